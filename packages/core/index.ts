@@ -1,0 +1,96 @@
+export { type AskGuard, Budget } from "./src/budget.js";
+export type { Answer, CaseResult, Dispute, Example, TestCase, TestReport } from "./src/cases.js";
+export {
+  approve,
+  consult,
+  type Decision,
+  type Handler,
+  isDecision,
+  pass,
+  permits,
+  reject,
+} from "./src/decisions.js";
+export { checkFailed, formatDiagnostic } from "./src/diagnostics.js";
+export type { EffectCall, EffectHost, FetchReply, FetchRequest } from "./src/effects.js";
+export {
+  aborted,
+  type Diagnostic,
+  type ErrorCode,
+  type ErrorDetails,
+  errnoOf,
+  Failure,
+  invalidArgument,
+  isFailure,
+  messageOf,
+  type SchemaIssue,
+  type ToolkilnError,
+  throwIfAborted,
+  untilAborted,
+} from "./src/errors.js";
+export type { Step, ToolkilnEvent } from "./src/events.js";
+export type {
+  Effect,
+  EffectData,
+  Fallback,
+  Interrupt,
+  Proposal,
+  Review,
+  VersionChanges,
+} from "./src/interrupts.js";
+export {
+  canonicalJson,
+  formatPath,
+  isRecord,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+  own,
+  sameJson,
+} from "./src/json.js";
+export { findJsonFault, type JsonFault } from "./src/json-fault.js";
+export { DEFAULT_LIMITS, type Limits, MAX } from "./src/limits.js";
+export { estimateTokens, type Payer, paidCompletion, paidEmbedding } from "./src/metering.js";
+export {
+  type EmbedModel,
+  type Message,
+  type Model,
+  type ModelCall,
+  type ModelOptions,
+  type ModelReply,
+  type ModelRole,
+  PROVIDERS,
+  type Price,
+  type Provider,
+} from "./src/model.js";
+export { nameFault, parseName, similarNames } from "./src/names.js";
+export type { ExternalTool, Lookup, Options } from "./src/options.js";
+export { parsePermissions } from "./src/permission-syntax.js";
+export {
+  PERMISSION_FOR,
+  type Permissions,
+  type Reach,
+  type Reached,
+  type ToolEffect,
+} from "./src/permissions.js";
+export {
+  formatBytes,
+  formatDollars,
+  formatTime,
+  type LimitOptions,
+  parseCount,
+  parseDollars,
+  parseLimits,
+} from "./src/quantities.js";
+export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
+export { formatIssues } from "./src/schema-issues.js";
+export { excerpt, fenced, normalizeText, plural, shellWord } from "./src/text.js";
+export {
+  type CallSchemas,
+  CODE_FILES,
+  type CodeFiles,
+  type Manifest,
+  type ToolContent,
+  type ToolEntry,
+  type ToolMeta,
+} from "./src/tool.js";
+export { type Validator, validatorFor } from "./src/validation.js";

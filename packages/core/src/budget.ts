@@ -1,0 +1,118 @@
+import type { Decision } from "./decisions.js";
+import { Failure, untilAborted } from "./errors.js";
+import type { Interrupt } from "./interrupts.js";
+import { isRecord } from "./json.js";
+import { formatDollars } from "./quantities.js";
+
+/** Money set aside for one model call. */
+export interface Reservation {
+  amount: number;
+  /** Frees the reservation and records what the call really cost. Call it exactly once. */
+  settle(cost: number): void;
+}
+
+/** Puts `std::guard` to the handlers. */
+export type AskGuard = (interrupt: Interrupt<"std::guard">) => Promise<Decision>;
+
+/**
+ * The dollars that a run or a design may spend. Cost is reserved before each model call, so
+ * parallel calls cannot pass the limit together. A nested run also spends its caller's budget.
+ */
+export class Budget {
+  spent = 0;
+  private reserved = 0;
+  /** One promise for each open reservation and each open question to the handlers. */
+  private readonly pending = new Set<Promise<unknown>>();
+  private refused = false;
+  private readonly chain: Budget[];
+
+  constructor(
+    private readonly name: string,
+    public limit: number,
+    caller?: Budget,
+  ) {
+    this.chain = [this, ...(caller?.chain ?? [])];
+  }
+
+  /**
+   * Reserves `most`, waiting for other calls to settle if need be. When none is left to wait for,
+   * it takes what remains, down to `least`; below that the handlers may raise the limit.
+   */
+  async reserve(
+    { least, most }: { least: number; most: number },
+    ask: AskGuard,
+    signal?: AbortSignal,
+  ): Promise<Reservation> {
+    for (;;) {
+      const tightest = this.chain.reduce((a, b) => (b.free < a.free ? b : a));
+      if (tightest.free >= most) return this.hold(most);
+      if (tightest.pending.size > 0) await untilAborted(Promise.race(tightest.pending), signal);
+      else if (tightest.free >= least) return this.hold(tightest.free);
+      else if (tightest.refused) throw tightest.exceeded();
+      else await tightest.askForMore(ask);
+    }
+  }
+
+  /** The failure for a call that this budget, or a caller's, could not pay for in full. */
+  exceeded(): Failure {
+    const { name, spent, limit } = this;
+    const message =
+      `${name} has spent ${formatDollars(spent)}, and another model call could pass its limit ` +
+      `of ${formatDollars(limit)}. Raise the limit, or use a cheaper model.`;
+    return new Failure("cost_limit", message, { maxCost: limit, spent });
+  }
+
+  private get free(): number {
+    return Math.max(0, this.limit - this.spent - this.reserved);
+  }
+
+  private hold(amount: number): Reservation {
+    const waits = this.chain.map((budget) => {
+      budget.reserved += amount;
+      return { budget, end: budget.beginWait() };
+    });
+    const settle = (cost: number): void => {
+      for (const { budget, end } of waits) {
+        budget.reserved -= amount;
+        budget.spent += cost;
+        end();
+      }
+    };
+    return { amount, settle };
+  }
+
+  private async askForMore(ask: AskGuard): Promise<void> {
+    const { name, spent, limit } = this;
+    const end = this.beginWait();
+    try {
+      const decision = await ask({
+        effect: "std::guard",
+        message: `${name} has spent ${formatDollars(spent)} of ${formatDollars(limit)}, and needs more`,
+        data: { name, spent, maxCost: limit },
+        fallback: "deny",
+      });
+      const raised = raisedLimit(decision);
+      if (raised > limit) this.limit = raised;
+      else this.refused = true;
+    } finally {
+      end();
+    }
+  }
+
+  private beginWait(): () => void {
+    let wake = (): void => {};
+    const wait = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    this.pending.add(wait);
+    return () => {
+      this.pending.delete(wait);
+      wake();
+    };
+  }
+}
+
+function raisedLimit(decision: Decision): number {
+  const limit = decision.type === "approve" && isRecord(decision.value) && decision.value.maxCost;
+  return typeof limit === "number" && Number.isFinite(limit) ? limit : 0;
+}

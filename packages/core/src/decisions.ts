@@ -1,0 +1,67 @@
+import { messageOf, untilAborted } from "./errors.js";
+import type { Interrupt } from "./interrupts.js";
+import { isRecord } from "./json.js";
+import { excerpt } from "./text.js";
+
+/** A handler's answer. It is plain JSON, so it can be stored or sent. */
+export type Decision =
+  { type: "approve"; value?: unknown } | { type: "reject"; reason?: string } | { type: "pass" };
+
+/**
+ * Answers interrupts. Handlers are asked in order, and any rejection wins. One that throws has
+ * rejected; one that returns nothing has passed. After an approval, later handlers see
+ * `fallback: "proceed"`.
+ */
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler with no return statement must fit
+export type Handler = (interrupt: Interrupt) => Decision | void | Promise<Decision | void>;
+
+/** Lets the action happen. The value answers a question, gives feedback or raises a limit. */
+export function approve(value?: unknown): Decision {
+  return value === undefined ? { type: "approve" } : { type: "approve", value };
+}
+
+/** Stops the action, whatever other handlers say. */
+export function reject(reason?: string): Decision {
+  return reason === undefined ? { type: "reject" } : { type: "reject", reason };
+}
+
+/** Leaves the answer to other handlers, or to the interrupt's fallback. */
+export function pass(): Decision {
+  return { type: "pass" };
+}
+
+export function isDecision(value: unknown): value is Decision {
+  return isRecord(value) && ["approve", "reject", "pass"].includes(value.type as string);
+}
+
+/** The handlers' joint decision: `pass` if none of them answered. */
+export async function consult(
+  handlers: readonly Handler[],
+  interrupt: Interrupt,
+  signal?: AbortSignal,
+): Promise<Decision> {
+  let joint = pass();
+  for (const handler of handlers) {
+    const fallback = joint.type === "approve" ? "proceed" : interrupt.fallback;
+    const answer = await untilAborted(answerOf(handler, { ...interrupt, fallback }), signal);
+    if (answer.type === "reject") return answer;
+    const hasValue = joint.type === "approve" && joint.value !== undefined;
+    if (answer.type === "approve" && !hasValue) joint = answer;
+  }
+  return joint;
+}
+
+/** Whether the action goes ahead. */
+export function permits(decision: Decision, { fallback }: Pick<Interrupt, "fallback">): boolean {
+  return decision.type === "approve" || (decision.type === "pass" && fallback === "proceed");
+}
+
+async function answerOf(handler: Handler, interrupt: Interrupt): Promise<Decision> {
+  try {
+    const answer: unknown = (await handler(interrupt)) ?? pass();
+    if (isDecision(answer)) return answer;
+    return reject(`a handler answered ${excerpt(answer)}, not approve(), reject() or pass()`);
+  } catch (thrown) {
+    return reject(`a handler threw: ${messageOf(thrown)}`);
+  }
+}

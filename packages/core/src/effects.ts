@@ -1,0 +1,42 @@
+import type { Failure } from "./errors.js";
+import type { Json } from "./json.js";
+
+/** One request from a running tool to its host, and the host's hold on that run. */
+export interface EffectCall {
+  /** Such as `fs.readFile`. */
+  operation: string;
+  /** Made by the tool, so never to be trusted. */
+  args: unknown;
+  /** Fires when the tool cancels this call, or the run ends. */
+  signal: AbortSignal;
+  /** Waits for a handler. The run's clock stands still meanwhile, whenever the tool is idle. */
+  offClock<T>(wait: Promise<T>): Promise<T>;
+  /** Ends the run with a failure that the tool cannot catch. */
+  stop(failure: Failure): void;
+}
+
+/**
+ * Performs a tool's effects; the sandbox calls it and decides nothing. A rejection becomes an Error
+ * in the tool, with the same `message` and `code`. If the tool lets it escape, a `Failure` ends the
+ * run with that failure's own code, and any other error ends it as `tool_error`.
+ */
+export type EffectHost = (call: EffectCall) => Promise<Json>;
+
+/** The arguments of the `fetch` operation. Bodies are base64. */
+export type FetchRequest = {
+  url: string;
+  method: string;
+  headers: [string, string][];
+  body: string | null;
+  redirect: "follow" | "manual" | "error";
+};
+
+/** Its reply, with the body read whole and decompressed. */
+export type FetchReply = {
+  url: string;
+  status: number;
+  statusText: string;
+  headers: [string, string][];
+  body: string;
+  redirected: boolean;
+};

@@ -1,0 +1,114 @@
+import type { TestReport } from "./cases.js";
+import type { Interrupt } from "./interrupts.js";
+import { excerpt } from "./text.js";
+
+/** A fault that the check found. Lines and columns count from 1, in impl.ts. */
+export interface Diagnostic {
+  message: string;
+  line?: number;
+  column?: number;
+  /** The text of that line, for a code frame. */
+  text?: string;
+}
+
+/** One way in which a value misses its schema. */
+export interface SchemaIssue {
+  path: string;
+  message: string;
+}
+
+/** Every error code, with what its `details` hold. Codes are stable across releases. */
+export interface ErrorDetails {
+  invalid_argument: { argument: string };
+  not_found: { name: string; similar?: string[] };
+  exists: { name: string };
+  check_failed: { diagnostics: Diagnostic[] };
+  tests_failed: { report: TestReport };
+  rejected: { effect: string; reason?: string };
+  paused: { id: string; interrupt: Interrupt };
+  gave_up: { source?: string; diagnostics?: Diagnostic[]; report?: TestReport; id?: string };
+  model_error: { model?: string; status?: number };
+  broken: { name: string; reason: string };
+  invalid_request: { issues: SchemaIssue[] };
+  invalid_result: { path: string };
+  tool_error: { stack?: string };
+  denied: { effect?: string; reason?: string };
+  time_limit: { maxTime: number };
+  cost_limit: { maxCost: number; spent: number };
+  memory_limit: { maxMemory: number };
+  too_large: { what: string; limit?: number };
+  aborted: Record<string, never>;
+  io_error: { path?: string; errno?: string };
+  sandbox_error: Record<string, never>;
+}
+
+export type ErrorCode = keyof ErrorDetails;
+
+/** An expected failure. `message` names the cause and the next step; `code` narrows `details`. */
+export type ToolkilnError = {
+  [Code in ErrorCode]: { code: Code; message: string; details: ErrorDetails[Code] };
+}[ErrorCode];
+
+/**
+ * How an expected failure travels inside Toolkiln. Public functions turn it into a `Result` with
+ * `attempt`, so that their steps read straight down.
+ */
+export class Failure<Code extends ErrorCode = ErrorCode> extends Error {
+  constructor(
+    readonly code: Code,
+    message: string,
+    readonly details: ErrorDetails[Code],
+  ) {
+    super(message);
+  }
+
+  static from({ code, message, details }: ToolkilnError): Failure {
+    return new Failure(code, message, details);
+  }
+
+  toError(): ToolkilnError {
+    return { code: this.code, message: this.message, details: this.details } as ToolkilnError;
+  }
+}
+
+export function isFailure<Code extends ErrorCode>(
+  thrown: unknown,
+  ...codes: Code[]
+): thrown is Failure<Code> {
+  return thrown instanceof Failure && codes.includes(thrown.code);
+}
+
+export function invalidArgument(argument: string, wanted: string, given: unknown): Failure {
+  const message = `${argument} must be ${wanted}, but it is ${excerpt(given)}.`;
+  return new Failure("invalid_argument", message, { argument });
+}
+
+export function aborted(): Failure {
+  return new Failure("aborted", "The call was aborted.", {});
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw aborted();
+}
+
+/** Stops waiting for `work`, with `aborted`, as soon as the signal fires. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(aborted());
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+  });
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** The `ENOENT` or the like of an error from the operating system. */
+export function errnoOf(thrown: unknown): string | undefined {
+  return thrown instanceof Error && "syscall" in thrown && "code" in thrown
+    ? String(thrown.code)
+    : undefined;
+}

@@ -1,0 +1,100 @@
+import type { Answer, Dispute, TestReport } from "./cases.js";
+import type { Json } from "./json.js";
+import type { Limits } from "./limits.js";
+import type { Permissions, Reach, ToolEffect } from "./permissions.js";
+
+/** All that is being approved. */
+export interface Proposal {
+  name: string;
+  purpose: string;
+  source: string;
+  /** The last source shown or saved, else `""`. */
+  previous: string;
+  effects: ToolEffect[];
+  permissions: Permissions;
+  limits: Limits;
+  packages: Record<string, string>;
+  digest: string;
+  reach: Reach;
+  tests: TestReport;
+  /** Present when the proposal is a new version of a saved tool. */
+  changes?: VersionChanges;
+}
+
+/** What a new version changes for those who rely on the saved one. */
+export interface VersionChanges {
+  /** The version that would be replaced. */
+  version: number;
+  /** Permissions that the saved version lacks. */
+  addedPermissions: Permissions;
+  /** Ways in which a request that is valid today would be refused. */
+  breaking: string[];
+  /** The saved cases that the new version answers differently. */
+  changedCases: { name: string; request: Json; before: Json; after: Answer }[];
+}
+
+/** What a draft's reviewer sees beside the proposal. */
+export interface Review extends Proposal {
+  stagingDir: string;
+  /** Whether any case was run. */
+  tested: boolean;
+  notes: string[];
+  /** Findings that the review agent raised again after the author's answer. */
+  blocking: string[];
+  /** Findings that the author said it cannot fix. */
+  unresolved: string[];
+  disputes: Dispute[];
+  /** The draft was written by an earlier call. */
+  resumed: boolean;
+  /** Dollars spent on the design so far. */
+  cost: number;
+}
+
+/** Who is acting: the tool, and the tools that called it, outermost first. */
+interface Actor {
+  tool: string;
+  callers: string[];
+}
+
+/** Every effect, with the `data` of its interrupt. Paths are absolute. */
+export interface EffectData {
+  "std::toolbox::scan": { dir: string };
+  "std::ls": { dir: string };
+  "std::toolbox::createStaging": { root: string; dir: string; name: string };
+  "std::toolbox::removeStaging": { root: string; dir: string; name: string };
+  "std::toolbox::writeFile": { root: string; dir: string; filename: string; content: string };
+  "std::toolbox::removeStagedFile": { root: string; dir: string; name: string; filename: string };
+  "std::run": { dir: string; name: string };
+  "std::toolbox::recordUse": { dir: string; name: string };
+  "std::toolbox::remove": { dir: string; name: string };
+  "std::question": { name: string; question: string };
+  "std::toolbox::review": Review;
+  "std::toolbox::save": Proposal & { dir: string };
+  "std::guard": { name: string; spent: number; maxCost: number };
+  "std::fetch": Actor & { url: string; host: string; method: string };
+  "std::read": Actor & { operation: string; path: string };
+  /** Raised once for each path that would change. */
+  "std::write": Actor & { operation: string; path: string };
+  "std::exec": Actor & { program: string; args: string[]; cwd: string; readOnly: boolean };
+  "std::env": Actor & { name: string };
+  "std::secret": Actor & { name: string };
+  "std::llm": Actor & { operation: "llm" | "embed"; prompt: string };
+  "std::call": Actor & { name: string; request: Json; external: boolean; readOnly: boolean };
+}
+
+export type Effect = keyof EffectData;
+
+/** What happens when no handler answers. */
+export type Fallback = "proceed" | "pause" | "deny";
+
+/** Raised before an action. `effect` narrows `data`. */
+export type Interrupt<E extends Effect = Effect> = {
+  [Name in E]: {
+    effect: Name;
+    message: string;
+    data: EffectData[Name];
+    fallback: Fallback;
+    /** The `context` option of the call. It is never stored. */
+    context?: unknown;
+  };
+}[E];

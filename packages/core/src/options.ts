@@ -1,0 +1,53 @@
+import type { Handler } from "./decisions.js";
+import type { ToolkilnEvent } from "./events.js";
+import type { Json, JsonSchema } from "./json.js";
+import type { ModelOptions } from "./model.js";
+import type { Permissions } from "./permissions.js";
+
+/** Values by name: a record, or a function that looks one up. */
+export type Lookup =
+  | Readonly<Record<string, string | undefined>>
+  | ((name: string) => string | undefined | Promise<string | undefined>);
+
+/** A function of the host program that agents and saved tools can call. No sandbox holds it. */
+export interface ExternalTool {
+  description: string;
+  requestSchema: JsonSchema;
+  resultSchema?: JsonSchema;
+  /** It changes nothing. */
+  readOnly?: boolean;
+  /** Gets a request that matches `requestSchema`. Throwing ends the call as `tool_error`. */
+  run(request: Json, call: { signal: AbortSignal; context: unknown }): unknown;
+}
+
+/** What every function takes, and `openToolbox` binds. */
+export interface Options extends ModelOptions {
+  /** The toolbox. Default: `$TOOLKILN_DIR`, else `<home>/tools`. */
+  dir?: string;
+  /** Where approvals are kept. Default: `$TOOLKILN_HOME`, else `~/.toolkiln`. */
+  home?: string;
+  /** The root of file permissions. Default: the current folder. */
+  workspace?: string;
+  /** Files or folders that no tool may write, besides toolboxes and `home`: a policy file, say. */
+  protect?: string[];
+  /** A call's handlers are asked first, then its toolbox's. */
+  onInterrupt?: Handler | Handler[];
+  /** Told of progress. What it throws is ignored. */
+  onEvent?: (event: ToolkilnEvent) => void;
+  signal?: AbortSignal;
+  /** Handed to handlers and external tools, and never stored. */
+  context?: unknown;
+  /** The most that any tool may ask for. A call can only narrow its toolbox's. */
+  allow?: Permissions;
+  /** Counts every tool, or those with these digests, as approved. For deployments. */
+  trust?: boolean | string[];
+  /** Where `secret()` looks. When given, `process.env` is never consulted. */
+  secrets?: Lookup;
+  /** Where `env()` looks. When given, `process.env` is never consulted. */
+  env?: Lookup;
+  external?: Record<string, ExternalTool>;
+  /** `false` leaves meta.json alone. */
+  recordUse?: boolean;
+  /** The most worker processes that may be running tools at once. Default: 32. */
+  maxWorkers?: number;
+}

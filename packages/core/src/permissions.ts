@@ -1,0 +1,46 @@
+/** What a tool may do: a hard ceiling, which no handler can raise. */
+export interface Permissions {
+  /** Hosts for `fetch`: `api.x.com`, `*.x.com`, `host:port`, or `"*"` for any public address. */
+  net?: string[];
+  /** Folders or globs inside the workspace. */
+  read?: string[];
+  /** Folders or globs inside the workspace. */
+  write?: string[];
+  /** Programs, or a program with its first arguments (`"git log"`); `"*"` implies `confirm`. */
+  exec?: string[];
+  /** Names of environment variables. */
+  env?: string[];
+  /** For each secret, the hosts that it may be sent to. */
+  secrets?: Record<string, string[]>;
+  llm?: boolean;
+  /** Saved or external tools. */
+  tools?: string[];
+  /** Each write and exec needs a handler's approval. */
+  confirm?: boolean;
+  /** The tool's claim, approved with it, that the programs it runs change nothing. */
+  readOnly?: boolean;
+}
+
+/** Each effect that a tool can have, and the permission that it needs. */
+export const PERMISSION_FOR = {
+  "std::fetch": "net",
+  "std::read": "read",
+  "std::write": "write",
+  "std::exec": "exec",
+  "std::env": "env",
+  "std::secret": "secrets",
+  "std::llm": "llm",
+  "std::call": "tools",
+} as const satisfies Record<string, keyof Permissions>;
+
+export type ToolEffect = keyof typeof PERMISSION_FOR;
+
+/** What a tool that another one calls, directly or not, may do. */
+export interface Reached {
+  permissions: Permissions;
+  /** A function of the host program or a tool of an MCP server, which no sandbox holds. */
+  external?: true;
+}
+
+/** By name, every tool that a tool's calls can lead to. */
+export type Reach = Record<string, Reached>;

@@ -1,0 +1,37 @@
+/** Text as an editor or git may have saved it, with no BOM and with LF line ends. */
+export function normalizeText(text: string): string {
+  return text.replace(/^\uFEFF+/, "").replace(/\r+\n/g, "\n");
+}
+
+/** A value as it would be typed, cut short enough for a message. */
+export function excerpt(value: unknown, length = 80): string {
+  const text = spell(value);
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+function spell(value: unknown): string {
+  if (value === undefined) return "missing";
+  if (typeof value === "function") return "a function";
+  if (typeof value !== "object" && typeof value !== "string") return String(value);
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return "a value that is not JSON";
+  }
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A word as a POSIX shell needs it typed, for commands that a message suggests. */
+export function shellWord(word: string): string {
+  return /^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A Markdown code block whose fence is longer than any run of backticks in the text. */
+export function fenced(text: string, language = ""): string {
+  const runs = text.match(/`{3,}/g) ?? [];
+  const fence = "`".repeat(runs.reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

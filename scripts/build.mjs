@@ -1,0 +1,57 @@
+// Builds dist/. The host code is bundled because a command that loads a few chunks starts much
+// sooner than one that loads two hundred modules. With --types, declarations are written too.
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+/** The files of every `packages/<folder>/src/<kind>/`. */
+function sources(kind) {
+  return readdirSync("packages")
+    .map((folder) => join("packages", folder, "src", kind))
+    .filter((dir) => existsSync(dir))
+    .flatMap((dir) => readdirSync(dir).map((file) => join(dir, file)));
+}
+
+const shared = { bundle: true, entryNames: "[name]", conditions: ["toolkiln-source"] };
+const onNode = { ...shared, platform: "node", target: "node20", packages: "external" };
+
+rmSync("dist", { recursive: true, force: true });
+
+await Promise.all([
+  // The package's entry points and its command. A dynamic import becomes a chunk of its own.
+  build({
+    ...onNode,
+    entryPoints: sources("entries"),
+    outdir: "dist",
+    format: "esm",
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
+  }),
+  // Subprocesses and threads: one file each, so that a worker needs leave to read only that.
+  build({
+    ...onNode,
+    entryPoints: sources("workers"),
+    outdir: "dist/workers",
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+  }),
+  // Scripts that run inside an isolate, with their npm packages. See guest/bridge.ts.
+  build({
+    ...shared,
+    entryPoints: sources("guest/scripts"),
+    outdir: "dist/guest",
+    platform: "neutral",
+    mainFields: ["module", "main"],
+    target: "es2023",
+    format: "iife",
+    globalName: "script",
+    legalComments: "eof",
+  }),
+]);
+
+if (process.argv.includes("--types")) {
+  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  execFileSync(process.execPath, [tsc, "-p", "tsconfig.types.json"], { stdio: "inherit" });
+}

@@ -1,0 +1,180 @@
+// The modules that a tool may import. `@effect` names what a call does, which decides the
+// permission that it needs.
+
+/** Files. Paths are relative to the workspace. Needs `read` or `write`: folders or globs. */
+declare module "std:fs" {
+  export type FileType = "file" | "directory" | "symlink" | "other";
+
+  /** `ifHash`: write only if the file has this `stat` hash now; `null`, only if it is missing. */
+  export interface WriteOptions {
+    ifHash?: string | null;
+  }
+
+  export interface SearchOptions {
+    /** The folder to search. Default: the workspace. */
+    dir?: string;
+    /** Skip what .gitignore files exclude. Default: true. */
+    gitignore?: boolean;
+    /** Stop after this many. */
+    limit?: number;
+  }
+
+  /**
+   * A file's UTF-8 text, less any BOM, or its bytes. Throws with `code: "ENOENT"` if it is missing.
+   * @effect std::read
+   */
+  export function readFile(path: string): Promise<string>;
+  export function readFile(
+    path: string,
+    options: { bytes: true; offset?: number; length?: number },
+  ): Promise<Uint8Array>;
+
+  /**
+   * The entries of a folder, sorted by name.
+   * @effect std::read
+   */
+  export function list(dir: string): Promise<{ name: string; type: FileType }[]>;
+
+  /**
+   * `null` if nothing is there. With `hash`, a file's SHA-256 in hex too.
+   * @effect std::read
+   */
+  export function stat(
+    path: string,
+    options?: { hash?: boolean },
+  ): Promise<{ type: FileType; size: number; modifiedAt: string; hash?: string } | null>;
+
+  /**
+   * The sorted paths of the files that match. Patterns are relative to `dir`; `!` excludes.
+   * @effect std::read
+   */
+  export function glob(patterns: string | string[], options?: SearchOptions): Promise<string[]>;
+
+  /**
+   * The lines of text files that match any of the regular expressions; `pattern` is its index.
+   * @effect std::read
+   */
+  export function grep(
+    patterns: string | string[],
+    options?: SearchOptions & {
+      glob?: string | string[];
+      literal?: boolean;
+      ignoreCase?: boolean;
+      /** Lines to give before and after each match. */
+      context?: number;
+    },
+  ): Promise<
+    {
+      path: string;
+      line: number;
+      text: string;
+      pattern: number;
+      before: string[];
+      after: string[];
+    }[]
+  >;
+
+  /**
+   * Creates or replaces a file, and any missing folders above it.
+   * @effect std::write
+   */
+  export function writeFile(
+    path: string,
+    content: string | Uint8Array,
+    options?: WriteOptions,
+  ): Promise<void>;
+
+  /**
+   * Writes all of the files, or none.
+   * @effect std::write
+   */
+  export function writeFiles(
+    files: ({ path: string; content: string | Uint8Array } & WriteOptions)[],
+  ): Promise<void>;
+
+  /** @effect std::write */
+  export function mkdir(dir: string): Promise<void>;
+
+  /** @effect std::write */
+  export function move(from: string, to: string, options?: { overwrite?: boolean }): Promise<void>;
+
+  /** @effect std::write */
+  export function remove(path: string, options?: { recursive?: boolean }): Promise<void>;
+}
+
+/** Programs, with no shell. Needs `exec`: programs, or a program with its first arguments. */
+declare module "std:shell" {
+  /**
+   * A failing exit code or a timeout is a result, not an error. `timeout` is in milliseconds;
+   * each stream is cut at `maxOutput` bytes (default: 1 MB).
+   * @effect std::exec
+   */
+  export function exec(
+    program: string,
+    args?: string[],
+    options?: { cwd?: string; stdin?: string; timeout?: number; maxOutput?: number },
+  ): Promise<{
+    exitCode: number | null;
+    signal: string | null;
+    stdout: string;
+    stderr: string;
+    timedOut: boolean;
+    truncated: boolean;
+  }>;
+}
+
+/** Settings and secrets. */
+declare module "std:env" {
+  /**
+   * Needs `env: [name]`.
+   * @effect std::env
+   */
+  export function env(name: string): string | undefined;
+
+  /**
+   * A placeholder, which becomes the secret in a header or query parameter of a `fetch` to one of
+   * its hosts. Needs `secrets: { NAME: [host] }`.
+   * @effect std::secret
+   */
+  export function secret(name: string): string;
+}
+
+/** Language models, paid for from the run's `maxCost`. Needs `llm: true`. */
+declare module "std:llm" {
+  export interface LlmOptions {
+    system?: string;
+    maxTokens?: number;
+  }
+
+  /**
+   * The model's reply: text, or with `schema` (JSON Schema) a value that was checked against it.
+   * @effect std::llm
+   */
+  export function llm<T = unknown>(
+    prompt: string,
+    options: LlmOptions & { schema: object },
+  ): Promise<T>;
+  export function llm(prompt: string, options?: LlmOptions): Promise<string>;
+
+  /**
+   * One vector for each text.
+   * @effect std::llm
+   */
+  export function embed(texts: string[]): Promise<number[][]>;
+}
+
+/** Other tools. Needs `tools: [name]`. */
+declare module "std:tools" {
+  /** The request and result of each tool that may be called, made from its schemas. */
+  // biome-ignore lint/suspicious/noEmptyInterface: the compiler adds a member for each tool
+  export interface Tools {}
+
+  /**
+   * Runs a tool, and throws if it fails.
+   * @effect std::call
+   */
+  export function call<Name extends keyof Tools>(
+    name: Name,
+    request: Tools[Name]["request"],
+  ): Promise<Tools[Name]["result"]>;
+}
