@@ -1,0 +1,38 @@
+import type {
+  Budget,
+  Decision,
+  EffectCall,
+  EmbedModel,
+  Interrupt,
+  Json,
+  Lookup,
+  Model,
+  Permissions,
+} from "#core";
+
+/** All that one run of a tool is given: its ceiling, and the host's services. */
+export interface Grant {
+  tool: string;
+  /** The tools that called it, outermost first. */
+  callers: string[];
+  permissions: Permissions;
+  /** The code is not approved, so every effect's fallback is `"deny"`. */
+  draft: boolean;
+  /** `defaulted`: nobody chose it; it is the current folder. */
+  workspace: { path: string; defaulted: boolean };
+  /** Absolute paths that no tool may write: the toolbox, `home`, the policy file. */
+  protect: string[];
+  /** Default: `process.env`. */
+  secrets?: Lookup;
+  /** Default: `process.env`. */
+  env?: Lookup;
+  /** Consults the handlers. */
+  ask(interrupt: Interrupt, signal: AbortSignal): Promise<Decision>;
+  budget: Budget;
+  model(): Promise<Model>;
+  embedModel(): Promise<EmbedModel | undefined>;
+  /** What a tool that is about to be called is. Throws if it may not be called. */
+  callee(name: string): Promise<{ external: boolean; readOnly: boolean }>;
+  /** Runs that tool, and throws if it fails. */
+  call(name: string, request: Json, call: EffectCall): Promise<Json>;
+}
