@@ -1,2 +1,68 @@
-/** What the worker computes for guest libraries: strings in, a string out, and no I/O. */
-export const NATIVES: Record<string, (...args: string[]) => string> = {};
+import { formatBytes, MAX } from "#core";
+
+type Native = (...args: string[]) => string;
+
+/** The longest URL that browsers accept. Parsing one can take many times its size. */
+const MAX_URL_LENGTH = 2_097_152;
+/** Room for the largest payload in base64. */
+const MAX_DATA_LENGTH = 2 * MAX.payloadBytes;
+
+/**
+ * What the worker computes for guest libraries: strings in, a string out, and no I/O. Bytes travel
+ * as "binary" text, one character for each. The isolate's memory limit does not reach here, so each
+ * native refuses input past a length of its own.
+ */
+export const NATIVES: Record<string, Native> = {
+  binaryToBase64: recode("latin1", "base64"),
+  base64ToBinary: recode("base64", "latin1"),
+  textToBinary: recode("utf8", "latin1"),
+  binaryToText: recode("latin1", "utf8"),
+  textToBase64: recode("utf8", "base64"),
+  base64ToText: recode("base64", "utf8"),
+
+  digest: bounded("The data", MAX_DATA_LENGTH, (binary, algorithm) =>
+    nodeCrypto().createHash(algorithm).update(binary, "latin1").digest("binary"),
+  ),
+  /** As many random bytes as `blank` has characters. */
+  randomBytes: bounded("The array", 65_536, (blank) =>
+    nodeCrypto().randomBytes(blank.length).toString("latin1"),
+  ),
+  randomUUID: () => nodeCrypto().randomUUID(),
+
+  /** Takes a URL and perhaps a base. Gives its parts as JSON, or `null` if it is not valid. */
+  parseUrl: bounded("The URL", MAX_URL_LENGTH, (input, base?: string) => {
+    try {
+      return describeUrl(new URL(input, base));
+    } catch {
+      return "null";
+    }
+  }),
+  changeUrl: bounded("The URL", MAX_URL_LENGTH, (href, part, value) =>
+    describeUrl(Object.assign(new URL(href), { [part]: value })),
+  ),
+};
+
+function bounded(subject: string, maxLength: number, native: Native): Native {
+  return (...args) => {
+    if (args.some((arg) => arg.length > maxLength)) {
+      throw new RangeError(`${subject} is over the limit of ${formatBytes(maxLength)}.`);
+    }
+    return native(...args);
+  };
+}
+
+function recode(from: BufferEncoding, to: BufferEncoding): Native {
+  return bounded("The data", MAX_DATA_LENGTH, (data) => Buffer.from(data, from).toString(to));
+}
+
+function describeUrl(url: URL): string {
+  const { href, origin, protocol, username, password, host, hostname, port } = url;
+  const { pathname, search, hash } = url;
+  const authority = { username, password, host, hostname, port };
+  return JSON.stringify({ href, origin, protocol, ...authority, pathname, search, hash });
+}
+
+/** Loaded on first use, because it would add milliseconds to the start of every worker. */
+function nodeCrypto(): typeof import("node:crypto") {
+  return process.getBuiltinModule("node:crypto");
+}

@@ -1,0 +1,33 @@
+import { bridge, domException } from "./runtime.js";
+import { bytesOf, fromBinary, toBinary } from "./text/binary.js";
+
+const DIGESTS = ["SHA-1", "SHA-256", "SHA-384", "SHA-512"];
+const MAX_RANDOM_BYTES = 65_536;
+
+function getRandomValues(integers: unknown): unknown {
+  if (!/^\[object \w*(?:Int|Uint)\d+\w*Array]$/.test(Object.prototype.toString.call(integers))) {
+    throw domException("getRandomValues takes a typed array of integers.", "TypeMismatchError");
+  }
+  const bytes = bytesOf(integers);
+  if (bytes.length > MAX_RANDOM_BYTES) {
+    const message = `getRandomValues fills at most ${MAX_RANDOM_BYTES} bytes at a time.`;
+    throw domException(message, "QuotaExceededError");
+  }
+  bytes.set(fromBinary(bridge.compute("randomBytes", " ".repeat(bytes.length))));
+  return integers;
+}
+
+function randomUUID(): string {
+  return bridge.compute("randomUUID");
+}
+
+async function digest(algorithm: string | { name: string }, data: unknown): Promise<ArrayBuffer> {
+  const name = `${typeof algorithm === "object" ? algorithm.name : algorithm}`.toUpperCase();
+  if (!DIGESTS.includes(name)) {
+    const message = `There is no digest named ${name}. Use one of ${DIGESTS.join(", ")}.`;
+    throw domException(message, "NotSupportedError");
+  }
+  return fromBinary(bridge.compute("digest", toBinary(bytesOf(data)), name)).buffer;
+}
+
+export const crypto = { getRandomValues, randomUUID, subtle: { digest } };
