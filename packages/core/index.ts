@@ -93,4 +93,5 @@ export {
   type ToolEntry,
   type ToolMeta,
 } from "./src/tool.js";
+export { followReference, typeText } from "./src/type-text.js";
 export { type Validator, validatorFor } from "./src/validation.js";

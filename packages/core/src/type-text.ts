@@ -1,0 +1,156 @@
+import { isRecord, type JsonSchema, own } from "./json.js";
+import { commentFor, escapeInvisible } from "./type-comments.js";
+
+/** Past these, the rest of a schema is `unknown`: a few references can unfold without end. */
+const MOST_NESTING = 64;
+const MOST_PARTS = 20_000;
+const LINE_WIDTH = 72;
+
+/** A type's text, and the operator at its top, which decides where it needs brackets. */
+interface Spelt {
+  text: string;
+  operator?: "|" | "&";
+}
+
+interface Walk {
+  root: JsonSchema;
+  compact: boolean;
+  ancestors: JsonSchema[];
+  parts: number;
+}
+
+const UNKNOWN: Spelt = { text: "unknown" };
+
+/**
+ * Any JSON Schema as one self-contained TypeScript type, with its fields' descriptions and
+ * constraints as comments. Where the schema recurs, or says what a type cannot, the type is
+ * `unknown`. With `compact`, it is one line with no comments.
+ */
+export function typeText(schema: JsonSchema, { compact = false } = {}): string {
+  return spell(schema, { root: schema, compact, ancestors: [], parts: 0 }).text;
+}
+
+/** What a reference such as `#/definitions/Node` points to. Other documents are never fetched. */
+export function followReference(root: JsonSchema, reference: string): unknown {
+  const [document, ...steps] = reference.split("/");
+  if (document !== "#") return undefined;
+  try {
+    return steps
+      .map((step) => decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~"))
+      .reduce<unknown>((holder, key) => own(Object(holder), key), root);
+  } catch {
+    return undefined;
+  }
+}
+
+function spell(schema: unknown, walk: Walk): Spelt {
+  if (schema === false) return { text: "never" };
+  if (!isRecord(schema) || walk.ancestors.includes(schema)) return UNKNOWN;
+  if (walk.ancestors.length >= MOST_NESTING || ++walk.parts > MOST_PARTS) return UNKNOWN;
+  walk.ancestors.push(schema);
+  const each = (list: unknown): Spelt[] => listOf(list).map((member) => spell(member, walk));
+  const { $ref, allOf, anyOf, oneOf, nullable } = schema;
+  const spelt = intersection([
+    spellOwn(schema, walk),
+    ...each(typeof $ref === "string" ? [followReference(walk.root, $ref)] : []),
+    ...each(allOf),
+    ...[anyOf, oneOf].filter(Array.isArray).map((list) => union(each(list))),
+  ]);
+  walk.ancestors.pop();
+  return nullable === true ? union([spelt, { text: "null" }]) : spelt;
+}
+
+/** What a schema says by itself, apart from the schemas that it combines. */
+function spellOwn(schema: JsonSchema, walk: Walk): Spelt {
+  if (schema.const !== undefined) return literal(schema.const);
+  if (Array.isArray(schema.enum)) return union(schema.enum.map(literal));
+  const implied = schema.properties ? "object" : (schema.items ?? schema.prefixItems) && "array";
+  const names = new Set([schema.type ?? implied].flat());
+  return union([...names].map((name) => spellNamed(name, schema, walk)));
+}
+
+function spellNamed(name: unknown, schema: JsonSchema, walk: Walk): Spelt {
+  if (name === "object") return { text: spellObject(schema, walk) };
+  if (name === "array") return { text: spellArray(schema, walk) };
+  if (name === "integer") return { text: "number" };
+  const text = ["string", "number", "boolean", "null"].find((primitive) => primitive === name);
+  return text ? { text } : UNKNOWN;
+}
+
+function spellObject(schema: JsonSchema, walk: Walk): string {
+  const required = new Set(listOf(schema.required));
+  const fields = Object.entries(isRecord(schema.properties) ? schema.properties : {}).map(
+    ([name, field]) => ({
+      key: `${/^[A-Za-z_$][\w$]*$/.test(name) ? name : quote(name)}${required.has(name) ? "" : "?"}`,
+      type: spell(field, walk).text,
+      comment: isRecord(field) && !walk.compact ? commentFor(field) : undefined,
+    }),
+  );
+  const others = isRecord(schema.patternProperties) ? true : schema.additionalProperties;
+  const othersType = others === false ? undefined : spell(others, walk).text;
+  if (fields.length === 0) return othersType ? `Record<string, ${othersType}>` : "{}";
+  if (others) {
+    // TypeScript holds the named fields to the index signature too.
+    const alike = fields.every(({ key, type }) => type === othersType && !key.endsWith("?"));
+    const type = (alike && othersType) || "unknown";
+    fields.push({ key: "[key: string]", type, comment: undefined });
+  }
+  const line = fields.map(({ key, type }) => `${key}: ${type}`).join("; ");
+  const plain = !line.includes("\n") && fields.every(({ comment }) => !comment);
+  if (walk.compact || (plain && line.length <= LINE_WIDTH)) return `{ ${line} }`;
+  const lines = fields.map(({ key, type, comment }) =>
+    comment ? `${comment}\n${key}: ${type};` : `${key}: ${type};`,
+  );
+  return `{\n${lines.join("\n").replace(/^/gm, "  ")}\n}`;
+}
+
+function spellArray(schema: JsonSchema, walk: Walk): string {
+  const { items, prefixItems, additionalItems, minItems, maxItems } = schema;
+  const [leading, rest] = Array.isArray(items) ? [items, additionalItems] : [prefixItems, items];
+  const fixed = Array.isArray(leading) && leading.length === maxItems;
+  if (maxItems === 0) return "[]";
+  const restText = (): string => `${operand(spell(rest, walk))}[]`;
+  if (!Array.isArray(leading)) return restText();
+  const needed = typeof minItems === "number" ? minItems : leading.length;
+  const slots = leading
+    .map((item) => spell(item, walk))
+    .map((item, index) => (index < needed ? item.text : `${operand(item)}?`));
+  if (!fixed && rest !== false) slots.push(`...${restText()}`);
+  return `[${slots.join(", ")}]`;
+}
+
+function literal(value: unknown): Spelt {
+  if (typeof value === "string") return { text: quote(value) };
+  const primitive = value === null || typeof value === "boolean" || Number.isFinite(value);
+  return primitive ? { text: String(value) } : UNKNOWN;
+}
+
+function union(members: Spelt[]): Spelt {
+  return members.includes(UNKNOWN) ? UNKNOWN : (join(members, "|") ?? { text: "never" });
+}
+
+function intersection(members: Spelt[]): Spelt {
+  const known = members.filter((member) => member !== UNKNOWN);
+  return join(known, "&") ?? UNKNOWN;
+}
+
+function join(members: Spelt[], operator: "|" | "&"): Spelt | undefined {
+  const distinct = [...new Map(members.map((member) => [member.text, member])).values()];
+  if (distinct.length < 2) return distinct[0];
+  const texts = distinct.map((member) =>
+    member.operator === operator ? member.text : operand(member),
+  );
+  return { text: texts.join(` ${operator} `), operator };
+}
+
+function operand({ text, operator }: Spelt): string {
+  return operator ? `(${text})` : text;
+}
+
+function quote(text: string): string {
+  return escapeInvisible(JSON.stringify(text));
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
