@@ -1,17 +1,23 @@
 // The modules that a tool may import. `@effect` names what a call does, which decides the
 // permission that it needs.
 
-/** Files. Paths are relative to the workspace. Needs `read` or `write`: folders or globs. */
+/**
+ * Files. Paths are relative to the workspace. Needs `read` or `write`: folders or globs; neither
+ * implies the other. Errors have a `code`, such as "ENOENT", "EEXIST", "EISDIR" or "denied".
+ */
 declare module "std:fs" {
   export type FileType = "file" | "directory" | "symlink" | "other";
 
-  /** `ifHash`: write only if the file has this `stat` hash now; `null`, only if it is missing. */
+  /**
+   * `ifHash`: write only if the file has this `stat` hash now (needs `read`; else "ECHANGED"), or
+   * with `null`, only if it is missing (else "EEXIST").
+   */
   export interface WriteOptions {
     ifHash?: string | null;
   }
 
   export interface SearchOptions {
-    /** The folder to search. Default: the workspace. */
+    /** The folder, or one file, to search. Default: the workspace. */
     dir?: string;
     /** Skip what .gitignore files exclude. Default: true. */
     gitignore?: boolean;
@@ -20,7 +26,7 @@ declare module "std:fs" {
   }
 
   /**
-   * A file's UTF-8 text, less any BOM, or its bytes. Throws with `code: "ENOENT"` if it is missing.
+   * A file's UTF-8 text, less any BOM ("EILSEQ" if it is not UTF-8), or its bytes.
    * @effect std::read
    */
   export function readFile(path: string): Promise<string>;
@@ -45,7 +51,7 @@ declare module "std:fs" {
   ): Promise<{ type: FileType; size: number; modifiedAt: string; hash?: string } | null>;
 
   /**
-   * The sorted paths of the files that match. Patterns are relative to `dir`; `!` excludes.
+   * The sorted workspace paths of the files that match. Patterns are relative to `dir`; `!` excludes.
    * @effect std::read
    */
   export function glob(patterns: string | string[], options?: SearchOptions): Promise<string[]>;
@@ -62,6 +68,8 @@ declare module "std:fs" {
       ignoreCase?: boolean;
       /** Lines to give before and after each match. */
       context?: number;
+      /** Cut each line to this many characters, around the match. */
+      width?: number;
     },
   ): Promise<
     {
@@ -95,10 +103,16 @@ declare module "std:fs" {
   /** @effect std::write */
   export function mkdir(dir: string): Promise<void>;
 
-  /** @effect std::write */
+  /**
+   * Moves a file or folder, but never a link. With `overwrite`, it may replace a file.
+   * @effect std::write
+   */
   export function move(from: string, to: string, options?: { overwrite?: boolean }): Promise<void>;
 
-  /** @effect std::write */
+  /**
+   * Removes a file, a link or an empty folder; with `recursive`, any folder.
+   * @effect std::write
+   */
   export function remove(path: string, options?: { recursive?: boolean }): Promise<void>;
 }
 
@@ -166,7 +180,6 @@ declare module "std:llm" {
 /** Other tools. Needs `tools: [name]`. */
 declare module "std:tools" {
   /** The request and result of each tool that may be called, made from its schemas. */
-  // biome-ignore lint/suspicious/noEmptyInterface: the compiler adds a member for each tool
   export interface Tools {}
 
   /**

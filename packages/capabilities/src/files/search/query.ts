@@ -1,0 +1,33 @@
+import type { Json, ToolkilnError } from "#core";
+
+/** Which files to visit. */
+export interface Selection {
+  workspace: string;
+  /** The tool's `read` permission. */
+  read: string[];
+  /** From the workspace down to the real folder, or the one file, to search. */
+  start: string[];
+  /** The same place as the tool spelt it, which starts each path of the results. */
+  shown: string;
+  /** Relative to `start`. */
+  globs: string[];
+  gitignore: boolean;
+}
+
+/** Which lines to find in them. */
+export interface LineQuery {
+  patterns: string[];
+  literal: boolean;
+  ignoreCase: boolean;
+  context: number;
+  width: number;
+}
+
+/** A job for the search thread: `grep` if it has `lines`, else `glob`. */
+export interface Query {
+  selection: Selection;
+  lines?: LineQuery;
+  limit: number;
+}
+
+export type Reply = { results: Json } | { error: ToolkilnError };

@@ -1,0 +1,79 @@
+import { mkdirSync, rmdirSync } from "node:fs";
+import { type EffectCall, throwIfAborted } from "#core";
+import type { Boundary, Place } from "../boundary/boundary.js";
+import { contains, lineage, peek } from "../boundary/paths.js";
+import { Protection } from "../boundary/protection.js";
+import { explain } from "../errors.js";
+import { Turns } from "../turns.js";
+
+/** Puts back what one step of a change did. */
+export type Undo = () => void;
+
+const turns = new Turns<string>((a, b) => contains(a, b) || contains(b, a));
+
+/** Runs `work` while no other tool of this process is changing the workspace. */
+export function exclusively<T>(
+  call: EffectCall,
+  boundary: Boundary,
+  work: () => T | Promise<T>,
+): Promise<T> {
+  return turns.take(boundary.workspace, call.signal, work);
+}
+
+/** Throws `denied` if any of the places is protected, or no longer where it was found. */
+export function checkWritable(boundary: Boundary, places: Place[]): void {
+  const protection = new Protection(boundary);
+  forEachPlace(places, (place) => {
+    boundary.confirm(place);
+    protection.check(place);
+  });
+}
+
+/**
+ * Checks the places one last time and changes them, wholly or not at all. `change` is synchronous,
+ * so that the end of a run cannot fall in the middle of it.
+ */
+export function commit(
+  call: EffectCall,
+  boundary: Boundary,
+  places: Place[],
+  change: (undos: Undo[]) => void,
+): void {
+  throwIfAborted(call.signal);
+  checkWritable(boundary, places);
+  const undos: Undo[] = [];
+  try {
+    change(undos);
+  } catch (thrown) {
+    undos.reverse().forEach(ifPossible);
+    throw thrown;
+  }
+}
+
+/** For tidying up, where one failed step must not stop the others or hide the first error. */
+export function ifPossible(step: () => void): void {
+  try {
+    step();
+  } catch {}
+}
+
+/** Visits each item, and words a disk error as a fault of the one that met it. */
+export function forEachPlace<T extends Place>(places: T[], visit: (place: T) => void): void {
+  for (const place of places) {
+    try {
+      visit(place);
+    } catch (thrown) {
+      throw explain(thrown, place.action);
+    }
+  }
+}
+
+/** Makes a folder, and any that are missing above it. */
+export function makeFolders(folder: string, undos: Undo[]): void {
+  if (peek(folder)) return;
+  for (const path of lineage(folder).reverse()) {
+    if (peek(path)) continue;
+    mkdirSync(path);
+    undos.push(() => rmdirSync(path));
+  }
+}

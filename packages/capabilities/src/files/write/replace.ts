@@ -1,0 +1,92 @@
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import type { Place } from "../boundary/boundary.js";
+import { FileError } from "../errors.js";
+import { statIfThere } from "../read/entries.js";
+import { requireFile } from "../read/open.js";
+import { SCRATCH_PREFIX } from "../rules/guarded.js";
+import { forEachPlace, ifPossible, makeFolders, type Undo } from "./change.js";
+
+/** A file to write. */
+export interface Replacement extends Place {
+  bytes: Buffer;
+  /** The state in which the file must still be; `null`, missing. */
+  expected?: fs.Stats | null;
+}
+
+/**
+ * Writes each file beside its target, and only when all are written renames them into place. A
+ * reader sees the old content or the new, and a hard link elsewhere is never written through.
+ */
+export function replaceFiles(files: Replacement[], undos: Undo[]): void {
+  const staged = files.map((file) => ({ ...file, draft: beside(file), backup: beside(file) }));
+  const last = staged.at(-1);
+
+  forEachPlace(staged, (file) => {
+    makeFolders(dirname(file.real), undos);
+    undos.push(() => fs.unlinkSync(file.draft));
+    writeDraft(file, file.draft);
+  });
+  forEachPlace(staged, requireExpected);
+  forEachPlace(staged, (file) => {
+    // Nothing can fail after the last rename, so that one needs no way back.
+    const undo = file === last ? undefined : prepareUndo(file.real, file.backup, undos);
+    fs.renameSync(file.draft, file.real);
+    if (undo) undos.push(undo);
+  });
+  for (const { backup } of staged.slice(0, -1))
+    ifPossible(() => fs.rmSync(backup, { force: true }));
+}
+
+function beside({ real }: Place): string {
+  return join(dirname(real), SCRATCH_PREFIX + randomUUID());
+}
+
+function writeDraft({ real, action, bytes }: Replacement, draft: string): void {
+  const old = statIfThere(real);
+  if (old) {
+    requireFile(old, action);
+    // A rename would pay no heed to the file being read-only.
+    fs.accessSync(real, fs.constants.W_OK);
+  }
+  const file = fs.openSync(draft, "wx", old ? 0o600 : 0o666);
+  try {
+    fs.writeFileSync(file, bytes);
+    if (old) {
+      ifPossible(() => fs.fchownSync(file, old.uid, old.gid));
+      fs.fchmodSync(file, old.mode & 0o777);
+    }
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+function requireExpected({ real, action, expected }: Replacement): void {
+  if (expected === undefined) return;
+  const now = statIfThere(real);
+  if (expected === null) {
+    if (now) throw new FileError("EEXIST", action);
+    return;
+  }
+  const marks = ["ino", "size", "mtimeMs", "ctimeMs"] as const;
+  if (marks.some((mark) => now?.[mark] !== expected[mark])) throw new FileError("ECHANGED", action);
+}
+
+/** Keeps the old file, and returns the step that undoes its replacement. */
+function prepareUndo(real: string, backup: string, undos: Undo[]): Undo {
+  if (!statIfThere(real)) return () => fs.unlinkSync(real);
+  let replaced = false;
+  undos.push(() => replaced || fs.unlinkSync(backup));
+  try {
+    fs.linkSync(real, backup);
+  } catch {
+    // Some disks have no hard links.
+    fs.copyFileSync(real, backup, fs.constants.COPYFILE_EXCL);
+  }
+  return () => {
+    // If this fails, the backup is the only copy of the old content, and is left where it is.
+    replaced = true;
+    fs.renameSync(backup, real);
+  };
+}
