@@ -1,5 +1,6 @@
 export { type AskGuard, Budget } from "./src/budget.js";
 export type { Answer, CaseResult, Dispute, Example, TestCase, TestReport } from "./src/cases.js";
+export { BilledFailure } from "./src/cost.js";
 export {
   approve,
   consult,

@@ -1,4 +1,5 @@
 import type { AskGuard, Budget } from "./budget.js";
+import { costOf, costOfFailure, PER_TOKEN } from "./cost.js";
 import { Failure, messageOf, throwIfAborted, untilAborted } from "./errors.js";
 import type { EmbedModel, Model, ModelCall, ModelReply } from "./model.js";
 
@@ -10,41 +11,63 @@ export interface Payer {
 
 /** A reply with less room than this is not worth paying for. */
 const FEWEST_TOKENS = 256;
-const PER_TOKEN = 1e-6;
 
 /** On the high side: English has about four bytes a token, and code and CJK text about three. */
 export function estimateTokens(texts: readonly string[]): number {
   return texts.reduce((sum, text) => sum + Math.ceil(Buffer.byteLength(text) / 3) + 4, 0);
 }
 
-/** Calls a model within a budget. When little is left, the reply gets only the room it pays for. */
+/**
+ * Calls a model within a budget. When little is left, the reply gets only the room it pays for; if
+ * that cuts it short, the call is made again in full, provided that the handlers raise the limit.
+ */
 export async function paidCompletion(
   model: Model,
   call: ModelCall,
-  { budget, ask }: Payer,
+  payer: Payer,
 ): Promise<ModelReply & { cost: number }> {
-  const { price } = model;
-  const promptTokens = estimateTokens(call.messages.map(({ content }) => content));
-  const costOf = (input: number, output: number): number =>
-    (input * price.input + output * price.output) * PER_TOKEN;
-  const most = costOf(promptTokens, call.maxTokens);
-  const least = costOf(promptTokens, Math.min(FEWEST_TOKENS, call.maxTokens));
+  const first = await completeOnce(model, call, payer, Math.min(FEWEST_TOKENS, call.maxTokens));
+  if (!(first.cramped && first.reply.truncated)) return { ...first.reply, cost: first.cost };
+  const second = await completeOnce(model, call, payer, call.maxTokens);
+  return { ...second.reply, cost: first.cost + second.cost };
+}
 
-  const { amount, settle } = await budget.reserve({ least, most }, ask, call.signal);
-  const shortBy = amount < most ? Math.ceil((most - amount) / costOf(0, 1)) : 0;
+async function completeOnce(
+  model: Model,
+  call: ModelCall,
+  { budget, ask }: Payer,
+  fewestTokens: number,
+): Promise<{ reply: ModelReply; cost: number; cramped: boolean }> {
+  const { price } = model;
+  const inputTokens = estimateTokens(call.messages.map(({ content }) => content));
+  const costWith = (outputTokens: number): number => costOf(price, { inputTokens, outputTokens });
+  const most = costWith(call.maxTokens);
+
+  const { amount, settle } = await budget.reserve(
+    { least: costWith(fewestTokens), most },
+    ask,
+    call.signal,
+  );
+  const shortBy = amount < most ? Math.ceil((most - amount) / (price.output * PER_TOKEN)) : 0;
+  const maxTokens = Math.max(fewestTokens, call.maxTokens - shortBy);
   let cost = 0;
   try {
-    const maxTokens = Math.max(1, call.maxTokens - shortBy);
-    const reply = await reach(model, call.signal, () => model.complete({ ...call, maxTokens }));
+    throwIfAborted(call.signal);
+    const reply = await reach(model, call.signal, () =>
+      model.complete({ ...call, maxTokens }),
+    ).catch((thrown) => {
+      cost = costOfFailure(thrown, price, inputTokens);
+      throw thrown;
+    });
     if (typeof reply?.text !== "string") throw modelError(model, "its reply has no text");
-    const input = reply.usage?.inputTokens || promptTokens;
-    const output = reply.usage?.outputTokens || Math.min(estimateTokens([reply.text]), maxTokens);
-    cost = reply.usage?.cost ?? costOf(input, output);
-    if (!(reply.truncated && shortBy > 0)) return { ...reply, cost };
+    const outputTokens = reply.truncated
+      ? maxTokens
+      : Math.min(estimateTokens([reply.text]), maxTokens);
+    cost = costOf(price, { inputTokens, outputTokens }, reply.usage);
+    return { reply, cost, cramped: maxTokens < call.maxTokens };
   } finally {
     settle(cost);
   }
-  throw budget.exceeded();
 }
 
 /** Embeds texts within a budget. */
@@ -53,14 +76,19 @@ export async function paidEmbedding(
   call: { texts: string[]; signal: AbortSignal },
   { budget, ask }: Payer,
 ): Promise<number[][]> {
-  const perToken = (model.price?.input ?? 0) * PER_TOKEN;
-  const estimate = estimateTokens(call.texts) * perToken;
-  const { settle } = await budget.reserve({ least: estimate, most: estimate }, ask, call.signal);
+  const price = { input: model.price?.input ?? 0, output: 0 };
+  const estimate = { inputTokens: estimateTokens(call.texts), outputTokens: 0 };
+  const most = costOf(price, estimate);
+  const { settle } = await budget.reserve({ least: most, most }, ask, call.signal);
   let cost = 0;
   try {
-    const { vectors, usage } = await reach(model, call.signal, () => model.embed(call));
-    cost = usage?.cost ?? (usage?.inputTokens ? usage.inputTokens * perToken : estimate);
-    if (vectors?.length === call.texts.length) return vectors;
+    throwIfAborted(call.signal);
+    const reply = await reach(model, call.signal, () => model.embed(call)).catch((thrown) => {
+      cost = costOfFailure(thrown, price, estimate.inputTokens);
+      throw thrown;
+    });
+    cost = costOf(price, estimate, reply?.usage);
+    if (reply?.vectors?.length === call.texts.length) return reply.vectors;
     throw modelError(model, "it did not return one vector for each text");
   } finally {
     settle(cost);
@@ -74,7 +102,6 @@ async function reach<T>(
   send: () => Promise<T>,
 ): Promise<T> {
   try {
-    throwIfAborted(signal);
     return await untilAborted(Promise.resolve(send()), signal);
   } catch (thrown) {
     throwIfAborted(signal);
