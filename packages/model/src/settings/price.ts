@@ -1,0 +1,77 @@
+import { invalidArgument, isRecord, type ModelOptions, type Price, parseDollars } from "#core";
+import type { Endpoint } from "./endpoint.js";
+import { isLocal } from "./providers.js";
+import { misconfigured, variable } from "./variables.js";
+
+export const FREE: Price = Object.freeze({ input: 0, output: 0 });
+
+/** Few enough to stay in a model's first price tier. */
+const SAMPLE_TOKENS = 1000;
+
+/** The price that the user states, else the provider's. */
+export async function chatPrice(
+  name: string,
+  endpoint: Endpoint,
+  options: ModelOptions,
+): Promise<Price> {
+  const price = statedPrice(options) ?? (await knownPrice(name, endpoint));
+  if (price) return price;
+  throw unknownPrice(name, endpoint);
+}
+
+/** A stated price is the chat model's, so here it only stands in for one that is not known. */
+export async function embeddingPrice(
+  name: string,
+  endpoint: Endpoint,
+  options: ModelOptions,
+): Promise<Pick<Price, "input">> {
+  const price = (await knownPrice(name, endpoint)) ?? statedPrice(options);
+  if (price) return { input: price.input };
+  throw unknownPrice(name, endpoint);
+}
+
+export function parsePrice(argument: string, given: unknown): Price {
+  if (!isRecord(given)) {
+    throw invalidArgument(argument, "{ input, output }, in dollars per million tokens", given);
+  }
+  return {
+    input: parseDollars(`${argument}.input`, given.input),
+    output: parseDollars(`${argument}.output`, given.output),
+  };
+}
+
+function statedPrice({ price, model }: ModelOptions): Price | undefined {
+  if (price !== undefined) return parsePrice("price", price);
+  const text = variable("TOOLKILN_PRICE");
+  const pricedModel = variable("TOOLKILN_MODEL");
+  const isForAnother = typeof model === "string" && pricedModel && model !== pricedModel;
+  if (text === undefined || isForAnother) return undefined;
+  const [, input, output] = /^\$?(\d*\.?\d+)\s*,\s*\$?(\d*\.?\d+)$/.exec(text) ?? [];
+  if (input && output) return { input: Number(input), output: Number(output) };
+  const wanted = 'dollars per million input and output tokens, such as "0.5,2"';
+  throw invalidArgument("TOOLKILN_PRICE", wanted, text);
+}
+
+/** A name alone says nothing: the same model is free on one host, and paid for on another. */
+async function knownPrice(name: string, endpoint: Endpoint): Promise<Price | undefined> {
+  const { provider, baseURL } = endpoint;
+  if (isLocal(provider)) return FREE;
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  const listed = calcPrice(
+    { input_tokens: SAMPLE_TOKENS, output_tokens: SAMPLE_TOKENS },
+    name.replace(/^models\//, ""),
+    provider ? { providerId: provider } : { providerApiUrl: baseURL },
+  );
+  if (!listed) return undefined;
+  const perMillion = (cost: number): number => Number(((cost / SAMPLE_TOKENS) * 1e6).toFixed(9));
+  return { input: perMillion(listed.input_price), output: perMillion(listed.output_price) };
+}
+
+function unknownPrice(name: string, { provider, baseURL }: Endpoint): Error {
+  const ifLocal = provider ? "" : ' If the model runs on your own hardware, that is "0,0".';
+  return misconfigured(
+    "price",
+    `The price of ${name} at ${provider ?? baseURL} is not known, and cost limits need it. Set ` +
+      `TOOLKILN_PRICE to "input,output" in dollars per million tokens, or pass price.${ifLocal}`,
+  );
+}
