@@ -16,6 +16,11 @@ export interface Grant {
   /** The tools that called it, outermost first. */
   callers: string[];
   permissions: Permissions;
+  /**
+   * Each `allow` in force. The caller has checked that they cover `permissions`; but a host that one
+   * of them covers only by `"*"` must also turn out to have a public address.
+   */
+  allow?: readonly Permissions[];
   /** The code is not approved, so every effect's fallback is `"deny"`. */
   draft: boolean;
   /** `defaulted`: nobody chose it; it is the current folder. */

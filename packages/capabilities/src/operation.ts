@@ -31,6 +31,18 @@ export interface Scope {
     data: Omit<EffectData[E], "tool" | "callers">,
     message: string,
   ): Promise<void>;
+  /** Has `release` awaited when the run ends, after its last operation has settled. */
+  onClose(release: () => Promise<void>): void;
+}
+
+/** State that each run has one of, made on first use. */
+export function perRun<T>(create: (scope: Scope) => T): (scope: Scope) => T {
+  const states = new WeakMap<Scope, T>();
+  return (scope) => {
+    const state = states.get(scope) ?? create(scope);
+    states.set(scope, state);
+    return state;
+  };
 }
 
 /** An effect that may not happen. `action` follows "may not", and `reason` is whole sentences. */

@@ -1,0 +1,70 @@
+import {
+  aborted,
+  type EffectCall,
+  type EffectHost,
+  invalidArgument,
+  type Json,
+  own,
+  throwIfAborted,
+} from "#core";
+import { authorizer } from "./authorize.js";
+import type { Grant } from "./grant.js";
+import type { Operation, Scope } from "./operation.js";
+
+/** The host side of one run. */
+export interface Effects {
+  perform: EffectHost;
+  /**
+   * Call it when the run has ended, and so each call's signal has fired. Resolves once no process,
+   * socket or half-done write of the run is left.
+   */
+  close(): Promise<void>;
+}
+
+/** By the first word of an operation's name. A tool pays to load only the families that it uses. */
+const FAMILIES: Record<string, () => Promise<Record<string, Operation>>> = {
+  env: async () => (await import("./secrets/operations.js")).ENV_OPERATIONS,
+  fetch: async () => (await import("./net/fetch.js")).FETCH_OPERATIONS,
+  fs: async () => (await import("./files/operations.js")).FILE_OPERATIONS,
+  llm: async () => (await import("./llm/operations.js")).LLM_OPERATIONS,
+  shell: async () => (await import("./programs/exec.js")).SHELL_OPERATIONS,
+  tools: async () => (await import("./calls.js")).CALL_OPERATIONS,
+};
+
+/** Performs one run's effects, within its grant. */
+export function createEffects(grant: Grant): Effects {
+  const inFlight = new Set<Promise<Json>>();
+  const releases: (() => Promise<void>)[] = [];
+  const scope: Scope = {
+    grant,
+    authorize: authorizer(grant),
+    onClose: (release) => releases.push(release),
+  };
+  let closed = false;
+
+  return {
+    async perform(call) {
+      if (closed) throw aborted();
+      const work = dispatch(call, scope);
+      inFlight.add(work);
+      try {
+        return await work;
+      } finally {
+        inFlight.delete(work);
+      }
+    },
+    async close() {
+      closed = true;
+      await Promise.allSettled(inFlight);
+      await Promise.all(releases.splice(0).map((release) => release()));
+    },
+  };
+}
+
+async function dispatch(call: EffectCall, scope: Scope): Promise<Json> {
+  const [family = ""] = call.operation.split(".", 1);
+  const operation = own(await own(FAMILIES, family)?.(), call.operation);
+  if (!operation) throw invalidArgument("The operation", "one that std:* has", call.operation);
+  throwIfAborted(call.signal);
+  return operation(call, scope);
+}

@@ -1,0 +1,44 @@
+import dns from "node:dns";
+import { setMaxListeners } from "node:events";
+import type { LookupFunction } from "node:net";
+import { Agent } from "undici";
+import { perRun } from "../operation.js";
+import { isPublicAddress } from "../permissions/addresses.js";
+import type { Range } from "./ceiling.js";
+
+export class NoPublicAddress extends Error {}
+
+/**
+ * Gives a socket only the public addresses of a name. The socket connects to what was judged here,
+ * so a name cannot pass with one address and then be used with another.
+ */
+export const lookUpPublic: LookupFunction = (hostname, options, done) => {
+  dns.lookup(hostname, { ...options, all: true }, (error, found) => {
+    if (error) return done(error, []);
+    const addresses = found.filter(({ address }) => isPublicAddress(address));
+    const [first] = addresses;
+    if (!first) done(new NoPublicAddress(), []);
+    else if (options.all) done(null, addresses);
+    else done(null, first.address, first.family);
+  });
+};
+
+/** A run's own connections. Each range has its pool, so that no socket crosses from one to the other. */
+export const connectionsOf = perRun((scope): Record<Range, Agent> => {
+  // Destroying a pool leaves sockets that are still connecting; their signal ends those too.
+  const ending = new AbortController();
+  const { signal } = ending;
+  setMaxListeners(0, signal);
+  // The run's deadline and the tool's own signal are the only limits on a slow reply.
+  const patient = { headersTimeout: 0, bodyTimeout: 0 };
+  const pools = {
+    any: new Agent({ ...patient, connect: { signal } }),
+    public: new Agent({ ...patient, connect: { signal, lookup: lookUpPublic } }),
+  };
+  scope.onClose(async () => {
+    const destroyed = Object.values(pools).map((pool) => pool.destroy());
+    ending.abort();
+    await Promise.all(destroyed);
+  });
+  return pools;
+});

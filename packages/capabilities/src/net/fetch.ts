@@ -1,0 +1,51 @@
+import { type EffectCall, type FetchReply, untilAborted } from "#core";
+import { type Operation, perRun, type Scope } from "../operation.js";
+import { coversHosts, destinationOf } from "../permissions/hosts.js";
+import { vaultOf } from "../secrets/vault.js";
+import { takeTurns } from "../turns.js";
+import { permittedRange } from "./ceiling.js";
+import { withSecrets } from "./credentials.js";
+import { type Answer, exchange } from "./exchange.js";
+import { MOST_REDIRECTS, nextHop } from "./redirects.js";
+import { type Hop, parseRequest } from "./request.js";
+
+const REQUESTS_AT_ONCE = 16;
+const turnsOf = perRun(() => takeTurns(REQUESTS_AT_ONCE));
+
+/** Redirects are followed here, so that each hop is judged as if the tool had asked for it. */
+async function fetchFor(call: EffectCall, scope: Scope): Promise<FetchReply> {
+  const { first, redirect } = parseRequest(call.args);
+  let hop = first;
+  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    const { location, body, ...head } = await send(hop, redirect === "manual", call, scope);
+    if (location === undefined || redirect === "manual") {
+      return {
+        ...head,
+        url: hop.url.href,
+        body: body.toString("base64"),
+        redirected: hop !== first,
+      };
+    }
+    if (redirect === "error") {
+      throw new TypeError(`${hop.url.host} answered with a redirect, and \`redirect\` is "error".`);
+    }
+    hop = nextHop(hop, head.status, location);
+  }
+  throw new TypeError(`${first.url.host} redirected more than ${MOST_REDIRECTS} times.`);
+}
+
+async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): Promise<Answer> {
+  const { url, method } = hop;
+  const range = permittedRange(scope.grant, url);
+  const wire = withSecrets(hop, scope);
+  const message = `${scope.grant.tool} wants to ${method} ${url.href}`;
+  await scope.authorize(call, "std::fetch", { url: url.href, host: url.host, method }, message);
+
+  await vaultOf(scope).watchFor((hosts) => coversHosts(hosts, destinationOf(url)), call.signal);
+  const cleared = { hop, wire, range, manual };
+  const answer = turnsOf(scope)(call.signal, () => exchange(cleared, call, scope));
+  return untilAborted(answer, call.signal);
+}
+
+/** The host side of the global `fetch`. */
+export const FETCH_OPERATIONS: Record<string, Operation> = { fetch: fetchFor };

@@ -1,0 +1,87 @@
+import { own, type Permissions } from "#core";
+import { isLoopback, mayBePublic } from "./addresses.js";
+import { parseHosts } from "./hosts.js";
+import { needsConfirmation, readableVariables, writesOrExecs } from "./traits.js";
+
+/** One thing that a tool may do. */
+export interface PermissionLine {
+  text: string;
+  /** The saved version could not do it. */
+  added: boolean;
+}
+
+/**
+ * Permissions in plain words, a line for each entry; none for a pure tool. `added` is what
+ * `addedPermissions` gave.
+ */
+export function describePermissions(
+  permissions: Permissions,
+  added: Permissions = {},
+): PermissionLine[] {
+  const each = (
+    key: "net" | "read" | "write" | "exec" | "env" | "tools",
+    word: (entry: string) => string,
+    entries = permissions[key] ?? [],
+  ): PermissionLine[] =>
+    entries.map((entry) => ({ text: word(entry), added: added[key]?.includes(entry) === true }));
+
+  return [
+    ...each("net", (entry) => `Connect to ${hostWords(entry)}`),
+    ...secretLines(permissions, added),
+    ...each("read", (entry) => `Read ${pathWords(entry)}`),
+    ...each("write", (entry) => `Create, change and delete ${pathWords(entry)}`),
+    ...each("exec", (entry) => `Run ${commandWords(entry)}, outside the sandbox`),
+    ...each("env", (name) => `Read the variable ${name}`, readableVariables(permissions)),
+    ...lineIf(permissions.llm, "Send text to your model, at your cost", added.llm),
+    ...each("tools", (name) => `Call the tool ${name}`),
+    ...(writesOrExecs(permissions) ? conditionLines(permissions, added) : []),
+  ];
+}
+
+function lineIf(shown: boolean | undefined, text: string, added = false): PermissionLine[] {
+  return shown ? [{ text, added }] : [];
+}
+
+function secretLines({ secrets = {} }: Permissions, added: Permissions): PermissionLine[] {
+  return Object.entries(secrets).flatMap(([name, hosts]) => {
+    const addedHosts = own(added.secrets, name);
+    if (hosts.length === 0) {
+      return lineIf(true, `Learn whether the secret ${name} is set`, addedHosts !== undefined);
+    }
+    return hosts.map((host) => ({
+      text: `Send the secret ${name} to ${hostWords(host)}`,
+      added: addedHosts?.includes(host) === true,
+    }));
+  });
+}
+
+function conditionLines(permissions: Permissions, added: Permissions): PermissionLine[] {
+  const claim = "Claim that its programs change nothing, so that they run in read-only mode too";
+  return [
+    ...lineIf(needsConfirmation(permissions), "Write or run a program only after asking each time"),
+    ...lineIf(added.confirm === false, "Write or run a program without asking first", true),
+    ...lineIf(permissions.readOnly, claim, added.readOnly),
+  ];
+}
+
+/** A host is shown as it would be contacted, so look-alike letters and odd numerals hide nothing. */
+function hostWords(entry: string): string {
+  if (entry === "*") return "any public address";
+  const { name, subdomains, port } = parseHosts(entry);
+  if (name === "") return `${entry} (not a valid host)`;
+  const place = port === undefined ? name : `${name}:${port}`;
+  if (subdomains) return `any host under ${place}`;
+  if (mayBePublic(name)) return place;
+  const where = isLoopback(name) ? "this machine" : "a private network";
+  return `${place} (${port === undefined ? "any port, " : ""}on ${where})`;
+}
+
+function pathWords(entry: string): string {
+  if (/^(\.\/?|(\.\/)?\*\*(\/\*)?)$/.test(entry)) return "files anywhere in the workspace";
+  return /[*?[{]/.test(entry) ? `files that match ${entry}` : `files at or under ${entry}`;
+}
+
+function commandWords(entry: string): string {
+  if (entry === "*") return "any program";
+  return `"${entry}" with any ${entry.includes(" ") ? "further " : ""}arguments`;
+}

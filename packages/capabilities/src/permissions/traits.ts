@@ -1,0 +1,21 @@
+import type { Permissions } from "#core";
+
+/** Whether nothing that a tool may do can change anything, the tools that it calls aside. */
+export function isReadOnly({ net, write, exec, readOnly }: Permissions): boolean {
+  return !net?.length && !write?.length && (!exec?.length || readOnly === true);
+}
+
+export function writesOrExecs({ write, exec }: Permissions): boolean {
+  return Boolean(write?.length || exec?.length);
+}
+
+/** Whether each write and exec needs a handler's approval. */
+export function needsConfirmation({ confirm, exec }: Permissions): boolean {
+  return confirm === true || exec?.includes("*") === true;
+}
+
+/** The names that `env()` may read: never a secret's, in any case, as Windows ignores case. */
+export function readableVariables({ env = [], secrets = {} }: Permissions): string[] {
+  const hidden = Object.keys(secrets).map((name) => name.toUpperCase());
+  return env.filter((name) => !hidden.includes(name.toUpperCase()));
+}

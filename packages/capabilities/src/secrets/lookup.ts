@@ -1,0 +1,23 @@
+import { Failure, own } from "#core";
+import type { Grant } from "../grant.js";
+
+/** A value from the host's `env` or `secrets` option; from `process.env` only if that was not given. */
+export async function lookUp(
+  grant: Grant,
+  option: "env" | "secrets",
+  name: string,
+): Promise<string | undefined> {
+  const source = grant[option] ?? process.env;
+  const fault = (what: string): Failure =>
+    new Failure("invalid_argument", `The \`${option}\` option ${what}.`, { argument: option });
+  let value: unknown;
+  try {
+    value = typeof source === "function" ? await source(name) : own(source, name);
+  } catch {
+    // The tool reads this message, and what a secret store throws may quote what it holds.
+    throw fault(`threw when asked for ${name}. Log the error inside that function to see why`);
+  }
+  if (value === undefined || value === null) return undefined;
+  if (typeof value === "string") return value;
+  throw fault(`must give text for ${name}, but it gave a value of type ${typeof value}`);
+}

@@ -1,0 +1,72 @@
+import { randomBytes } from "node:crypto";
+import { Failure, own, untilAborted } from "#core";
+import type { Grant } from "../grant.js";
+import { perRun } from "../operation.js";
+import { Echoes } from "./echoes.js";
+import { lookUp } from "./lookup.js";
+
+export interface Secret {
+  name: string;
+  value: string;
+  /** The hosts that it may be sent to. */
+  hosts: string[];
+  /** What the tool holds instead. It is random, good for one run, and needs no escaping anywhere. */
+  placeholder: string;
+}
+
+/** The secrets of one run. */
+export class Vault {
+  readonly echoes = new Echoes();
+  private readonly lookups = new Map<string, Promise<Secret | undefined>>();
+  private readonly issued = new Set<Secret>();
+
+  constructor(private readonly grant: Grant) {}
+
+  /** A secret's placeholder, which from now on can be swapped for its value. */
+  async issue(name: string, signal: AbortSignal): Promise<string> {
+    const secret = await untilAborted(this.find(name), signal);
+    if (!secret) throw this.notSet(name);
+    this.issued.add(secret);
+    return secret.placeholder;
+  }
+
+  /** The issued secrets whose placeholders are in the text. */
+  mentionedIn(text: string): Secret[] {
+    return [...this.issued].filter(({ placeholder }) => text.includes(placeholder));
+  }
+
+  /**
+   * Hides declared secrets that the tool may not have asked for: a server can remember one from an
+   * earlier run, and a variable can contain one. One that cannot be looked up is passed over.
+   */
+  async watchFor(wanted: (hosts: string[]) => boolean, signal: AbortSignal): Promise<void> {
+    const declared = Object.entries(this.grant.permissions.secrets ?? {});
+    const lookups = declared.filter(([, hosts]) => wanted(hosts)).map(([name]) => this.find(name));
+    await untilAborted(Promise.allSettled(lookups), signal);
+  }
+
+  private find(name: string): Promise<Secret | undefined> {
+    const lookup = this.lookups.get(name) ?? this.load(name);
+    this.lookups.set(name, lookup);
+    return lookup;
+  }
+
+  private async load(name: string): Promise<Secret | undefined> {
+    const value = await lookUp(this.grant, "secrets", name);
+    if (!value) return undefined;
+    const placeholder = `toolkiln-secret-${randomBytes(16).toString("hex")}`;
+    this.echoes.add(value, placeholder);
+    return { name, value, hosts: own(this.grant.permissions.secrets, name) ?? [], placeholder };
+  }
+
+  private notSet(name: string): Failure {
+    const { tool, secrets } = this.grant;
+    const advice = secrets
+      ? "Add it to the `secrets` option"
+      : "Set that environment variable, or load it with --env-file";
+    const message = `${tool} needs the secret ${name}, which is missing or empty. ${advice}.`;
+    return new Failure("invalid_argument", message, { argument: "secrets" });
+  }
+}
+
+export const vaultOf = perRun(({ grant }) => new Vault(grant));
