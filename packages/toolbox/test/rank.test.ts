@@ -68,6 +68,10 @@ describe("by words", () => {
     async (query) => expect(await names(query)).toEqual([]),
   );
 
+  test("refuses a query past the stated length", async () => {
+    await expect(names("a ".repeat(5001))).rejects.toMatchObject({ code: "too_large" });
+  });
+
   test("keeps to the limit", async () => {
     expect(await names("weather", TOOLS, { limit: 1 })).toEqual(["weather"]);
   });

@@ -1,4 +1,5 @@
-import { messageOf, throwIfAborted } from "#core";
+import { LRUCache } from "lru-cache";
+import { Failure, messageOf, throwIfAborted } from "#core";
 import { documentOf, type Scores, type Searchable } from "./document.js";
 import { type Embedding, MeaningIndex } from "./meaning-index.js";
 import { WordIndex } from "./word-index.js";
@@ -20,17 +21,21 @@ interface Indexes {
 }
 
 const MEANING_WEIGHT = 0.7;
-const MOST_KEPT = 4;
+const LONGEST_QUERY = 10_000;
 
-/** The indexes of the lists that were searched last, by the lists' text, oldest first. */
-const kept = new Map<string, Indexes>();
+/** The indexes of the lists that were searched last, by the lists' text. */
+const kept = new LRUCache<string, Indexes>({ max: 4 });
 
-/** The tools that fit a query, best first. Rejects only with `aborted`. */
+/** The tools that fit a query, best first. Rejects only with `aborted` or `too_large`. */
 export async function rankTools<T extends Searchable>(
   tools: readonly T[],
   query: string,
   options: RankOptions,
 ): Promise<T[]> {
+  if (query.length > LONGEST_QUERY) {
+    const message = `The query is over ${LONGEST_QUERY} characters. Say the task in a few words.`;
+    throw new Failure("too_large", message, { what: "query", limit: LONGEST_QUERY });
+  }
   const wanted = spelling(query);
   if (wanted === "" || tools.length === 0) return [];
   const { spellings, words, meaning } = indexesOf(tools);
@@ -52,9 +57,7 @@ function indexesOf(tools: readonly Searchable[]): Indexes {
     words: new WordIndex(documents),
     meaning: new MeaningIndex(documents),
   };
-  kept.delete(key);
   kept.set(key, indexes);
-  if (kept.size > MOST_KEPT) kept.delete(kept.keys().next().value as string);
   return indexes;
 }
 

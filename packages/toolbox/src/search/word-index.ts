@@ -6,7 +6,8 @@ import { wordsOf } from "./words.js";
 
 const STOP_WORDS = new Set(stopword.eng);
 const SHORTEST_PREFIX = 3;
-const SHORTEST_TYPO = 4;
+/** A shorter word is a letter away from too many others, and a longer one is no word. */
+const TYPO_LENGTH = { min: 4, max: 40 };
 
 /** BM25 over the stems of each tool's name, description and parameter names. */
 export class WordIndex {
@@ -41,7 +42,8 @@ export class WordIndex {
 
   /** Only a word that no tool has is taken for a typo. */
   #lookUp(stem: string): Query {
-    const mistyped = stem.length >= SHORTEST_TYPO && !this.#stems.has(stem);
+    const { min, max } = TYPO_LENGTH;
+    const mistyped = stem.length >= min && stem.length <= max && !this.#stems.has(stem);
     return {
       queries: [stem],
       prefix: stem.length >= SHORTEST_PREFIX,
