@@ -1,0 +1,80 @@
+import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { META_FILE, within } from "../disk/paths.js";
+import { readText, statOf, unlessMissing } from "../disk/read.js";
+import { createFile, move, withTemporary } from "../disk/write.js";
+import type { Lock } from "../locks/lock.js";
+import { withSavedTool } from "../versions/tool-lock.js";
+import { HEAD_BYTES, headText, splitCounters } from "./counters.js";
+import { metaText, parseMeta } from "./meta.js";
+import { brokenTool } from "./verify.js";
+
+/** Uses that will go to disk in one write. */
+interface Batch {
+  uses: number;
+  written: Promise<void>;
+}
+
+/** By tool folder, the batch that a further use can still join. */
+const open = new Map<string, Batch>();
+const head = Buffer.alloc(HEAD_BYTES);
+
+/** Adds one use to a tool's meta.json, exactly, whatever other processes are doing to it. */
+export function countUse(root: string, name: string): Promise<void> {
+  const dir = join(root, name);
+  let batch = open.get(dir);
+  if (!batch) {
+    batch = startBatch(root, name, dir);
+    open.set(dir, batch);
+  }
+  batch.uses++;
+  return batch.written;
+}
+
+function startBatch(root: string, name: string, dir: string): Batch {
+  const close = (): void => {
+    if (open.get(dir) === batch) open.delete(dir);
+  };
+  const write = async (lock: Lock): Promise<void> => {
+    close();
+    if (!addInPlace(dir, batch.uses)) await addByRewriting(dir, name, batch.uses, lock);
+  };
+  const written = nextTurn().then(() => withSavedTool(root, name, write));
+  const batch: Batch = { uses: 0, written: written.finally(close) };
+  return batch;
+}
+
+/**
+ * Overwrites digits with digits, in one write to the file's first sector: nothing can cut that
+ * short, and whatever a reader sees of it is valid JSON. It costs a fraction of a new file and a
+ * rename, which are needed only when the text grows, or a backup shares the file by a hard link.
+ */
+function addInPlace(dir: string, uses: number): boolean {
+  const file = unlessMissing(() => openSync(within(dir, META_FILE), "r+"));
+  if (file === undefined) return false;
+  try {
+    const start = head.toString("latin1", 0, readSync(file, head, 0, HEAD_BYTES, 0));
+    const { counters, body } = splitCounters(start);
+    if (!counters || fstatSync(file).nlink > 1) return false;
+    const text = headText({ uses: counters.uses + uses, lastUsedAt: new Date().toISOString() });
+    if (text.length !== start.length - body.length) return false;
+    writeSync(file, text, 0);
+    return true;
+  } finally {
+    closeSync(file);
+  }
+}
+
+async function addByRewriting(dir: string, name: string, uses: number, lock: Lock): Promise<void> {
+  const path = within(dir, META_FILE);
+  const parsed = parseMeta(readText(path));
+  if (parsed.fault) throw brokenTool(name, parsed);
+  const { meta } = parsed;
+  const text = metaText({ ...meta, uses: meta.uses + uses, lastUsedAt: new Date().toISOString() });
+  await withTemporary(dir, async (temporary) => {
+    await createFile(temporary, text, statOf(path)?.mode);
+    lock.assertHeld();
+    await move(temporary, path);
+  });
+}

@@ -1,0 +1,245 @@
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { attempt, CODE_FILES } from "#core";
+import {
+  countUse,
+  digestOf,
+  listVersions,
+  loadTool,
+  publishTool,
+  readCases,
+  readSource,
+  retireTool,
+  scanTool,
+  toolNames,
+  writeCases,
+} from "#store";
+import { edit, editMeta, failureOf, litterIn, newRoot, temporaryDir, textOf } from "./helpers.js";
+import { casesOf, contentOf, save, stage } from "./tools.js";
+
+async function historyOf(root, name) {
+  const versions = await listVersions(root, name);
+  for (const { dir, meta } of versions) expect(await readSource(dir)).toContain(meta.purpose);
+  return versions.map(({ version, meta }) => `${version} ${meta.purpose}`);
+}
+
+function editsOf(root, name) {
+  const history = join(root, ".history", name);
+  const edits = readdirSync(history).filter((entry) => entry.startsWith("edited-"));
+  return edits.map((file) => textOf(history, file));
+}
+
+test("what is published is the content, whatever is in the staging folder", async () => {
+  const root = newRoot();
+  const content = contentOf("add");
+  const staging = await stage(root, "add");
+  await staging.write("bundle.js", "edited after approval");
+  await staging.write("stray.txt", "");
+  await staging.hold({ interrupt: null, state: null });
+  const meta = await publishTool(staging, content, {});
+  await staging.discard();
+
+  expect(meta).toMatchObject({ format: 1, version: 1, uses: 0, digest: digestOf(content) });
+  const dir = join(root, "add");
+  expect(await loadTool(root, "add")).toEqual({ name: "add", dir, meta, files: content.files });
+  expect(readdirSync(dir).sort()).toEqual([...CODE_FILES, "meta.json"].sort());
+  expect(textOf(root, ".history/add/1/meta.json")).toBe(textOf(dir, "meta.json"));
+  expect(litterIn(root)).toEqual([]);
+});
+
+test("a manifest that could not be loaded again is not saved", async () => {
+  const root = newRoot();
+  const content = contentOf("add");
+  content.manifest.maxTime = -1;
+  await failureOf(publishTool(await stage(root, "add"), content, {}), "invalid_argument");
+  expect(await toolNames(root)).toEqual([]);
+});
+
+test("a replace keeps uses, unknown fields and extra files, but no old field or case", async () => {
+  const root = newRoot();
+  const dir = join(root, "add");
+  await save(root, "add", "one", { cases: casesOf("one") });
+  await countUse(root, "add");
+  await writeCases(root, "add", casesOf("later"));
+  editMeta(dir, { team: "billing", docstring: "old" });
+  writeFileSync(join(dir, "NOTES.md"), "mine");
+  const { lastUsedAt } = (await scanTool(root, "add")).meta;
+
+  const meta = await save(root, "add", "two");
+  expect(meta).toMatchObject({ version: 2, uses: 1, lastUsedAt, team: "billing" });
+  expect(meta).not.toHaveProperty("docstring");
+  expect((await loadTool(root, "add")).files).toEqual(contentOf("add", "two").files);
+  expect(textOf(dir, "NOTES.md")).toBe("mine");
+  expect(existsSync(join(dir, "tool.test.json"))).toBe(false);
+  expect(await historyOf(root, "add")).toEqual(["1 one", "2 two"]);
+  expect(await readCases((await listVersions(root, "add"))[0].dir)).toEqual(casesOf("later"));
+  expect([...editsOf(root, "add"), ...litterIn(root)]).toEqual([]);
+});
+
+test("onCommit finds the new version in force, and the save stands if it throws", async () => {
+  const root = newRoot();
+  await save(root, "add", "one", { cases: casesOf("one") });
+  let seen;
+  const onCommit = async (meta, previous) => {
+    const { files, dir } = await loadTool(root, "add");
+    seen = [meta.version, previous.version, files, await readCases(dir)];
+    throw new Error("from onCommit");
+  };
+  await expect(save(root, "add", "two", { onCommit })).rejects.toThrow("from onCommit");
+  expect(seen).toEqual([2, 1, contentOf("add", "two").files, []]);
+  expect(textOf(root, "add/impl.ts")).toContain("two");
+  expect(litterIn(root)).toEqual([]);
+});
+
+test.each(["new", "replacing"])("of several %s saves at once, one wins", async (kind) => {
+  const root = newRoot();
+  const replaces = kind === "new" ? undefined : await save(root, "add");
+  const results = await Promise.all(
+    ["a", "b", "c"].map((word) => attempt(() => save(root, "add", word, { replaces }))),
+  );
+  expect(results.map(({ error }) => error?.code).sort()).toEqual(["exists", "exists", undefined]);
+  expect((await loadTool(root, "add")).meta).toEqual(results.find(({ ok }) => ok).value);
+  expect(litterIn(root)).toEqual([]);
+});
+
+test("of two names that differ by case, saved at once, one wins", async () => {
+  const root = newRoot();
+  const results = await Promise.all(["add", "Add"].map((name) => attempt(() => save(root, name))));
+  expect(results.map(({ error }) => error?.code).sort()).toEqual(["invalid_argument", undefined]);
+});
+
+test("a replace of a tool that was removed meanwhile is told so", async () => {
+  const root = newRoot();
+  const replaces = await save(root, "add");
+  await retireTool(root, "add");
+  const { message } = await failureOf(save(root, "add", "two", { replaces }), "exists");
+  expect(message).toContain("was removed");
+});
+
+test("a version that history lacks is listed, and is kept by a replace", async () => {
+  const root = newRoot();
+  await save(root, "add");
+  await save(root, "add", "two");
+  rmSync(join(root, ".history"), { recursive: true });
+  expect(await historyOf(root, "add")).toEqual(["2 two"]);
+  await save(root, "add", "three");
+  expect(await historyOf(root, "add")).toEqual(["2 two", "3 three"]);
+});
+
+test("when git brings another version with the same number, both are kept", async () => {
+  const [root, theirs] = [newRoot(), newRoot()];
+  await save(root, "add", "mine");
+  await save(theirs, "add", "theirs");
+  cpSync(join(theirs, "add"), join(root, "add"), { recursive: true });
+  expect(await historyOf(root, "add")).toEqual(["1 theirs", "2 mine"]);
+  await save(root, "add", "next");
+  expect(await historyOf(root, "add")).toEqual(["1 theirs", "2 mine", "3 next"]);
+});
+
+test("an edited impl.ts is kept when it is overwritten, unless it is what gets saved", async () => {
+  const root = newRoot();
+  await save(root, "add");
+  writeFileSync(join(root, "add/impl.ts"), contentOf("add", "two").files["impl.ts"]);
+  await save(root, "add", "two");
+  expect(editsOf(root, "add")).toEqual([]);
+
+  writeFileSync(join(root, "add/impl.ts"), "// an hour's work");
+  await save(root, "add", "three");
+  expect(editsOf(root, "add")).toEqual(["// an hour's work"]);
+  expect(await historyOf(root, "add")).toEqual(["1 one", "2 two", "3 three"]);
+});
+
+test("a tool whose meta.json cannot be read is replaced, and goes on from history", async () => {
+  const root = newRoot();
+  await save(root, "add");
+  await countUse(root, "add");
+  await save(root, "add", "two");
+  edit(join(root, "add/meta.json"), (text) => `<<<<<<< HEAD\n${text}`);
+  expect(await historyOf(root, "add")).toEqual(["1 one", "2 two"]);
+  expect(await save(root, "add", "three")).toMatchObject({ version: 3, uses: 1 });
+});
+
+test("a tool in a newer format is never written", async () => {
+  const root = newRoot();
+  await save(root, "add");
+  editMeta(join(root, "add"), { format: 2 });
+  const before = textOf(root, "add/meta.json");
+  for (const change of [save, countUse, retireTool]) {
+    expect((await failureOf(change(root, "add"), "broken")).message).toContain("format 2");
+  }
+  expect(textOf(root, "add/meta.json")).toBe(before);
+});
+
+test("a removed tool's version, cases, count and extra files stay, and a save goes on", async () => {
+  const root = newRoot();
+  await save(root, "add");
+  await writeCases(root, "add", casesOf("one"));
+  await countUse(root, "add");
+  writeFileSync(join(root, "add/NOTES.md"), "mine");
+  rmSync(join(root, ".history"), { recursive: true });
+
+  expect(await retireTool(root, "add")).toMatchObject({ version: 1, uses: 1 });
+  for (const use of [loadTool, retireTool, countUse])
+    await failureOf(use(root, "add"), "not_found");
+  expect(await readCases((await listVersions(root, "add"))[0].dir)).toEqual(casesOf("one"));
+  const [, remains] = readdirSync(join(root, ".history/add")).sort();
+  expect(readdirSync(join(root, ".history/add", remains))).toEqual(["NOTES.md"]);
+  expect(await save(root, "add", "two")).toMatchObject({ version: 2, uses: 1 });
+  expect(await listVersions(root, "never")).toEqual([]);
+});
+
+// /dev/shm is another disk, to which nothing can be renamed.
+test.each([undefined, ...["/dev/shm"].filter(existsSync)])(
+  "a tool folder that is a link (into %s) stays one, and removing it spares its target",
+  async (disk) => {
+    const root = newRoot();
+    const target = join(temporaryDir(disk), "elsewhere");
+    await save(root, "add");
+    cpSync(join(root, "add"), target, { recursive: true });
+    rmSync(join(root, "add"), { recursive: true });
+    symlinkSync(target, join(root, "add"), "junction");
+
+    await countUse(root, "add");
+    await save(root, "add", "two");
+    expect(lstatSync(join(root, "add")).isSymbolicLink()).toBe(true);
+    expect((await loadTool(root, "add")).meta).toMatchObject({ version: 2, uses: 1 });
+    await retireTool(root, "add");
+    expect(await toolNames(root)).toEqual([]);
+    expect(textOf(target, "impl.ts")).toContain("two");
+  },
+);
+
+test("a link in place of .incoming moves nothing from where it leads", async () => {
+  const root = newRoot();
+  const outside = temporaryDir();
+  await save(root, "add");
+  writeFileSync(join(outside, "impl.ts"), "not the toolbox's");
+  symlinkSync(outside, join(root, "add/.incoming"), "junction");
+  expect((await loadTool(root, "add")).files).toEqual(contentOf("add").files);
+  expect(readdirSync(outside)).toEqual(["impl.ts"]);
+});
+
+test("a code file that became a folder is moved aside by the replace that mends it", async () => {
+  const root = newRoot();
+  await save(root, "add");
+  renameSync(join(root, "add/bundle.js"), join(root, "kept"));
+  mkdirSync(join(root, "add/bundle.js"));
+  renameSync(join(root, "kept"), join(root, "add/bundle.js/kept"));
+  await save(root, "add", "two");
+  expect(textOf(root, "add/bundle.js")).toContain("two");
+  expect(readdirSync(root, { recursive: true }).filter((path) => /kept$/.test(path))).toHaveLength(
+    1,
+  );
+  expect(litterIn(root)).toEqual([]);
+});
