@@ -11,7 +11,7 @@ import { describeIssues } from "./schema-issues.js";
 export type Validator = (value: unknown, root: string, bytes?: number) => SchemaIssue[];
 
 /** Keywords whose cost a schema's author or a caller can make explode. */
-const SLOW_KEYWORDS = /"(pattern|patternProperties|format|uniqueItems)":/;
+const SLOW_KEYWORDS = /"(pattern|patternProperties|format|uniqueItems|\$ref|\$\w+Ref)":/;
 const PATIENCE_MS = 500;
 const MOST_CACHED = 2000;
 
@@ -30,7 +30,8 @@ export function validatorFor(schema: JsonSchema): Promise<Validator> {
 }
 
 async function compile(schema: JsonSchema, text: string): Promise<Validator> {
-  const { $schema: dialect, ...rules } = schema;
+  // With `$async`, ajv would answer with a promise, which reads as a pass and rejects unhandled.
+  const { $schema: dialect, $async: _async, ...rules } = schema;
   const check = (await createAjv(String(dialect), text)).compile(rules);
   const slow = SLOW_KEYWORDS.test(text);
   return (value, root, bytes = 0) => {
@@ -51,6 +52,8 @@ async function createAjv(dialect: string, text: string): Promise<Pick<Ajv, "comp
     // Loading the meta-schema costs more than all the rest, and compiling catches the same faults.
     meta: false,
     validateSchema: false,
+    // Copying a definition to each of its uses lets a small schema compile to a huge function.
+    inlineRefs: false,
     logger: false,
     verbose: true,
   };
