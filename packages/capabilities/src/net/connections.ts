@@ -28,7 +28,7 @@ export const connectionsOf = perRun((scope): Record<Range, Agent> => {
   // Destroying a pool leaves sockets that are still connecting; their signal ends those too.
   const ending = new AbortController();
   const { signal } = ending;
-  setMaxListeners(0, signal);
+  setMaxListeners(Number.POSITIVE_INFINITY, signal);
   // The run's deadline and the tool's own signal are the only limits on a slow reply.
   const patient = { headersTimeout: 0, bodyTimeout: 0 };
   const pools = {

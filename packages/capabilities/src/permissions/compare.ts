@@ -7,14 +7,13 @@ import { needsConfirmation, readableVariables, writesOrExecs } from "./traits.js
 type Covers = (ceiling: string[], entry: string) => boolean;
 
 const coversName: Covers = (ceiling, entry) => ceiling.includes(entry);
-const coversPath: Covers = (ceiling, entry) => ceiling.some((outer) => pathWithin(entry, outer));
 const coversHost: Covers = (ceiling, entry) =>
   ceiling.includes(entry) || coversHosts(ceiling, parseHosts(entry));
 
 const LISTS = {
   net: coversHost,
-  read: coversPath,
-  write: coversPath,
+  read: (ceiling, entry) => ceiling.some((outer) => pathWithin(entry, outer, "read")),
+  write: (ceiling, entry) => ceiling.some((outer) => pathWithin(entry, outer, "write")),
   exec: (ceiling, entry) => ceiling.some((outer) => coversCommand(outer, entry.split(" "))),
   env: coversName,
   tools: coversName,

@@ -4,13 +4,13 @@ import { resolveWorkspace } from "../files/workspace.js";
 import type { Grant } from "../grant.js";
 import { notPermitted, type Operation, perRun } from "../operation.js";
 import { coversCommand } from "../permissions/commands.js";
-import { takeTurns } from "../turns.js";
+import { throttle } from "../throttle.js";
 import { type Command, parseCommand } from "./command.js";
 import { findProgram, searchPath, workingFolder } from "./locate.js";
 import { runProcess } from "./process.js";
 
 const PROGRAMS_AT_ONCE = 16;
-const turnsOf = perRun(() => takeTurns(PROGRAMS_AT_ONCE));
+const throttleOf = perRun(() => throttle(PROGRAMS_AT_ONCE));
 
 /** What programs need to find their settings and to speak the user's language. */
 const INHERITED = [
@@ -34,7 +34,7 @@ const exec: Operation = async (call, scope) => {
   const file = await findProgram(program, folders, workspace);
   const launch = { ...command, file, cwd, env: minimalEnvironment(folders) };
   try {
-    return await turnsOf(scope)(call.signal, () => runProcess(launch, call.signal));
+    return await throttleOf(scope)(call.signal, () => runProcess(launch, call.signal));
   } catch (thrown) {
     if (errnoOf(thrown) !== "E2BIG") throw thrown;
     const advice = "Pass fewer at a time, or use `stdin`.";

@@ -1,6 +1,7 @@
 import { access, constants, realpath, stat } from "node:fs/promises";
-import { delimiter, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { excerpt, invalidArgument } from "#core";
+import { contains } from "../files/boundary/paths.js";
 import type { Grant } from "../grant.js";
 import { denied } from "../operation.js";
 
@@ -36,7 +37,7 @@ export async function findProgram(
 export async function workingFolder(cwd: string, workspace: string, grant: Grant): Promise<string> {
   const given = resolve(workspace, cwd);
   const real = await realpath(given).catch(() => undefined);
-  if (!isInside(real ?? given, workspace)) {
+  if (!contains(workspace, real ?? given)) {
     const reason = "That folder is outside the workspace.";
     throw denied(grant, "std::exec", `run a program in ${excerpt(cwd)}`, reason);
   }
@@ -46,7 +47,7 @@ export async function workingFolder(cwd: string, workspace: string, grant: Grant
 
 async function existsOutside(path: string, workspace: string): Promise<boolean> {
   const real = await realpath(path).catch(() => undefined);
-  return real !== undefined && !isInside(real, workspace) && !isInside(path, workspace);
+  return real !== undefined && !contains(workspace, real) && !contains(workspace, path);
 }
 
 async function isExecutable(file: string): Promise<boolean> {
@@ -56,9 +57,4 @@ async function isExecutable(file: string): Promise<boolean> {
   } catch {
     return false;
   }
-}
-
-function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }

@@ -1,28 +1,51 @@
+import { Failure } from "#core";
+
+/** A stand-in can be far longer than its value, so this bounds how much a reply can grow. */
+const MOST_ECHOES = 100_000;
+
 /** Finds known values in what comes back to a tool, and puts a stand-in where each was. */
 export class Echoes {
-  private readonly standIns = new Map<string, string>();
+  private known: { value: string; standIn: string }[] = [];
+  /** Has a group for each known value. */
+  private anyValue?: RegExp;
 
-  add(value: string, standIn: string): void {
+  add(given: string, standIn: string): void {
     // A server trims a header before it echoes it.
-    this.standIns.set(value.trim() || value, standIn);
+    const value = given.trim() || given;
+    if (this.known.some((entry) => entry.value === value)) return;
+    // Longest first, so that no part of a value is left over when another value starts it.
+    this.known = [...this.known, { value, standIn }].sort(
+      (a, b) => b.value.length - a.value.length,
+    );
+    const groups = this.known.map((entry) => `(${spellings(entry.value)})`);
+    this.anyValue = new RegExp(groups.join("|"), "gi");
   }
 
   hideInBytes(bytes: Buffer): Buffer {
-    if (this.standIns.size === 0) return bytes;
+    if (!this.anyValue) return bytes;
     // Latin-1 gives a character for each byte, so binary data passes through unharmed.
     return Buffer.from(this.hide(bytes.toString("latin1")), "latin1");
   }
 
   hide(text: string): string {
-    if (this.standIns.size === 0) return text;
-    // Longest first, so that no part of a value is left over when another value starts it.
-    const known = [...this.standIns].sort(([a], [b]) => b.length - a.length);
-    const anyValue = new RegExp(known.map(([value]) => `(${spellings(value)})`).join("|"), "gi");
-    return text.replace(anyValue, (_echo, ...groups: unknown[]) => {
-      const [, standIn = ""] = known[groups.findIndex((group) => group !== undefined)] ?? [];
-      return standIn;
-    });
+    if (!this.anyValue) return text;
+    const pieces: string[] = [];
+    let end = 0;
+    for (const echo of text.matchAll(this.anyValue)) {
+      if (pieces.length === MOST_ECHOES) throw tooManyEchoes();
+      const found = this.known.find((_, index) => echo[index + 1] !== undefined);
+      pieces.push(text.slice(end, echo.index) + found?.standIn);
+      end = echo.index + echo[0].length;
+    }
+    return pieces.join("") + text.slice(end);
   }
+}
+
+function tooManyEchoes(): Failure {
+  const message =
+    `A reply holds a secret's value over ${MOST_ECHOES} times, too often to hide. ` +
+    "If that value is a short, ordinary setting, read it with env() instead.";
+  return new Failure("too_large", message, { what: "echoes", limit: MOST_ECHOES });
 }
 
 /** Encoders disagree on what to escape, so each character may be spelt in any of its ways. */

@@ -1,10 +1,10 @@
 import { throwIfAborted } from "#core";
 
 /** Runs `work` when its turn comes, unless the signal has fired by then. */
-export type InTurn = <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T>;
+export type Throttle = <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T>;
 
 /** Lets only so many jobs run at once, so that one tool cannot use up the host's sockets or memory. */
-export function takeTurns(atOnce: number): InTurn {
+export function throttle(atOnce: number): Throttle {
   const waiting: (() => void)[] = [];
   let free = atOnce;
   return async (signal, work) => {
