@@ -4,11 +4,17 @@ import { fold } from "../rules/guarded.js";
 import type { Boundary, Place } from "./boundary.js";
 import { contains, follow, lineage, peek } from "./paths.js";
 
-/** Together, these make a folder a saved tool or a draft. */
-const TOOL_FILES = ["meta.json", "impl.ts", "bundle.js"];
+/** What marks a saved tool, and a toolbox made by `init`. One name alone could be anybody's. */
+const TOOL_MARKS = ["meta.json", "impl.ts", "bundle.js"];
+const TOOLBOX_MARKS = ["toolbox.json", ".types/std.d.ts"];
 
-export function isToolFolder(folder: string): boolean {
-  return TOOL_FILES.every((file) => peek(join(folder, file)));
+/** Whether a folder's own files show it to be a tool or a toolbox. */
+export function isMarked(folder: string): boolean {
+  return hasAll(folder, TOOL_MARKS) || hasAll(folder, TOOLBOX_MARKS);
+}
+
+function hasAll(folder: string, marks: string[]): boolean {
+  return marks.every((mark) => peek(join(folder, mark)));
 }
 
 /** The places that no permission opens for writing, as the disk has them now. */
@@ -39,12 +45,13 @@ export class Protection {
     }
   }
 
-  /** A tool's folder or a toolbox. Above the workspace, one stray tool makes no toolbox. */
+  /** A folder that holds a tool is a toolbox too, unless it is above the workspace, as /tmp is. */
   private isToolbox(folder: string): boolean {
     const known =
       this.holdsTools.get(folder) ??
-      (isToolFolder(folder) ||
-        (contains(this.boundary.workspace, folder) && subfolders(folder).some(isToolFolder)));
+      (isMarked(folder) ||
+        (contains(this.boundary.workspace, folder) &&
+          subfolders(folder).some((inner) => hasAll(inner, TOOL_MARKS))));
     this.holdsTools.set(folder, known);
     return known;
   }

@@ -3,7 +3,7 @@ import { lstat, opendir } from "node:fs/promises";
 import { join } from "node:path";
 import { throwIfAborted } from "#core";
 import type { Boundary, Place } from "../boundary/boundary.js";
-import { isToolFolder } from "../boundary/protection.js";
+import { isMarked } from "../boundary/protection.js";
 import type { Coverage } from "../rules/coverage.js";
 import { guardOf } from "../rules/guarded.js";
 
@@ -75,7 +75,7 @@ async function firstObjection<Key extends string>(
 
   const folders = [{ path: root, coverages: rootCoverages }];
   for (const { path, coverages } of folders) {
-    if (isToolFolder(path)) return "It holds a tool's folder, which no tool may change.";
+    if (isMarked(path)) return "It holds a toolbox or a tool, which no tool may change.";
     for await (const entry of await opendir(path)) {
       throwIfAborted(signal);
       const inner = { ...coverages };
