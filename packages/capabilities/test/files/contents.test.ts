@@ -1,0 +1,173 @@
+import { createHash } from "node:crypto";
+import { chmodSync, linkSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { MAX } from "#core";
+import { link, PIPE, plant, plantSparse, treeOf } from "../../../../test/support/files.js";
+import { failureOf } from "../host.js";
+import { codeOf, EVERYTHING, filesRun } from "./run.js";
+
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const batch = (...paths) => paths.map((path) => ({ path, text: "new" }));
+
+describe("reading", () => {
+  test("text loses its BOM and nothing else; bytes lose nothing", async () => {
+    const text = "\uFEFFпривет\r\n😀";
+    const run = filesRun(EVERYTHING, { "my notes/é.txt": text, bin: Buffer.of(0, 255, 1, 2) });
+    expect(await run.read("my notes/é.txt")).toBe("привет\r\n😀");
+    expect(await run.read("bin", { bytes: true, offset: 1, length: 2 })).toBe(btoa("\xff\x01"));
+    expect(await run.read("bin", { bytes: true, offset: 9 })).toBe("");
+    expect(await run.stat("my notes/é.txt", { hash: true })).toEqual({
+      type: "file",
+      size: Buffer.byteLength(text),
+      modifiedAt: statSync(join(run.workspace, "my notes/é.txt")).mtime.toISOString(),
+      hash: sha256(text),
+    });
+    expect([await run.stat("missing"), await run.stat("bin/below")]).toEqual([null, null]);
+  });
+
+  test("a file past the limit is refused whole, and can be read in parts", async () => {
+    const run = filesRun(EVERYTHING);
+    plantSparse(join(run.workspace, "huge"), 2 ** 36);
+    plantSparse(join(run.workspace, "large"), MAX.payloadBytes - 1000);
+    expect(await codeOf(run.read("huge"))).toBe("too_large");
+    expect(await codeOf(run.read("large", { bytes: true }))).toBe("too_large");
+    expect(await run.read("huge", { bytes: true, offset: 2 ** 35, length: 3 })).toBe("AAAA");
+  });
+
+  test("hashing a huge file ends with the run", async () => {
+    const run = filesRun(EVERYTHING, {}, { handler: () => void setTimeout(run.end, 20) });
+    plantSparse(join(run.workspace, "huge"), 2 ** 40);
+    expect(await codeOf(run.stat("huge", { hash: true }))).toBe("aborted");
+  });
+});
+
+test.each([
+  ["ENOENT", "read", "d/missing"],
+  ["ENOENT", "list", "missing"],
+  ["ENOENT", "remove", "missing"],
+  ["ENOENT", "move", "missing", "new"],
+  ["EISDIR", "read", "d"],
+  ["EISDIR", "write", "d"],
+  ["EISDIR", "move", "a", "d", { overwrite: true }],
+  ["ENOTDIR", "list", "a"],
+  ["ENOTDIR", "write", "a/b/c"],
+  ["EEXIST", "mkdir", "a"],
+  ["EEXIST", "move", "d/x", "a"],
+  ["EEXIST", "write", "a", "new", { ifHash: null }],
+  ["ECHANGED", "write", "a", "new", { ifHash: sha256("other") }],
+  ["ECHANGED", "write", "missing", "new", { ifHash: sha256("old") }],
+  ["ENOTEMPTY", "remove", "d"],
+  ["EINVAL", "move", "d", "d/e/f"],
+  ["EILSEQ", "read", "latin1"],
+  ["EFTYPE", "read", "pipe"],
+  ["EFTYPE", "write", "pipe"],
+  ["ELOOP", "read", "loop"],
+  ["ENAMETOOLONG", "write", `new/${"n".repeat(300)}`],
+])("%s from %s names the relative path, and changes nothing", async (code, name, ...args) => {
+  const tree = { a: "old", "d/x": "", latin1: Buffer.of(0xe9), pipe: PIPE, loop: link("loop") };
+  const run = filesRun(EVERYTHING, tree);
+  const before = treeOf(run.workspace);
+  const error = await failureOf(run[name](...args));
+  expect(error.code).toBe(code);
+  expect(error.message).toMatch(new RegExp(`^Cannot .*"(${args[0]}|${args[1]})"`));
+  expect(error.message).not.toContain(run.workspace);
+  expect(treeOf(run.workspace)).toEqual(before);
+});
+
+test.each([
+  ["read", 7],
+  ["read", "a\0b"],
+  ["read", "a/".repeat(300)],
+  ["read", "a", { bytes: true, offset: -1 }],
+  ["write", "a", { not: "text" }],
+  ["write", "a", "half \ud83d"],
+  ["write", "a", "new", { ifHash: "" }],
+  ["writeAll", "a"],
+  ["remove", "a", { recursive: "no" }],
+  ["glob", "../*"],
+  ["glob", ""],
+  ["grep", "("],
+])("%s refuses bad arguments (%#)", async (name, ...args) => {
+  expect(await codeOf(filesRun(EVERYTHING)[name](...args))).toBe("invalid_argument");
+});
+
+describe("writing", () => {
+  test("a file is replaced whole, keeps its mode, and is not written through a hard link", async () => {
+    const run = filesRun(EVERYTHING, { "run.sh": "old", alias: link("run.sh") });
+    const path = join(run.workspace, "run.sh");
+    chmodSync(path, 0o775);
+    linkSync(path, join(run.outside, "twin"));
+    await run.write("alias", "new", { ifHash: sha256("old") });
+    expect(statSync(path).mode & 0o777).toBe(0o775);
+    expect(treeOf(run.outside)).toEqual({
+      twin: "old",
+      "work/alias": link("run.sh"),
+      "work/run.sh": "new",
+    });
+  });
+
+  test("folders are made, moved and removed", async () => {
+    const run = filesRun(EVERYTHING, { "a/b/c": "c", x: "x", y: "y", "gone/d/e": "" });
+    await run.mkdir("m/n");
+    await run.mkdir("m/n");
+    await run.move("a", "p/q");
+    await run.move("x", "y", { overwrite: true });
+    await run.remove("gone", { recursive: true });
+    await run.remove("m/n");
+    expect(treeOf(run.workspace)).toEqual({ "m/": "", "p/q/b/c": "c", y: "x" });
+  });
+
+  test("ifHash sees a change made while a handler is thinking", async () => {
+    const handler = () => void plant(run.workspace, { a: "theirs" });
+    const run = filesRun(EVERYTHING, { a: "old" }, { handler });
+    expect(await codeOf(run.write("a", "new", { ifHash: sha256("old") }))).toBe("ECHANGED");
+    expect(treeOf(run.workspace)).toEqual({ a: "theirs" });
+  });
+
+  test("of many writes from one hash, exactly one is made", async () => {
+    const run = filesRun(EVERYTHING, { a: "old" });
+    const writes = [..."01234567"].map((text) => run.write("a", text, { ifHash: sha256("old") }));
+    const codes = await Promise.all(writes.map(codeOf));
+    expect(codes.toSorted()).toEqual([...Array(7).fill("ECHANGED"), "ok"]);
+    expect(treeOf(run.workspace)).toEqual({ a: `${codes.indexOf("ok")}` });
+  });
+
+  test("writeFiles writes all of its files, and leaves nothing else", async () => {
+    const run = filesRun(EVERYTHING, { a: "old", b: "old" });
+    await run.writeAll([...batch("a", "x/y/z", "b"), { path: "c", base64: btoa("bytes") }]);
+    expect(treeOf(run.workspace)).toEqual({ a: "new", b: "new", c: "bytes", "x/y/z": "new" });
+  });
+
+  test.each([
+    ["denied", batch(".env")],
+    ["EISDIR", batch("d")],
+    ["EINVAL", batch("./a")],
+    ["EEXIST", [{ path: "d/x", text: "new", ifHash: null }]],
+    ["EISDIR", batch("both", "both/inner")],
+    ["too_large", batch(...Array.from({ length: 10_000 }, (_, n) => `n${n}`))],
+  ])("writeFiles writes none after %s (%#)", async (code, more) => {
+    const tree = { a: "old", "d/x": "old" };
+    const run = filesRun(EVERYTHING, tree);
+    expect(await codeOf(run.writeAll([...batch("a", "x/y/z"), ...more]))).toBe(code);
+    expect(treeOf(run.workspace)).toEqual(tree);
+  });
+
+  test("whenever the run ends, writeFiles has written all or none", async () => {
+    const outcomes = new Set();
+    for (let turns = 0; !outcomes.has("new new new"); turns += 1 + Math.floor(turns / 8)) {
+      const run = filesRun(EVERYTHING, { a: "old", b: "old", c: "old" });
+      const files = batch("a", "b", "c").map((file) => ({ ...file, ifHash: sha256("old") }));
+      const code = codeOf(run.writeAll(files));
+      for (let turn = 0; turn < turns; turn++) await new Promise(setImmediate);
+      await run.end();
+      const outcome = Object.values(treeOf(run.workspace)).join(" ");
+      expect([await code, outcome]).toBeOneOf([
+        ["ok", "new new new"],
+        ["aborted", "old old old"],
+      ]);
+      outcomes.add(outcome);
+    }
+    expect(outcomes.size).toBe(2);
+  });
+});

@@ -1,0 +1,162 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { link, PIPE, plant } from "../../../../test/support/files.js";
+import { codeOf, EVERYTHING, filesRun } from "./run.js";
+
+const blank = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
+const lines = (matches) => matches.map(({ path, line, text }) => `${path}:${line}:${text}`);
+
+function git(cwd, ...args) {
+  const env = { PATH: process.env.PATH, HOME: cwd, GIT_CONFIG_NOSYSTEM: "1" };
+  const settings = ["user.name=T", "user.email=t@example.com", "core.ignoreCase=false"];
+  const flags = settings.flatMap((setting) => ["-c", setting]);
+  return execFileSync("git", [...flags, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
+
+function gitListing(cwd, dir = ".") {
+  return git(cwd, "ls-files", "-z", "-o", "--exclude-standard", dir).split("\0").slice(0, -1);
+}
+
+describe("glob", () => {
+  const TREE = blank("a.ts", "a/b.ts", "a/b.test.ts", "a/c/d.js", ".rc/e.ts", "é f/g\nh.ts");
+
+  test.each([
+    ["**/*.ts", {}, [".rc/e.ts", "a.ts", "a/b.test.ts", "a/b.ts", "é f/g\nh.ts"]],
+    ["*.ts", {}, ["a.ts"]],
+    [["./a/**/*.{ts,js}", "!**/*.test.ts"], {}, ["a/b.ts", "a/c/d.js"]],
+    [["!a", "!.rc/**"], {}, ["a.ts", "é f/g\nh.ts"]],
+    [["a/**", "!a/*"], {}, ["a/c/d.js"]],
+    ["é f/*", {}, ["é f/g\nh.ts"]],
+    ["c/*", { dir: "a" }, ["a/c/d.js"]],
+    ["**", { limit: 2 }, [".rc/e.ts", "a.ts"]],
+    [[], {}, []],
+  ])("%j with %j", async (patterns, options, expected) => {
+    expect(await filesRun(EVERYTHING, TREE).glob(patterns, options)).toEqual(expected);
+  });
+
+  test("pipes and links to folders are passed over, and a missing folder is an error", async () => {
+    const run = filesRun(EVERYTHING, { a: "x", pipe: PIPE, ".gitignore": PIPE, self: link(".") });
+    expect(await run.glob("**")).toEqual(["a"]);
+    expect(lines(await run.grep("x"))).toEqual(["a:1:x"]);
+    expect(await run.grep("x", { dir: "pipe" })).toEqual([]);
+    expect(await codeOf(run.glob("**", { dir: "missing" }))).toBe("ENOENT");
+  });
+});
+
+describe(".gitignore", () => {
+  const TREE = {
+    ".gitignore":
+      "\uFEFF*.log\r\n!keep.log\r\n/top\r\nbuild/\r\nout/*\r\n!out/kept\r\n\\#a\r\n**/x/*.y\r\n",
+    "p/.gitignore": "# comment\n!build/\n!debug.log\n/own\n*.tmp\n!local\n",
+    "p/q/.gitignore": "*.log\n!a.tmp\n",
+    "build/.gitignore": "!*\n",
+    ...blank(
+      "a.log",
+      "A.LOG",
+      "keep.log",
+      "top",
+      "#a",
+      "...",
+      "local",
+      "build/keep.log",
+      "r/build",
+    ),
+    ...blank("out/a", "out/kept/b", "out/gone/keep.log", "p/top", "p/own", "p/local", "p/x/a.y"),
+    ...blank("p/debug.log", "p/b.log", "p/build/a", "p/build/a.log", "p/build/build/b", "p/a.tmp"),
+    ...blank("p/q/own", "p/q/keep.log", "p/q/a.tmp", "p/q/b.tmp", "p/q/build/c", "r2/local"),
+  };
+
+  function repository() {
+    const run = filesRun(EVERYTHING, TREE);
+    git(run.workspace, "init");
+    plant(run.workspace, { ".git/info/exclude": "local\n" });
+    return run;
+  }
+
+  test("leaves what git leaves, from any folder", async () => {
+    const run = repository();
+    expect(gitListing(run.workspace)).toContain("p/build/a");
+    for (const dir of [".", "p", "p/q", "p/build", "out", "build"]) {
+      expect(await run.glob("**", { dir })).toEqual(gitListing(run.workspace, dir));
+    }
+    expect(await run.glob("**", { gitignore: false })).toEqual(Object.keys(TREE).sort());
+  });
+
+  test("holds from above the workspace, unless it ignores all of it", async () => {
+    const { workspace } = repository();
+    const inside = (dir) =>
+      filesRun(EVERYTHING, {}, { workspace: { path: join(workspace, dir), defaulted: false } });
+    expect(await inside("p/q").glob("**")).toEqual(gitListing(join(workspace, "p/q")));
+    expect(await inside("out/gone").glob("**")).toEqual(["keep.log"]);
+  });
+
+  test("a linked worktree has its repository's excludes, and not the rules around it", async () => {
+    const run = repository();
+    git(run.workspace, "commit", "--allow-empty", "-m", "Start");
+    git(run.workspace, "worktree", "add", "tree");
+    plant(run.workspace, blank("tree/local", "tree/a.log"));
+    expect(gitListing(join(run.workspace, "tree"))).toEqual(["a.log"]);
+    expect(await run.glob("tree/**")).toEqual(["tree/a.log"]);
+  });
+
+  test("holds outside a repository too", async () => {
+    const run = filesRun(EVERYTHING, { ".gitignore": "*.log", ...blank("d/a.log", "d/b") });
+    expect(await run.glob("**", { dir: "d" })).toEqual(["d/b"]);
+  });
+});
+
+describe("grep", () => {
+  test("gives each line once, with its pattern and context", async () => {
+    const run = filesRun(EVERYTHING, { a: "1\none two\ntwo\n4\n5\n6", b: "two" });
+    expect(await run.grep(["one", "two"], { context: 2, limit: 2 })).toEqual([
+      { path: "a", line: 2, text: "one two", pattern: 0, before: ["1"], after: ["two", "4"] },
+      { path: "a", line: 3, text: "two", pattern: 1, before: ["1", "one two"], after: ["4", "5"] },
+    ]);
+  });
+
+  test.each([
+    ["^first$", {}, ["windows:1:first"]],
+    ["^last$", {}, ["windows:3:last"]],
+    ["^$", {}, ["windows:2:"]],
+    ["first(?!\\s)", {}, ["windows:1:first"]],
+    ["first\\s+last", {}, []],
+    ["ПРИВЕТ", { ignoreCase: true }, ["é.md:1:привет 😀"]],
+    ["^\\p{L}+ .$", { glob: "*.md" }, ["é.md:1:привет 😀"]],
+    ["a.b(", { literal: true }, ["code:1:a.b( {x-y"]],
+    ["{x\\-y", {}, ["code:1:a.b( {x-y", "code:2:axb( {x-y"]],
+    ["old", {}, ["latin1:1:caf\uFFFD old"]],
+    ["needle", { width: 12 }, ["wide:1:…😀needle😀…"]],
+    ["y$", { dir: "code", limit: 1 }, ["code:1:a.b( {x-y"]],
+  ])("%s with %j", async (pattern, options, expected) => {
+    const run = filesRun(EVERYTHING, {
+      windows: "\uFEFFfirst\r\n\r\nlast",
+      "é.md": "привет 😀\n",
+      code: "a.b( {x-y\naxb( {x-y\n",
+      latin1: Buffer.from("café old", "latin1"),
+      binary: "\0\nfirst\nold",
+      wide: `${"😀".repeat(50)}needle${"😀".repeat(50)}`,
+    });
+    expect(lines(await run.grep(pattern, options))).toEqual(expected);
+  });
+
+  test("counts lines rightly through a huge file, and refuses too large a reply", async () => {
+    const filler = `${"é".repeat(499)}\n`.repeat(20_000);
+    const run = filesRun(EVERYTHING, { huge: `${filler}${"x".repeat(17e6)}\nneedle\n` });
+    expect(lines(await run.grep("needle|\uFFFD"))).toEqual(["huge:20002:needle"]);
+    expect(await codeOf(run.grep("."))).toBe("too_large");
+  });
+});
+
+test.each([
+  ["regular expression", (run) => run.grep("^(a+)+b")],
+  ["glob", (run) => run.glob(`${"*a".repeat(30)}*b`)],
+])("a %s that never ends holds up no other run, and ends with its own", async (_, search) => {
+  const tree = { ["a".repeat(200)]: "a".repeat(200) };
+  const stuck = filesRun(EVERYTHING, tree);
+  const codes = Promise.all([codeOf(search(stuck)), codeOf(search(stuck))]);
+  expect(await filesRun(EVERYTHING, tree).grep("a")).toHaveLength(1);
+  await stuck.end();
+  expect(await codes).toEqual(["aborted", "aborted"]);
+  expect(await filesRun(EVERYTHING, tree).grep("a")).toHaveLength(1);
+});
