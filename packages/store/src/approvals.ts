@@ -30,7 +30,7 @@ export async function recordApproval(
   const dir = approvalsOf(home, root, name);
   const note = { toolbox: realPath(root), name, digest, approvedAt: new Date().toISOString() };
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  await replaceFile(join(dir, fileOf(digest)), jsonText(note), 0o600);
+  await replaceFile(join(dir, fileOf(digest)), jsonText(note), { mode: 0o600 });
   await flush(dir);
 }
 

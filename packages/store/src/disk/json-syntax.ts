@@ -18,6 +18,7 @@ const CAUSES: Record<string, string> = {
   InvalidCommentToken: "has a comment, which JSON does not allow",
   UnexpectedEndOfString: "has text with no closing quote",
   InvalidEscapeCharacter: "has a backslash that starts no escape (write \\\\ for one)",
+  InvalidUnicode: "has a backslash and a u with no four digits (write \\\\ for a backslash)",
   InvalidCharacter: "has a tab or a control character inside quotes",
 };
 

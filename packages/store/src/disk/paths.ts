@@ -20,6 +20,10 @@ export function stagingDir(root: string): string {
   return join(root, "staging");
 }
 
+export function locksDir(root: string): string {
+  return join(root, ".locks");
+}
+
 export function historyDir(root: string, name: string): string {
   return join(root, ".history", name);
 }

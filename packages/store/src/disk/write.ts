@@ -58,6 +58,8 @@ export async function withTemporary<T>(dir: string, use: (path: string) => Promi
 export async function createFile(path: string, text: string, mode?: number): Promise<void> {
   const file = await open(path, "wx", mode);
   try {
+    // Opening narrows the mode by the umask.
+    if (mode !== undefined) await file.chmod(mode).catch(ignoreFileFault);
     await file.writeFile(text);
     await file.sync();
   } finally {
@@ -76,8 +78,12 @@ export async function createFolder(dir: string, files: Record<string, string>): 
 }
 
 /** Writes a file so that a reader, or a crash, finds the old text or the new. */
-export function replaceFile(path: string, text: string, mode?: number): Promise<void> {
-  return withTemporary(dirname(path), async (temporary) => {
+export function replaceFile(
+  path: string,
+  text: string,
+  { mode, scratchDir = dirname(path) }: { mode?: number; scratchDir?: string } = {},
+): Promise<void> {
+  return withTemporary(scratchDir, async (temporary) => {
     await createFile(temporary, text, mode);
     await move(temporary, path);
   });

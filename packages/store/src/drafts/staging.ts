@@ -14,7 +14,7 @@ import {
   withTemporary,
 } from "../disk/write.js";
 import { HEARTBEAT_MS, heldRecord, nameIn, PAUSED } from "./record.js";
-import { removeDraft, sweepStaging } from "./sweep.js";
+import { removeDraft, sweepToolbox } from "./sweep.js";
 
 /** A fresh path for a draft's folder. Nothing is made yet. */
 export function stagingPath(root: string, name: string): string {
@@ -26,7 +26,8 @@ export async function createStaging(dir: string): Promise<Staging> {
   const name = nameIn(basename(dir));
   if (!name) throw invalidArgument("dir", "a path from stagingPath", dir);
   const staging = dirname(dir);
-  await sweepStaging(staging);
+  const root = dirname(staging);
+  await sweepToolbox(root);
   await ensureUntracked(staging);
   // The folder appears with its record, so that no sweep can find it without an owner.
   await withTemporary(staging, async (temporary) => {
@@ -34,7 +35,7 @@ export async function createStaging(dir: string): Promise<Staging> {
     await writeFile(join(temporary, heldRecord()), "");
     await move(temporary, dir);
   });
-  return new Staging(dirname(staging), dir, name);
+  return new Staging(root, dir, name);
 }
 
 /** A draft's folder, which this process has until it calls `release` or `discard`, or dies. */

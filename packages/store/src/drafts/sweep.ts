@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { locksDir, stagingDir } from "../disk/paths.js";
 import { entriesOf, ignoreFileFault, lstatOf } from "../disk/read.js";
 import { move, ownerOfTemporary, removeTree, temporaryIn } from "../disk/write.js";
 import { findRecord, isGone, isOlderThan, isUnheld, nameIn } from "./record.js";
@@ -6,9 +7,11 @@ import { findRecord, isGone, isOlderThan, isUnheld, nameIn } from "./record.js";
 /** Deleting cannot be undone, so an owner who may be alive, or asleep, is given a day. */
 const GRACE_MS = 86_400_000;
 
-/** Clears what dead processes left in staging/. A draft that has ever paused is never cleared. */
-export async function sweepStaging(staging: string): Promise<void> {
-  for (const entry of entriesOf(staging)) await sweep(staging, entry).catch(ignoreFileFault);
+/** Clears what dead processes left behind. A draft that has ever paused is never cleared. */
+export async function sweepToolbox(root: string): Promise<void> {
+  const staging = stagingDir(root);
+  for (const entry of entriesOf(staging)) await clearDraft(staging, entry).catch(ignoreFileFault);
+  for (const dir of [staging, locksDir(root)]) await clearTemporaries(dir).catch(ignoreFileFault);
 }
 
 /** Renamed first, so that a crash cannot leave a pause with half its files. */
@@ -18,11 +21,16 @@ export async function removeDraft(dir: string): Promise<void> {
   await removeTree(doomed);
 }
 
-async function sweep(staging: string, entry: string): Promise<void> {
-  const path = join(staging, entry);
-  const owner = ownerOfTemporary(entry);
-  if (owner && isGone(owner, path, GRACE_MS)) await removeTree(path);
-  else if (nameIn(entry) && isAbandoned(path)) await removeDraft(path);
+async function clearTemporaries(dir: string): Promise<void> {
+  for (const entry of entriesOf(dir)) {
+    const owner = ownerOfTemporary(entry);
+    if (owner && isGone(owner, join(dir, entry), GRACE_MS)) await removeTree(join(dir, entry));
+  }
+}
+
+async function clearDraft(staging: string, entry: string): Promise<void> {
+  const dir = join(staging, entry);
+  if (nameIn(entry) && isAbandoned(dir)) await removeDraft(dir);
 }
 
 function isAbandoned(dir: string): boolean {

@@ -38,7 +38,7 @@ function startBatch(root: string, name: string, dir: string): Batch {
   };
   const write = async (lock: Lock): Promise<void> => {
     close();
-    if (!addInPlace(dir, batch.uses)) await addByRewriting(dir, name, batch.uses, lock);
+    if (!addInPlace(dir, batch.uses, lock)) await addByRewriting(dir, name, batch.uses, lock);
   };
   const written = nextTurn().then(() => withSavedTool(root, name, write));
   const batch: Batch = { uses: 0, written: written.finally(close) };
@@ -50,7 +50,7 @@ function startBatch(root: string, name: string, dir: string): Batch {
  * short, and whatever a reader sees of it is valid JSON. It costs a fraction of a new file and a
  * rename, which are needed only when the text grows, or a backup shares the file by a hard link.
  */
-function addInPlace(dir: string, uses: number): boolean {
+function addInPlace(dir: string, uses: number, lock: Lock): boolean {
   const file = unlessMissing(() => openSync(within(dir, META_FILE), "r+"));
   if (file === undefined) return false;
   try {
@@ -59,6 +59,7 @@ function addInPlace(dir: string, uses: number): boolean {
     if (!counters || fstatSync(file).nlink > 1) return false;
     const text = headText({ uses: counters.uses + uses, lastUsedAt: new Date().toISOString() });
     if (text.length !== start.length - body.length) return false;
+    lock.assertHeld();
     writeSync(file, text, 0);
     return true;
   } finally {

@@ -1,16 +1,9 @@
 // Writes to history. The caller holds the tool's lock.
 import { mkdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { CASES_FILE, historyDir, META_FILE, SOURCE_FILE } from "../disk/paths.js";
 import { ifReadable, lstatOf, readText } from "../disk/read.js";
-import {
-  createFile,
-  createFolder,
-  flush,
-  move,
-  replaceFile,
-  withTemporary,
-} from "../disk/write.js";
+import { createFolder, flush, move, replaceFile, withTemporary } from "../disk/write.js";
 import { sha256 } from "../tools/digest.js";
 import { readToolFile } from "../tools/folder.js";
 import { metaText } from "../tools/meta.js";
@@ -19,19 +12,19 @@ import { highestVersion, isListable, keptNumbers, readVersion, versionDir } from
 
 /** Makes sure that history has the tool's current version, with its latest cases and counters. */
 export async function keepVersion(root: string, name: string, current: Snapshot): Promise<void> {
-  const { meta, files, fault } = current;
+  const { meta, fault } = current;
   const dir = versionDir(root, name, meta.version);
   const cases = readToolFile(join(root, name), CASES_FILE);
+  const rest = { ...(cases && { [CASES_FILE]: cases }), [META_FILE]: metaText(meta) };
   const kept = readVersion(root, name, meta.version);
   if (kept?.digest === meta.digest) {
-    const { uses, lastUsedAt } = meta;
-    await refresh(dir, META_FILE, metaText(fault ? { ...kept.meta, uses, lastUsedAt } : meta));
-    await refresh(dir, CASES_FILE, cases);
+    // Of a broken tool, only what is outside the digest may overwrite the approved copy.
+    const counted = metaText({ ...kept.meta, uses: meta.uses, lastUsedAt: meta.lastUsedAt });
+    await refresh(dir, fault ? { ...rest, [META_FILE]: counted } : { ...current.files, ...rest });
   } else if (!fault || (!kept && isListable(current))) {
     // git can bring a different version with the same number. The one in its way takes a new one.
     if (lstatOf(dir)) await move(dir, versionDir(root, name, highestVersion(root, name) + 1));
-    const all = { ...files, [META_FILE]: metaText(meta), ...(cases && { [CASES_FILE]: cases }) };
-    await addFolder(historyDir(root, name), dir, all);
+    await addFolder(dir, { ...current.files, ...rest });
   }
 }
 
@@ -49,11 +42,8 @@ export async function keepEdit(root: string, name: string): Promise<void> {
   await flush(history);
 }
 
-async function addFolder(
-  history: string,
-  dir: string,
-  files: Record<string, string>,
-): Promise<void> {
+async function addFolder(dir: string, files: Record<string, string>): Promise<void> {
+  const history = dirname(dir);
   await mkdir(history, { recursive: true });
   await withTemporary(history, async (temporary) => {
     await createFolder(temporary, files);
@@ -62,13 +52,12 @@ async function addFolder(
   await flush(history);
 }
 
-async function refresh(dir: string, filename: string, text: string | undefined): Promise<void> {
-  const path = join(dir, filename);
-  if (!text) return rm(path, { force: true });
-  if (readText(path) === text) return;
-  // Beside the versions and not inside one, which is where it is looked for after a crash.
-  await withTemporary(join(dir, ".."), async (temporary) => {
-    await createFile(temporary, text);
-    await move(temporary, path);
-  });
+async function refresh(dir: string, files: Record<string, string>): Promise<void> {
+  // Beside the versions, which is where temporary files are looked for after a crash.
+  const scratchDir = dirname(dir);
+  for (const [filename, text] of Object.entries(files)) {
+    const path = join(dir, filename);
+    if (readText(path) !== text) await replaceFile(path, text, { scratchDir });
+  }
+  if (!files[CASES_FILE]) await rm(join(dir, CASES_FILE), { force: true });
 }

@@ -4,6 +4,7 @@ import { CODE_FILES } from "#core";
 import { CASES_FILE, INCOMING, META_FILE, SOURCE_FILE } from "../disk/paths.js";
 import { lstatOf } from "../disk/read.js";
 import { flush, move, randomSuffix, removeTree } from "../disk/write.js";
+import type { Lock } from "../locks/lock.js";
 import { takeSnapshot } from "../tools/verify.js";
 import { keepEdit, keepVersion } from "./archive.js";
 
@@ -11,7 +12,8 @@ import { keepEdit, keepVersion } from "./archive.js";
  * All that follows a save's commit point. Every step can be repeated, and `.incoming` goes last, so
  * whoever next holds the tool's lock can take over from any of them.
  */
-export async function finishSave(root: string, name: string): Promise<void> {
+export async function finishSave(root: string, name: string, lock: Lock): Promise<void> {
+  lock.assertHeld();
   const dir = join(root, name);
   const incoming = join(dir, INCOMING);
   // A toolbox from elsewhere could have a link here, to files that are not ours to move.

@@ -49,7 +49,7 @@ export function publishTool(
       await onCommit?.(meta, previous?.meta);
     } finally {
       // The tool is saved. If the disk has just filled up, a later call will do the rest.
-      await finishSave(root, name).catch(ignoreFileFault);
+      await finishSave(root, name, lock).catch(ignoreFileFault);
     }
     return meta;
   });

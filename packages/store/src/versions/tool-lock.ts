@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { historyDir } from "../disk/paths.js";
+import { historyDir, locksDir } from "../disk/paths.js";
 import { entriesOf, ignoreFileFault, lstatOf, unlessMissing } from "../disk/read.js";
 import { ownerOfTemporary, removeTree } from "../disk/write.js";
 import { Lock } from "../locks/lock.js";
@@ -48,7 +48,7 @@ export async function finishIfIdle(root: string, name: string): Promise<void> {
 function lockOf(root: string, name: string): Lock {
   const dir = join(root, name);
   const real = (lstatOf(dir)?.isSymbolicLink() && unlessMissing(() => realpathSync(dir))) || dir;
-  return new Lock(join(dirname(real), ".locks", basename(real).toLowerCase()));
+  return new Lock(join(locksDir(dirname(real)), basename(real).toLowerCase()));
 }
 
 async function recover(root: string, name: string, lock: Lock): Promise<void> {
@@ -57,7 +57,7 @@ async function recover(root: string, name: string, lock: Lock): Promise<void> {
     await clearTemporaries(dir);
     await clearTemporaries(historyDir(root, name));
   }
-  if (hasIncoming(dir)) await finishSave(root, name);
+  if (hasIncoming(dir)) await finishSave(root, name, lock);
 }
 
 /** Only a holder of the lock makes any in these folders. */
