@@ -137,6 +137,14 @@ test("a version that history lacks is listed, and is kept by a replace", async (
   expect(await historyOf(root, "add")).toEqual(["2 two", "3 three"]);
 });
 
+test("a damaged copy in history is mended from the tool before that is replaced", async () => {
+  const root = newRoot();
+  await save(root, "add");
+  rmSync(join(root, ".history/add/1/impl.ts"));
+  await save(root, "add", "two");
+  expect(await historyOf(root, "add")).toEqual(["1 one", "2 two"]);
+});
+
 test("when git brings another version with the same number, both are kept", async () => {
   const [root, theirs] = [newRoot(), newRoot()];
   await save(root, "add", "mine");
