@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 /** The files of every `packages/<folder>/src/<kind>/`. */
@@ -38,17 +38,23 @@ await Promise.all([
     outExtension: { ".js": ".cjs" },
   }),
   // Scripts that run inside an isolate, with their npm packages. See guest/bridge.ts.
-  build({
-    ...shared,
-    entryPoints: sources("guest/scripts"),
-    outdir: "dist/guest",
-    platform: "neutral",
-    mainFields: ["module", "main"],
-    target: "es2023",
-    format: "iife",
-    globalName: "script",
-    legalComments: "eof",
-  }),
+  ...sources("guest/scripts").map((file) =>
+    build({
+      ...shared,
+      // Assigned by hand: esbuild would pass an export through built-ins that a tool can replace.
+      banner: { js: "var script;" },
+      stdin: {
+        contents: `import main from ${JSON.stringify(`./${file}`)}; script = { default: main };`,
+        resolveDir: ".",
+      },
+      outfile: `dist/guest/${basename(file, ".ts")}.js`,
+      platform: "neutral",
+      mainFields: ["module", "main"],
+      target: "es2023",
+      format: "iife",
+      legalComments: "eof",
+    }),
+  ),
 ]);
 
 if (process.argv.includes("--types")) {

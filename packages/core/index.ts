@@ -74,7 +74,6 @@ export {
   type ToolEffect,
 } from "./src/permissions.js";
 export {
-  formatBytes,
   formatDollars,
   formatTime,
   type LimitOptions,
@@ -84,7 +83,7 @@ export {
 } from "./src/quantities.js";
 export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
 export { formatIssues } from "./src/schema-issues.js";
-export { excerpt, fenced, normalizeText, plural, shellWord } from "./src/text.js";
+export { excerpt, fenced, formatBytes, normalizeText, plural, shellWord } from "./src/text.js";
 export {
   type CallSchemas,
   CODE_FILES,

@@ -54,9 +54,3 @@ export function formatDollars(dollars: number): string {
   const digits = small ? Math.min(1 - Math.floor(Math.log10(dollars)), 12) : 2;
   return `$${dollars.toFixed(digits).replace(/(?<=\.\d\d+)0$/, "")}`;
 }
-
-export function formatBytes(bytes: number): string {
-  if (bytes < 1024) return `${bytes} bytes`;
-  const [unit, size] = bytes < 2 ** 20 ? ["KB", 1024] : ["MB", 2 ** 20];
-  return `${Number((bytes / size).toFixed(1))} ${unit}`;
-}

@@ -35,3 +35,9 @@ export function fenced(text: string, language = ""): string {
   const fence = "`".repeat(runs.reduce((longest, run) => Math.max(longest, run.length + 1), 3));
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes} bytes`;
+  const [unit, size] = bytes < 2 ** 20 ? ["KB", 1024] : ["MB", 2 ** 20];
+  return `${Number((bytes / size).toFixed(1))} ${unit}`;
+}
