@@ -1,0 +1,69 @@
+import type { Callback, Context, Reference } from "isolated-vm";
+import type { Commands } from "../protocol/boundary.js";
+import type { Heap } from "./heap.js";
+import type { Bundle } from "./scripts.js";
+
+const BY_REFERENCE = { reference: true } as const;
+const AS_REFERENCE = { result: BY_REFERENCE } as const;
+
+/** In a context, each is a plain function: nothing of isolated-vm's own is ever put there. */
+export interface Callbacks {
+  tell: Callback;
+  ask: Callback;
+}
+
+/** A fresh context in which the kernel has run. It serves one run. */
+export class Realm {
+  private readonly context: Context;
+  private readonly kernel: Reference;
+
+  constructor(
+    readonly heap: Heap,
+    { tell, ask }: Callbacks,
+  ) {
+    this.context = heap.createContext();
+    const factory = this.factory("kernel");
+    const start = factory.applySync(undefined, [], AS_REFERENCE);
+    this.kernel = start.applySync(undefined, [tell, ask], AS_REFERENCE);
+    start.release();
+    factory.release();
+  }
+
+  /** Starts the tool. Like `command`, it settles when the tool next has nothing to do. */
+  async launch(bundle: Bundle, request: string, pinnedTime?: number): Promise<void> {
+    for (const library of bundle.libraries) this.provide(library, false);
+    for (const library of bundle.polyfills) this.provide(library, true);
+    this.commandNow("prepare", request, pinnedTime);
+    await this.heap.bundleScript(bundle).run(this.context);
+  }
+
+  /** Runs on the isolate's thread. Rejects if the tool leaves a rejection unhandled. */
+  async command<Name extends "reply" | "wake">(
+    name: Name,
+    ...args: Parameters<Commands[Name]>
+  ): Promise<void> {
+    await this.kernel.apply(undefined, [name, ...args]);
+  }
+
+  /** A context is collected only when every handle into it has been released. */
+  release(): void {
+    this.kernel.release();
+    this.context.release();
+  }
+
+  /** Runs on this thread, and so only while the context holds no code of the tool's. */
+  private commandNow<Name extends "provide" | "prepare">(
+    name: Name,
+    ...args: Parameters<Commands[Name]>
+  ): void {
+    this.kernel.applySync(undefined, [name, ...args]);
+  }
+
+  private provide(library: string, now: boolean): void {
+    this.commandNow("provide", library, this.factory(library).derefInto({ release: true }), now);
+  }
+
+  private factory(name: string): Reference {
+    return this.heap.guestScript(name).runSync(this.context, BY_REFERENCE);
+  }
+}

@@ -1,0 +1,100 @@
+import { runDetached } from "./ending.js";
+import { ask } from "./port.js";
+
+interface Timer {
+  id: number;
+  due: number;
+  /** Set for an interval. */
+  every?: number;
+  fire(): void;
+}
+
+const LONGEST_DELAY = 2 ** 31 - 1;
+/** The real clock, even when the tool's is pinned. */
+const { now } = Date;
+const settled = Promise.resolve();
+
+// Timers live in the tool's memory, and the worker keeps one alarm, for the earliest.
+const timers = new Map<number, Timer>();
+/** In the order in which they fire. */
+const schedule: Timer[] = [];
+let alarm = Number.POSITIVE_INFINITY;
+let lastId = 0;
+
+export function installTimers(): void {
+  Object.assign(globalThis, {
+    setTimeout: (callback: unknown, ms?: unknown, ...args: unknown[]) =>
+      start(bind(callback, args), delayOf(ms), false),
+    setInterval: (callback: unknown, ms?: unknown, ...args: unknown[]) =>
+      start(bind(callback, args), delayOf(ms), true),
+    clearTimeout: clear,
+    clearInterval: clear,
+    queueMicrotask(callback: unknown): void {
+      const task = bind(callback, []);
+      settled.then(() => runDetached(task));
+    },
+  });
+}
+
+/** One timer at a time, so that the promises which it settles go on before the next fires. */
+export function fireNextTimer(): void {
+  runDetached(() => {
+    alarm = Number.POSITIVE_INFINITY;
+    const timer = schedule[0];
+    if (timer && timer.due <= now()) {
+      clear(timer.id);
+      if (timer.every !== undefined) add({ ...timer, due: now() + timer.every });
+      timer.fire();
+    }
+    setAlarm();
+  });
+}
+
+function start(fire: () => void, delay: number, repeats: boolean): number {
+  add({ id: ++lastId, due: now() + delay, every: repeats ? delay : undefined, fire });
+  setAlarm();
+  return lastId;
+}
+
+function add(timer: Timer): void {
+  timers.set(timer.id, timer);
+  schedule.splice(placeOf(timer), 0, timer);
+}
+
+function clear(id: unknown): void {
+  const timer = timers.get(Number(id));
+  if (!timer) return;
+  timers.delete(timer.id);
+  const place = placeOf(timer);
+  if (place === 0) schedule.shift();
+  else schedule.splice(place, 1);
+}
+
+/** The number of timers that fire before this one. */
+function placeOf({ due, id }: Timer): number {
+  let low = 0;
+  for (let high = schedule.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    const other = schedule[middle] as Timer;
+    if ((other.due - due || other.id - id) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function setAlarm(): void {
+  const due = schedule[0]?.due ?? alarm;
+  if (due >= alarm) return;
+  ask("wakeIn", `${due - now()}`);
+  alarm = due;
+}
+
+function bind(callback: unknown, args: unknown[]): () => void {
+  if (typeof callback !== "function") throw new TypeError("The callback must be a function");
+  return () => callback(...args);
+}
+
+/** At least 1 ms, as in Node. */
+function delayOf(ms: unknown): number {
+  return Math.min(Math.max(Math.ceil(Number(ms)) || 1, 1), LONGEST_DELAY);
+}

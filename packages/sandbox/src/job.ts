@@ -1,0 +1,31 @@
+import type { EffectCall, EffectHost, Json, Limits, Result } from "#core";
+
+/** One run of one bundle. */
+export interface Job {
+  name: string;
+  /** The same `key` must always come with the same `code`: workers keep it, compiled. */
+  bundle: { key: string; code: string };
+  /** JSON text, already validated. */
+  request: string;
+  limits: Limits;
+  effects: EffectHost;
+  signal?: AbortSignal;
+  /** The job queues while this many runs are going. Default: 32. */
+  maxWorkers?: number;
+  /** Set for a nested call. It never queues, and its waits for handlers stop the caller's clock. */
+  caller?: EffectCall;
+  /** For tests: the tool's clock always reads this instant, and its time zone is UTC. */
+  pinnedTime?: number;
+  /** Called for each entry of `logs`, as it is written. What it throws is ignored. */
+  onLog?(text: string): void;
+  /** Called once, when a worker has been given the job. What it throws is ignored. */
+  onStart?(): void;
+}
+
+export interface Outcome {
+  result: Result<Json>;
+  /** One entry for each call to `console`, however the run ended. */
+  logs: string[];
+  /** The time that counted towards `maxTime`. */
+  ms: number;
+}

@@ -1,0 +1,36 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { parse } from "node:path";
+import { Failure } from "#core";
+import { refusal } from "./describe.js";
+import { findInstallation, isRefused } from "./installation.js";
+
+/** All that a worker inherits: the time zone and the locale. */
+const INHERITED = ["TZ", "LANG", "LC_ALL", "LC_MESSAGES", "LC_TIME"];
+
+/** Starts a worker that can read its own files, write none, and start no process or thread. */
+export function launchWorker(): ChildProcess {
+  const { workerFile, isolatedVm, readable } = findInstallation();
+  if (isRefused(isolatedVm.version)) {
+    throw new Failure("sandbox_error", refusal(isolatedVm.version), {});
+  }
+  const flags = [
+    "--no-node-snapshot",
+    "--no-warnings",
+    permissionFlag(),
+    "--allow-addons",
+    ...readable.map((path) => `--allow-fs-read=${path}`),
+  ];
+  return spawn(process.execPath, [...flags, workerFile, isolatedVm.entry], {
+    env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    // A worker must not hold on to a folder that the host may want to remove.
+    cwd: parse(process.execPath).root,
+    stdio: ["pipe", "pipe", "pipe", "pipe"],
+    windowsHide: true,
+  });
+}
+
+function permissionFlag(): string {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  const stable = major >= 24 || (major === 23 && minor >= 5) || (major === 22 && minor >= 13);
+  return stable ? "--permission" : "--experimental-permission";
+}

@@ -1,0 +1,55 @@
+// What the kernel, inside an isolate, and the worker around it say to each other.
+
+/** The name under which a bundle is compiled, and so appears in stack traces. */
+export const BUNDLE_FILE = "bundle.js";
+
+/** The global through which a bundle's script reaches the kernel. It is gone before a tool runs. */
+export const LAUNCH_HOOK = "__launch";
+
+/** What the kernel tells the worker, without waiting. */
+export interface Notices {
+  log(text: string): void;
+  returned(result: string): void;
+  threw(text: string, stack: string, effectId: string): void;
+  notJson(path: string, problem: string): void;
+  tooLarge(what: string, problem: string): void;
+  tooManyEffects(): void;
+}
+
+/** What the kernel waits for. A tool can cause these without end, so the wait is its brake. */
+export interface Questions {
+  effect(id: string, operation: string, args: string): string;
+  /** Gives the reply's JSON; or throws, with a `Refusal`'s JSON as the message. */
+  blockingEffect(id: string, operation: string, args: string): string;
+  cancel(id: string): string;
+  wakeIn(ms: string): string;
+  compute(native: string, ...args: string[]): string;
+  /** An expression whose value is a `ScriptFactory`. */
+  librarySource(library: string): string;
+}
+
+/** An answer starts with one of these. Nothing is thrown across, as that would copy an object. */
+export const ANSWERED = "+";
+export const FAILED = "!";
+
+export type Callback = (topic: string, ...args: string[]) => unknown;
+
+/** Runs a file of `dist/guest/`, and gives its default export. */
+export type ScriptFactory<Export> = () => Export;
+
+/** What the worker tells the kernel. The first two come before any code of the tool's runs. */
+export interface Commands {
+  /** Saves the kernel from asking for a library's source. With `now`, the library is run too. */
+  provide(library: string, factory: unknown, now: boolean): void;
+  prepare(request: string, pinnedTime?: number): void;
+  reply(id: number, ok: boolean, json: string): void;
+  wake(): void;
+}
+
+export type Dispatch = <Name extends keyof Commands>(
+  name: Name,
+  ...args: Parameters<Commands[Name]>
+) => void;
+
+/** The kernel script's default export. */
+export type Kernel = (tell: Callback, ask: Callback) => Dispatch;

@@ -1,0 +1,63 @@
+/**
+ * A worker's pipes. Replies to a blocked tool have a pipe of their own, which the worker reads
+ * while it does nothing else.
+ */
+export const PIPE = { toWorker: 0, toHost: 1, crashes: 2, blockingReplies: 3 } as const;
+
+export interface RunOrder {
+  type: "run";
+  key: string;
+  maxMemory: number;
+  pinnedTime?: number;
+  /** Absent for the system's own. */
+  timeZone?: string;
+}
+
+/** What the host sends. Each comment says what the message's body holds. */
+export type ToWorker =
+  /** The bundle's code. */
+  | { type: "bundle"; key: string; forgetOthers: boolean }
+  /** The request. */
+  | RunOrder
+  /** The effect's value, or a `Refusal`. */
+  | { type: "reply"; id: number; ok: boolean };
+
+/** A failed effect, as the tool is told of it. */
+export interface Refusal {
+  message: string;
+  code?: string;
+}
+
+export interface EffectRequest {
+  type: "effect";
+  id: number;
+  operation: string;
+  blocking: boolean;
+}
+
+/** What a worker sends. */
+export type ToHost =
+  | { type: "ready" }
+  | { type: "logs"; lines: string[] }
+  /** The arguments. */
+  | EffectRequest
+  | { type: "cancel"; id: number }
+  /** The tool has stopped to wait, or has gone on. A run starts busy. */
+  | { type: "activity"; idle: boolean }
+  /** The result, if the tool returned one. */
+  | { type: "end"; ending: Ending; reusable: boolean };
+
+/** How a run ended in the worker. It holds no error code: those are the host's to give. */
+export type Ending =
+  | { kind: "returned" }
+  /** `effect` is set if what escaped is the very error that an effect was rejected with. */
+  | { kind: "threw"; text: string; stack: string; effect?: number }
+  /** A rejection that nothing handled. isolated-vm reports only its text. */
+  | { kind: "rejected"; text: string; stack: string; message: string }
+  | { kind: "not_json"; path: string; problem: string }
+  | { kind: "too_large"; what: string; problem: string }
+  | { kind: "too_many_effects" }
+  | { kind: "out_of_memory" };
+
+/** The most effects that a run has with the host. Others wait in the tool's own memory. */
+export const MOST_OPEN_EFFECTS = 64;

@@ -1,0 +1,108 @@
+// The words for each way in which a run can fail.
+import { Failure, formatBytes, formatTime, MAX, messageOf } from "#core";
+import type { Job } from "../job.js";
+import { installAdvice } from "../pool/installation.js";
+import type { Death } from "../pool/worker.js";
+import type { Ending } from "../protocol/messages.js";
+import { mapStack } from "./source-map.js";
+
+/** What V8 and the C++ runtime say as they end a process that asked for too much at once. */
+const FATAL_ALLOCATION = /out of memory|\bOOM\b|is_heap_oom|bad_alloc|invalid (size|array|table)/i;
+const LESS_DATA = "Pass less data at a time.";
+
+/** `failures` are those that the run's effects had, by id. */
+export function failureFor(
+  job: Job,
+  ending: Exclude<Ending, { kind: "returned" }>,
+  failures: ReadonlyMap<number, Failure>,
+): Failure {
+  switch (ending.kind) {
+    case "threw":
+      return failures.get(ending.effect ?? 0) ?? toolError(job, "threw", ending);
+    case "rejected":
+      return (
+        [...failures.values()].find(({ message }) => message === ending.message) ??
+        toolError(job, "did not catch", ending)
+      );
+    case "not_json": {
+      const message = `${job.name} did not return JSON: ${ending.problem}. Return plain objects, arrays, strings, finite numbers, booleans and null.`;
+      return new Failure("invalid_result", message, { path: ending.path });
+    }
+    case "too_large":
+      return pastLimit(ending.what, `${job.name} passed a limit: ${ending.problem}`);
+    case "too_many_effects":
+      return tooManyEffects(job);
+    case "out_of_memory":
+      return outOfMemory(job);
+    default:
+      throw new Error("The run ended in an unknown way.");
+  }
+}
+
+export function outOfTime({ name, limits: { maxTime } }: Job): Failure {
+  const message = `${name} did not finish within its time limit of ${formatTime(maxTime)}. Look for an endless loop or a promise that never settles, or raise maxTime.`;
+  return new Failure("time_limit", message, { maxTime });
+}
+
+export function tooManyEffects({ name }: Job): Failure {
+  const limit = MAX.effectsPerRun;
+  const message = `${name} asked for over ${limit.toLocaleString("en")} effects in one run. Split the work between runs.`;
+  return new Failure("too_large", message, { what: "effects", limit });
+}
+
+export function oversized(
+  what: string,
+  subject: string,
+  limit: number = MAX.payloadBytes,
+): Failure {
+  const message = `${subject} is over the limit of ${formatBytes(limit)}. Make it smaller.`;
+  return new Failure("too_large", message, { what, limit });
+}
+
+export function overNested(what: string, subject: string): Failure {
+  return pastLimit(what, `${subject} is nested over ${MAX.nesting} deep`);
+}
+
+/** `problem` ends as a `JsonFault`'s message does. */
+export function pastLimit(what: string, problem: string): Failure {
+  const nested = problem.endsWith("deep");
+  const message = `${problem}. ${nested ? "Use a flatter shape." : LESS_DATA}`;
+  const limit = nested ? MAX.nesting : MAX.payloadBytes;
+  return new Failure("too_large", message, { what, limit });
+}
+
+export function crashed(job: Job, { cause, output }: Death): Failure {
+  if (FATAL_ALLOCATION.test(output)) return outOfMemory(job);
+  const message = `The sandbox's worker stopped while it was running ${job.name} (${cause}). No other run is affected; try again.`;
+  return new Failure("sandbox_error", message, {});
+}
+
+/** `reason` is a `Death`, or what was thrown. */
+export function bootFailure(reason: unknown): Failure {
+  if (reason instanceof Failure) return reason;
+  const { cause, output } = reason instanceof Error ? deathBy(reason) : (reason as Death);
+  const complaint = /^\w*Error\b.*$/m.exec(output)?.[0];
+  const advice = output ? installAdvice() : "Check that the machine can start another process.";
+  const message = `The sandbox's worker could not start (${complaint ?? cause}). ${advice}`;
+  return new Failure("sandbox_error", message, {});
+}
+
+function deathBy(error: Error): Death {
+  return { cause: messageOf(error), output: "" };
+}
+
+function outOfMemory({ name, limits: { maxMemory } }: Job): Failure {
+  const message = `${name} passed its memory limit of ${maxMemory} MB. Have it hold less at once, or raise maxMemory.`;
+  return new Failure("memory_limit", message, { maxMemory });
+}
+
+function toolError(job: Job, verb: string, thrown: { text: string; stack: string }): Failure {
+  const frames = mapStack(thrown.stack, job.bundle.code);
+  const { place } = frames.find((frame) => frame.place.startsWith("impl.ts:")) ?? frames[0] ?? {};
+  const message = `${job.name} ${verb} ${thrown.text}${place ? ` (${place})` : ""}`;
+  const lines = frames.map(
+    ({ caller, place }) => `    at ${caller ? `${caller} (${place})` : place}`,
+  );
+  const details = lines.length > 0 ? { stack: [thrown.text, ...lines].join("\n") } : {};
+  return new Failure("tool_error", message, details);
+}

@@ -1,0 +1,88 @@
+import { Failure, type Json, type Result } from "#core";
+import type { Job, Outcome } from "../job.js";
+import { returnWorker } from "../pool/pool.js";
+import type { Death, Owner, Worker } from "../pool/worker.js";
+import type { Frame } from "../protocol/frames.js";
+import type { Ending, ToHost } from "../protocol/messages.js";
+import { Clock } from "./clock.js";
+import { Effects } from "./effects.js";
+import { Logs } from "./logs.js";
+import { crashed, failureFor, outOfTime } from "./outcome.js";
+import { readPayload } from "./payload.js";
+
+/** A job on its worker, from the first message to the first reason for stopping. */
+export class Run implements Owner {
+  private readonly clock: Clock;
+  private readonly effects: Effects;
+  private readonly logs: Logs;
+  private over = false;
+
+  constructor(
+    private readonly job: Job,
+    private readonly worker: Worker,
+    private readonly onOutcome: (outcome: Outcome) => void,
+  ) {
+    this.clock = new Clock(job.limits.maxTime, () => this.stop(outOfTime(job)), job.caller);
+    this.effects = new Effects(job, worker, this.clock, (failure) => this.stop(failure));
+    this.logs = new Logs((text) => quietly(() => job.onLog?.(text)));
+  }
+
+  start(): void {
+    const { bundle, request, limits, pinnedTime } = this.job;
+    const timeZone = pinnedTime === undefined ? process.env.TZ : "UTC";
+    const order = { key: bundle.key, maxMemory: limits.maxMemory, pinnedTime, timeZone };
+    this.worker.owner = this;
+    this.worker.start({ type: "run", ...order }, bundle.code, request);
+    quietly(() => this.job.onStart?.());
+  }
+
+  /** Only killing its worker is sure to stop a tool, whatever it is doing. */
+  stop(failure: Failure): void {
+    this.finish(failure, false);
+  }
+
+  receive({ message, body }: Frame<ToHost>): void {
+    switch (message.type) {
+      case "logs":
+        for (const line of message.lines) if (!this.over) this.logs.add(line);
+        break;
+      case "effect":
+        this.effects.perform(message, body);
+        break;
+      case "cancel":
+        this.effects.cancel(message.id);
+        break;
+      case "activity":
+        this.clock.setIdle(message.idle);
+        break;
+      case "end":
+        this.finish(this.valueOf(message.ending, body), message.reusable);
+    }
+  }
+
+  lose(death: Death): void {
+    this.stop(crashed(this.job, death));
+  }
+
+  private valueOf(ending: Ending, body: Buffer): Json | Failure {
+    if (ending.kind !== "returned") return failureFor(this.job, ending, this.effects.failures);
+    return readPayload(body, "result", `The result of ${this.job.name}`);
+  }
+
+  private finish(value: Json | Failure, reusable: boolean): void {
+    if (this.over) return;
+    this.over = true;
+    const result: Result<Json> =
+      value instanceof Failure ? { ok: false, error: value.toError() } : { ok: true, value };
+    this.onOutcome({ result, logs: this.logs.lines, ms: this.clock.stop() });
+    this.effects.close();
+    returnWorker(this.worker, reusable);
+  }
+}
+
+/** A fault in whoever is watching a run is no reason to fail it. */
+function quietly(notify: () => void): void {
+  try {
+    notify();
+  } catch {}
+}

@@ -1,0 +1,55 @@
+import { SourceMap, type SourceMapping } from "node:module";
+import { BUNDLE_FILE } from "../protocol/boundary.js";
+
+/** A frame of a stack trace, with its place in the tool's source: `impl.ts:12:9`. */
+export interface SourceFrame {
+  caller?: string;
+  place: string;
+}
+
+const MAP_COMMENT = "\n//# sourceMappingURL=data:application/json;base64,";
+const FRAME = /^ +at (?:(.{1,200}) \(|async )?([\w.]+):(\d+):(\d+)\)?$/gm;
+/** The wrapper is Toolkiln's, and never what is wrong. */
+const WRAPPER = "tool.ts";
+const MOST_NAME = 300;
+
+/** The map is often the larger part of a bundle, and only the host needs it. */
+export function splitBundle(code: string): { script: string; map?: string } {
+  const at = code.lastIndexOf(MAP_COMMENT);
+  const map = at < 0 ? undefined : code.slice(at + MAP_COMMENT.length).trimEnd();
+  return map === undefined || map.includes("\n")
+    ? { script: code }
+    : { script: code.slice(0, at), map };
+}
+
+/** The frames that are the tool's own, or its packages'. */
+export function mapStack(stack: string, code: string): SourceFrame[] {
+  const frames = [...stack.matchAll(FRAME)].filter(([, , file]) => file === BUNDLE_FILE);
+  const map = frames.length > 0 ? readMap(code) : undefined;
+  return frames.flatMap(([, caller, file, line, column]) => {
+    const place = map ? placeIn(map, Number(line), Number(column)) : `${file}:${line}:${column}`;
+    return place ? [{ caller, place }] : [];
+  });
+}
+
+/** Lines and columns count from 1 in a stack, and from 0 in a map. */
+function placeIn(map: SourceMap, line: number, column: number): string | undefined {
+  const entry: Partial<SourceMapping> = map.findEntry(line - 1, column - 1);
+  const { generatedLine, originalSource, originalLine = 0, originalColumn = 0 } = entry;
+  if (generatedLine !== line - 1 || typeof originalSource !== "string") return undefined;
+  if (originalSource === WRAPPER) return undefined;
+  return `${originalSource.slice(0, MOST_NAME)}:${originalLine + 1}:${originalColumn + 1}`;
+}
+
+/** A bundle is not trusted, so its map may be anything. */
+function readMap(code: string): SourceMap | undefined {
+  try {
+    const { map = "" } = splitBundle(code);
+    const { sources, mappings } = JSON.parse(Buffer.from(map, "base64").toString());
+    if (typeof mappings !== "string" || !Array.isArray(sources)) return undefined;
+    const blank = { version: 3, file: "", sourceRoot: "", names: [], sourcesContent: [] };
+    return new SourceMap({ ...blank, sources, mappings });
+  } catch {
+    return undefined;
+  }
+}
