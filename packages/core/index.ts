@@ -93,5 +93,6 @@ export {
   type ToolEntry,
   type ToolMeta,
 } from "./src/tool.js";
+export { commentFor } from "./src/type-comments.js";
 export { followReference, typeText } from "./src/type-text.js";
 export { type Validator, validatorFor } from "./src/validation.js";

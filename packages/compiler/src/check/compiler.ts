@@ -1,0 +1,135 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import ts from "typescript";
+import { type CallSchemas, typeText } from "#core";
+
+/** The text of the files in toolbox-template that decide what checks. */
+export interface Settings {
+  tsconfig: string;
+  globals: string;
+  std: string;
+}
+
+/** One source, ready to be asked about. */
+export interface Unit {
+  file: ts.SourceFile;
+  program: ts.Program;
+  checker: ts.TypeChecker;
+}
+
+/** What a source may see besides the standard declarations. */
+export interface Surroundings {
+  calls?: Record<string, CallSchemas>;
+  packages?: { root: string; specifiers: string[] };
+}
+
+const SOURCE = "/toolkiln/impl.ts";
+const MOST_PACKAGE_TEXT = 8_000_000;
+
+/** Parses a source, which exists only in memory. */
+export function parse(text: string, name = SOURCE): ts.SourceFile {
+  const options = {
+    languageVersion: ts.ScriptTarget.Latest,
+    jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
+    setExternalModuleIndicator: (file: ts.SourceFile) =>
+      Object.assign(file, { externalModuleIndicator: true }),
+  };
+  return ts.createSourceFile(name, text, name === SOURCE ? options : options.languageVersion, true);
+}
+
+/** Whether a declaration is JavaScript's own or Toolkiln's, not a tool's or a package's. */
+export function isStandard(declaration: ts.Node, { program }: Unit): boolean {
+  const file = declaration.getSourceFile();
+  return program.isSourceFileDefaultLibrary(file) || file.fileName.startsWith("/toolkiln/types/");
+}
+
+/** Makes a program for each source. Declarations are parsed once, which is most of tsc's work. */
+export class Compiler {
+  readonly #options: ts.CompilerOptions;
+  readonly #disk: ts.CompilerHost;
+  readonly #standard: ts.SourceFile[];
+  readonly #libraries = new Map<string, ts.SourceFile | undefined>();
+  readonly #packageFiles = new Map<string, ts.SourceFile>();
+  #packageText = 0;
+
+  constructor({ tsconfig, globals, std }: Settings) {
+    const { compilerOptions } = JSON.parse(tsconfig);
+    this.#options = ts.convertCompilerOptionsFromJson(compilerOptions, "/").options;
+    this.#disk = ts.createCompilerHost(this.#options);
+    this.#standard = [
+      parse(globals, "/toolkiln/types/globals.d.ts"),
+      parse(std, "/toolkiln/types/std.d.ts"),
+    ];
+  }
+
+  load(file: ts.SourceFile, { calls = {}, packages }: Surroundings = {}): Unit {
+    if (this.#packageText > MOST_PACKAGE_TEXT) {
+      this.#packageFiles.clear();
+      this.#packageText = 0;
+    }
+    const roots = [...this.#standard, parse(declareCalls(calls), "/toolkiln/calls.d.ts"), file];
+    const program = ts.createProgram({
+      rootNames: roots.map(({ fileName }) => fileName),
+      options: this.#options,
+      host: {
+        ...this.#disk,
+        jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
+        getCurrentDirectory: () => "/",
+        getSourceFile: (name, how) =>
+          roots.find(({ fileName }) => fileName === name) ?? this.#read(name, how),
+        resolveModuleNameLiterals: this.#resolver(packages),
+      },
+    });
+    return { file, program, checker: program.getTypeChecker() };
+  }
+
+  /** A source reaches only the packages that it was found to import, and nothing reaches Node. */
+  #resolver(packages: Surroundings["packages"]): ts.CompilerHost["resolveModuleNameLiterals"] {
+    const cache = ts.createModuleResolutionCache("/", (name) => name, this.#options);
+    const resolve = (specifier: string, importer: string): ts.ResolvedModuleFull | undefined => {
+      const fromSource = importer === SOURCE;
+      if (!packages || (fromSource && !packages.specifiers.includes(specifier))) return undefined;
+      const from = fromSource ? join(packages.root, "impl.ts") : importer;
+      const found = ts.resolveModuleName(specifier, from, this.#options, ts.sys, cache);
+      return found.resolvedModule?.packageId?.name === "@types/node"
+        ? undefined
+        : found.resolvedModule;
+    };
+    return (literals, importer) =>
+      literals.map(({ text }) => ({ resolvedModule: resolve(text, importer) }));
+  }
+
+  #read(
+    name: string,
+    how: ts.ScriptTarget | ts.CreateSourceFileOptions,
+  ): ts.SourceFile | undefined {
+    if (name.startsWith(`${this.#disk.getDefaultLibLocation?.()}/lib.`)) {
+      if (!this.#libraries.has(name))
+        this.#libraries.set(name, this.#disk.getSourceFile(name, how));
+      return this.#libraries.get(name);
+    }
+    const stats = statSync(name, { throwIfNoEntry: false });
+    const key = [name, stats?.size, stats?.ctimeMs].join();
+    const cached = this.#packageFiles.get(key);
+    if (cached) return cached;
+    const file = this.#disk.getSourceFile(name, how);
+    if (!file) return undefined;
+    // A package's types may not declare Node or the DOM for the tool: the sandbox has neither.
+    Object.assign(file, { typeReferenceDirectives: [], libReferenceDirectives: [] });
+    this.#packageFiles.set(key, file);
+    this.#packageText += file.text.length;
+    return file;
+  }
+}
+
+/** Types `call`. A result that no schema describes is `any`, as JSON.parse's is. */
+function declareCalls(calls: Record<string, CallSchemas>): string {
+  const members = Object.entries(calls).map(([name, { requestSchema, resultSchema = {} }]) => {
+    const [request, result] = [requestSchema, resultSchema].map((schema) =>
+      typeText(schema, { compact: true }),
+    );
+    const types = `request: ${request}; result: ${result === "unknown" ? "any" : result}`;
+    return `${JSON.stringify(name)}: { ${types} };`;
+  });
+  return `declare module "std:tools" { export interface Tools { ${members.join("\n")} } }`;
+}

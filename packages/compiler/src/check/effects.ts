@@ -1,0 +1,76 @@
+import ts from "typescript";
+import { excerpt, isRecord, PERMISSION_FOR, type Permissions, type ToolEffect } from "#core";
+import type { Faults } from "./faults.js";
+import type { EffectUse, Uses } from "./uses.js";
+
+/** Effects whose first argument is a name that the permission must list. */
+const NAMED: ToolEffect[] = ["std::env", "std::secret", "std::call"];
+
+/** Holds each use of an effect to its permission, and gives the effects in a fixed order. */
+export function checkEffects(
+  uses: Uses,
+  permissions: Permissions,
+  checker: ts.TypeChecker,
+  faults: Faults,
+): ToolEffect[] {
+  const unpermitted = uses.effects
+    .map((use) => ({ ...use, subject: literalOf(use, checker) }))
+    .filter(({ effect, subject }) => !isPermitted(permissions, effect, subject));
+  const wanted = unpermitted
+    .slice(0, 50)
+    .reduce((grown, { effect, subject }) => withPermission(grown, effect, subject), permissions);
+  const line = `export const permissions = ${spell(wanted)};`;
+  const advice = line.includes("<") ? "Write this, with each <…> filled in" : "Write this";
+  for (const { effect, node, argument, subject } of unpermitted) {
+    const key = `permissions.${PERMISSION_FOR[effect]}`;
+    const named = NAMED.includes(effect) && subject !== undefined;
+    const lack = named ? `${excerpt(subject)} is not in ${key}` : `${node.getText()} needs ${key}`;
+    faults.add(named ? argument : node, `${lack}. ${advice}: ${line}`);
+  }
+  return (Object.keys(PERMISSION_FOR) as ToolEffect[]).filter(
+    (effect) =>
+      uses.effects.some((use) => use.effect === effect) ||
+      (uses.withinReach.has(effect) && isPermitted(permissions, effect)),
+  );
+}
+
+/** The text that a call's first argument is known to be, or for a URL, to start with. */
+function literalOf({ effect, argument }: EffectUse, checker: ts.TypeChecker): string | undefined {
+  if (!argument) return undefined;
+  if (effect === "std::fetch" && ts.isTemplateExpression(argument)) return `${argument.head.text}$`;
+  const type = checker.getTypeAtLocation(argument);
+  return type.isStringLiteral() ? type.value : undefined;
+}
+
+function isPermitted(permissions: Permissions, effect: ToolEffect, subject?: string): boolean {
+  const granted = permissions[PERMISSION_FOR[effect]];
+  if (typeof granted !== "object") return granted === true;
+  const names = Array.isArray(granted) ? granted : Object.keys(granted);
+  return subject !== undefined && NAMED.includes(effect)
+    ? names.includes(subject)
+    : names.length > 0;
+}
+
+function withPermission(given: Permissions, effect: ToolEffect, subject?: string): Permissions {
+  const key = PERMISSION_FOR[effect];
+  if (key === "llm") return { ...given, llm: true };
+  if (key === "secrets") {
+    const hosts = given.net?.length ? given.net : ["<host>"];
+    return { ...given, secrets: { ...given.secrets, [subject ?? "<name>"]: hosts } };
+  }
+  const blank = { net: "host", read: "folder", write: "folder", exec: "program" };
+  const entry =
+    key === "net" ? /^https?:\/\/([\w.:-]+)([/?#]|$)/.exec(subject ?? "")?.[1] : subject;
+  const added = entry ?? `<${key === "env" || key === "tools" ? "name" : blank[key]}>`;
+  return { ...given, [key]: [...new Set([...(given[key] ?? []), added])] };
+}
+
+/** A literal as a person would type it. */
+function spell(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(spell).join(", ")}]`;
+  if (!isRecord(value)) return JSON.stringify(value);
+  const members = Object.entries(value).map(
+    ([key, member]) => `${/^\w+$/.test(key) ? key : JSON.stringify(key)}: ${spell(member)}`,
+  );
+  return `{ ${members.join(", ")} }`;
+}

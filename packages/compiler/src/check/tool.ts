@@ -1,0 +1,112 @@
+import {
+  type CallSchemas,
+  checkFailed,
+  type JsonSchema,
+  own,
+  type Permissions,
+  type ToolEffect,
+  typeText,
+} from "#core";
+import { unify } from "../schema/same-type.js";
+import { NO_FIELDS, schemaOf } from "../schema/schema.js";
+import { type Compiler, parse, type Unit } from "./compiler.js";
+import { checkEffects } from "./effects.js";
+import { checkParameters, findExport, findRequest, findRun, type Run } from "./exports.js";
+import { Faults } from "./faults.js";
+import { checkImports, checkImportsTyped, type PackageImport } from "./imports.js";
+import { type Declared, PERMISSIONS_FORM, readPermissions } from "./permissions.js";
+import { requestSchemaOf } from "./request-text.js";
+import { checkDirectives, checkRunnable } from "./rules.js";
+import { findUses } from "./uses.js";
+
+export interface ToolJob {
+  source: string;
+  request?: string;
+  packageRoot: string;
+  calls: Record<string, CallSchemas>;
+}
+
+export interface CheckedTool {
+  request: string;
+  requestSchema: JsonSchema;
+  resultSchema: JsonSchema;
+  signature: string;
+  docstring?: string;
+  effects: ToolEffect[];
+  permissions: Permissions;
+  random: boolean;
+  imports: PackageImport[];
+}
+
+/** Everything that can be known of a tool from its source. Throws `check_failed`. */
+export function checkTool(compiler: Compiler, job: ToolJob): CheckedTool {
+  const asked = job.request === undefined ? undefined : requestSchemaOf(compiler, job.request);
+  const file = parse(job.source);
+  const faults = new Faults(file);
+  checkDirectives(file, faults);
+  // Before there is a program, which would read the files that a directive names.
+  faults.throwIfAny();
+
+  const imports = checkImports(file, job.packageRoot, faults);
+  const packages = { root: job.packageRoot, specifiers: imports.map(({ specifier }) => specifier) };
+  const unit = compiler.load(file, { calls: job.calls, packages });
+  faults.addSyntaxErrors(unit);
+  faults.throwIfAny();
+
+  const typeErrors = unit.program.getSemanticDiagnostics(file);
+  checkImportsTyped(unit, typeErrors, faults);
+  checkRunnable(file, faults);
+  const { permissions } = checkPermissions(unit, job.calls, faults);
+  const uses = findUses(unit, faults);
+  const effects = permissions ? checkEffects(uses, permissions, unit.checker, faults) : [];
+  const request = findRequest(unit);
+  const run = findRun(unit, faults);
+  if (run) checkParameters(run, request, unit, faults);
+  faults.addTypeErrors(typeErrors);
+  if (!run || !permissions) throw checkFailed(faults.list());
+  faults.throwIfAny();
+
+  const written = request ? schemaOf("request", request, unit, faults) : NO_FIELDS;
+  const resultSchema = schemaOf("result", run.result, unit, faults);
+  faults.throwIfAny();
+  // Text that was read from this very source adds nothing, so a rebuild gives the same schema.
+  const writtenText = typeText(written);
+  const requestSchema = asked && job.request !== writtenText ? unify(written, asked) : written;
+  if (!requestSchema) {
+    const mismatch = `Request is ${typeText(written, { compact: true })}, which is not the type that was asked for`;
+    faults.add(request?.node, `${mismatch}. Write: export type Request = ${job.request}`);
+    throw checkFailed(faults.list());
+  }
+  return {
+    request: job.request ?? writtenText,
+    requestSchema,
+    resultSchema,
+    signature: signatureOf(run, requestSchema, resultSchema),
+    ...(run.docstring ? { docstring: run.docstring } : {}),
+    effects,
+    permissions,
+    random: uses.random,
+    imports,
+  };
+}
+
+function checkPermissions(unit: Unit, calls: ToolJob["calls"], faults: Faults): Declared {
+  const declared = readPermissions(unit.file, faults);
+  const exported = findExport(unit, "permissions");
+  if (exported && !declared.node) {
+    faults.add(exported.valueDeclaration, PERMISSIONS_FORM);
+    return {};
+  }
+  const unknown = declared.permissions?.tools?.filter((name) => !own(calls, name)) ?? [];
+  if (unknown.length > 0) {
+    const lack = `permissions.tools names ${unknown.join(", ")}, but there is no such tool`;
+    faults.add(declared.node, `${lack}. Mend the name, or save that tool first.`);
+  }
+  return declared;
+}
+
+function signatureOf(run: Run, requestSchema: JsonSchema, resultSchema: JsonSchema): string {
+  const request = typeText(requestSchema, { compact: true });
+  const result = typeText(resultSchema, { compact: true });
+  return `run(request: ${request}): ${run.async ? `Promise<${result}>` : result}`;
+}

@@ -1,0 +1,87 @@
+import {
+  type CallSchemas,
+  type CodeFiles,
+  type JsonSchema,
+  type Limits,
+  type Permissions,
+  parseName,
+  type ToolEffect,
+} from "#core";
+import { bundleTool } from "./bundle/bundle.js";
+import { type SchemasOf, schemasFor } from "./calls.js";
+import { inChecker } from "./checker-thread.js";
+import { parseCode } from "./source.js";
+import { handleText, handleTypesText, wrapperText } from "./template.js";
+
+export interface ToolInput {
+  name: string;
+  source: string;
+  /** The type that the source's `Request` must be. Default: whatever it is. */
+  request?: string;
+  limits: Limits;
+  /** The toolbox, which need not exist. Packages come from its node_modules, or one above it. */
+  packageRoot: string;
+  schemasOf: SchemasOf;
+}
+
+export interface Compiled {
+  files: CodeFiles;
+  /** Self-contained type text: as given, or else read from the source. */
+  request: string;
+  requestSchema: JsonSchema;
+  resultSchema: JsonSchema;
+  signature: string;
+  docstring?: string;
+  effects: ToolEffect[];
+  permissions: Permissions;
+  /** The version of each npm package in the bundle. */
+  packages: Record<string, string>;
+  /** The schemas of the tools in `permissions.tools`. */
+  calls: Record<string, CallSchemas>;
+  /** The tool, or a package in its bundle, uses randomness. */
+  random: boolean;
+}
+
+/**
+ * Checks a tool's source and builds its files, running none of it. The same input and package
+ * versions give the same bytes anywhere. Throws `check_failed`, `invalid_argument` or `too_large`.
+ */
+export async function compileTool(input: ToolInput): Promise<Compiled> {
+  const { packageRoot } = input;
+  const name = parseName(input.name);
+  const source = parseCode("source", input.source);
+  const request = input.request === undefined ? undefined : parseRequest(input.request);
+  const calls = await schemasFor(await inChecker("permittedTools", source), input.schemasOf);
+  const checked = await inChecker("checkTool", { source, request, packageRoot, calls });
+  const { imports, effects, random, ...described } = checked;
+  const wrapper = wrapperText(input.limits);
+  const { bundle, packages } = await bundleTool({ source, wrapper, packageRoot, imports });
+
+  // A package is checked by its declarations, so only its text can tell what it does.
+  const packagesMention = (pattern: RegExp): boolean =>
+    Object.keys(packages).length > 0 && pattern.test(bundle);
+  const packageFetches = checked.permissions.net?.length && packagesMention(/\bfetch\b/);
+  return {
+    ...described,
+    files: {
+      "impl.ts": source,
+      "tool.ts": wrapper,
+      "bundle.js": bundle,
+      "index.mjs": handleText(name),
+      "index.d.mts": handleTypesText(checked),
+    },
+    effects: packageFetches ? [...new Set(["std::fetch" as const, ...effects])] : effects,
+    packages,
+    calls,
+    random: random || packagesMention(/\bMath\.random\b|\b(getRandomValues|randomUUID)\b/),
+  };
+}
+
+/** The schema of a request's type text. Throws `invalid_argument` unless it is one JSON type. */
+export async function requestSchemaOf(typeText: string): Promise<JsonSchema> {
+  return inChecker("requestSchemaOf", parseRequest(typeText));
+}
+
+function parseRequest(given: unknown): string {
+  return parseCode("request", given).trim();
+}

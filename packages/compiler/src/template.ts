@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { commentFor, type JsonSchema, type Limits, normalizeText, typeText } from "#core";
+
+const texts = new Map<string, string>();
+
+/** A file of Toolkiln's own toolbox-template folder. No copy in a user's toolbox is ever read. */
+export function templateText(name: string): string {
+  const text =
+    texts.get(name) ??
+    normalizeText(
+      readFileSync(createRequire(import.meta.url).resolve(`#template/${name}`), "utf8"),
+    );
+  texts.set(name, text);
+  return text;
+}
+
+/** tool.ts. */
+export function wrapperText({ maxTime, maxCost, maxMemory }: Limits): string {
+  return fill("tool.ts.template", { maxTime, maxCost, maxMemory });
+}
+
+/** index.mjs. */
+export function handleText(name: string): string {
+  return fill("index.mjs.template", { name });
+}
+
+/** index.d.mts. Its types are spelt from the schemas, so no text of a user's is pasted as code. */
+export function handleTypesText(tool: {
+  requestSchema: JsonSchema;
+  resultSchema: JsonSchema;
+  docstring?: string;
+}): string {
+  return fill("index.d.mts.template", {
+    request: typeText(tool.requestSchema),
+    output: typeText(tool.resultSchema),
+    comment: commentFor({ description: tool.docstring }) ?? "/** Runs the tool in the sandbox. */",
+  });
+}
+
+function fill(template: string, values: Record<string, string | number>): string {
+  return templateText(template).replace(/\{\{(\w+)\}\}/g, (_, key: string) => String(values[key]));
+}
