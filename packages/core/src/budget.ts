@@ -1,5 +1,5 @@
 import type { Decision } from "./decisions.js";
-import { Failure, untilAborted } from "./errors.js";
+import { Failure, throwIfAborted, untilAborted } from "./errors.js";
 import type { Interrupt } from "./interrupts.js";
 import { isRecord } from "./json.js";
 import { formatDollars } from "./quantities.js";
@@ -10,6 +10,9 @@ export interface Reservation {
   /** Frees the reservation and records what the call really cost. Call it exactly once. */
   settle(cost: number): void;
 }
+
+/** Sums of floats drift by far less than this many dollars, and a token costs far more. */
+const DRIFT = 1e-12;
 
 /** Puts `std::guard` to the handlers. */
 export type AskGuard = (interrupt: Interrupt<"std::guard">) => Promise<Decision>;
@@ -44,12 +47,13 @@ export class Budget {
     signal?: AbortSignal,
   ): Promise<Reservation> {
     for (;;) {
+      throwIfAborted(signal);
       const tightest = this.chain.reduce((a, b) => (b.free < a.free ? b : a));
-      if (tightest.free >= most) return this.hold(most);
+      if (tightest.free + DRIFT >= most) return this.hold(most);
       if (tightest.pending.size > 0) await untilAborted(Promise.race(tightest.pending), signal);
-      else if (tightest.free >= least) return this.hold(tightest.free);
+      else if (tightest.free + DRIFT >= least) return this.hold(tightest.free);
       else if (tightest.refused) throw tightest.exceeded();
-      else await tightest.askForMore(ask);
+      else await untilAborted(tightest.askForMore(ask), signal);
     }
   }
 
