@@ -1,4 +1,4 @@
-import { messageOf, untilAborted } from "./errors.js";
+import { messageOf, throwIfAborted, untilAborted } from "./errors.js";
 import type { Interrupt } from "./interrupts.js";
 import { isRecord } from "./json.js";
 import { excerpt } from "./text.js";
@@ -42,6 +42,7 @@ export async function consult(
 ): Promise<Decision> {
   let joint = pass();
   for (const handler of handlers) {
+    throwIfAborted(signal);
     const fallback = joint.type === "approve" ? "proceed" : interrupt.fallback;
     const answer = await untilAborted(answerOf(handler, { ...interrupt, fallback }), signal);
     if (answer.type === "reject") return answer;

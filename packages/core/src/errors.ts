@@ -97,13 +97,32 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
   return new Promise((resolve, reject) => {
     const stop = (): void => reject(aborted());
     if (signal.aborted) stop();
-    signal.addEventListener("abort", stop, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+    work.then(resolve, reject).finally(onAbort(signal, stop));
   });
 }
 
+const waiting = new WeakMap<EventTarget, Set<() => void>>();
+
+/** All waits on a signal share one listener, because Node prints a warning at the eleventh. */
+function onAbort(signal: AbortSignal, stop: () => void): () => void {
+  const stops = waiting.get(signal) ?? new Set();
+  waiting.set(signal, stops.add(stop));
+  signal.addEventListener("abort", stopAll);
+  return () => {
+    stops.delete(stop);
+    if (stops.size === 0) signal.removeEventListener("abort", stopAll);
+  };
+}
+
+function stopAll(this: AbortSignal): void {
+  for (const stop of waiting.get(this) ?? []) stop();
+}
+
 export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
+  if (typeof thrown !== "object" || thrown === null) return String(thrown);
+  return "message" in thrown && typeof thrown.message === "string"
+    ? thrown.message
+    : excerpt(thrown, 200);
 }
 
 /** The `ENOENT` or the like of an error from the operating system. */
