@@ -1,11 +1,12 @@
-import { invalidArgument } from "./errors.js";
+import { Failure, invalidArgument } from "./errors.js";
 import { formatPath, isRecord, own } from "./json.js";
 import { nameFault } from "./names.js";
 import type { Permissions } from "./permissions.js";
 
 type Check = (value: unknown, path: string) => void;
 
-const HOST = /^(\*|(\*\.)?[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*|\[[\da-f:.]+\])(:(\d{1,5}|\*))?$/iu;
+const HOST =
+  /^(\*|(\*\.)?[\p{L}\p{M}\p{N}_-]+(\.[\p{L}\p{M}\p{N}_-]+)*|\[[\da-f:.]+\])(:(\d{1,5}|\*))?$/iu;
 const VARIABLE = /^[A-Za-z_]\w*$/;
 
 const flag: Check = (value, path) => {
@@ -24,7 +25,8 @@ function listOf(wanted: string, fits: (item: string) => boolean): Check {
 
 const hosts = listOf(
   'a host such as "api.x.com", "*.x.com" or "localhost:8080", with no scheme or path, or "*"',
-  (host) => HOST.test(host) && !host.startsWith("*:"),
+  (host) =>
+    HOST.test(host) && !host.startsWith("*:") && Number(/:(\d+)$/.exec(host)?.[1] ?? 0) < 2 ** 16,
 );
 const paths = listOf(
   'a folder or glob inside the workspace, with forward slashes, such as "data" or "src/**/*.ts"',
@@ -58,7 +60,12 @@ export function parsePermissions(value: unknown, root: string): Permissions {
   for (const [key, granted] of Object.entries(value)) {
     const check = own<Check>(CHECKS, key);
     if (!check) {
-      throw invalidArgument(`Each key of ${root}`, `one of ${Object.keys(CHECKS).join(", ")}`, key);
+      const { message } = invalidArgument(
+        `Each key of ${root}`,
+        `one of ${Object.keys(CHECKS).join(", ")}`,
+        key,
+      );
+      throw new Failure("invalid_argument", message, { argument: root });
     }
     if (granted !== undefined) check(granted, formatPath(root, [key]));
   }

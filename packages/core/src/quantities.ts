@@ -26,7 +26,8 @@ export function parseLimits(given: LimitOptions, defaults: Limits = DEFAULT_LIMI
 
 function parseTime(given: unknown): number {
   const time = typeof given === "string" && given.trim() ? ms(given.trim() as StringValue) : given;
-  if (typeof time === "number" && time > 0 && time < HOUR) return Math.ceil(time);
+  const whole = typeof time === "number" && time > 0 ? Math.max(1, Math.round(time)) : 0;
+  if (whole > 0 && whole < HOUR) return whole;
   const wanted = 'milliseconds or text such as "30s", above zero and under one hour';
   throw invalidArgument("maxTime", wanted, given);
 }
@@ -52,5 +53,5 @@ export function formatTime(time: number): string {
 export function formatDollars(dollars: number): string {
   const small = dollars > 0 && dollars < 0.1;
   const digits = small ? Math.min(1 - Math.floor(Math.log10(dollars)), 12) : 2;
-  return `$${dollars.toFixed(digits).replace(/(?<=\.\d\d+)0$/, "")}`;
+  return `$${dollars.toFixed(digits).replace(/(?<=\.\d\d+)0+$/, "")}`;
 }

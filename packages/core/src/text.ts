@@ -1,6 +1,6 @@
 /** Text as an editor or git may have saved it, with no BOM and with LF line ends. */
 export function normalizeText(text: string): string {
-  return text.replace(/^\uFEFF+/, "").replace(/\r+\n/g, "\n");
+  return text.replace(/^\uFEFF+/, "").replace(/(?<!\r)\r+\n/g, "\n");
 }
 
 /** A value as it would be typed, cut short enough for a message. */
@@ -14,7 +14,7 @@ function spell(value: unknown): string {
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" && typeof value !== "string") return String(value);
   try {
-    return JSON.stringify(value);
+    return JSON.stringify(value) ?? "missing";
   } catch {
     return "a value that is not JSON";
   }
