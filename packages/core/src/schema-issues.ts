@@ -7,16 +7,27 @@ const MOST_ISSUES = 5;
 
 /** Puts ajv's errors into words that name the field, and what would be right there. */
 export function describeIssues(errors: ErrorObject[], value: unknown, root: string): SchemaIssue[] {
-  // A union reports each branch and then itself. The branch that got furthest says the most.
+  const issues = mostTelling(errors).map((error) =>
+    describe(error, formatPath(root, stepsTo(error.instancePath, value))),
+  );
+  const distinct = new Map(issues.map((issue) => [formatIssues([issue]), issue]));
+  return [...distinct.values()].slice(0, MOST_ISSUES);
+}
+
+/** A union reports each branch and then itself. The branch that got furthest says the most. */
+function mostTelling(errors: ErrorObject[]): ErrorObject[] {
   const branches = errors.filter(({ keyword }) => keyword !== "anyOf" && keyword !== "oneOf");
   const candidates = branches.length > 0 ? branches : errors;
   const depth = ({ instancePath }: ErrorObject): number => instancePath.split("/").length;
   const deepest = candidates.reduce((most, error) => Math.max(most, depth(error)), 0);
-  const issues = candidates
-    .filter((error) => depth(error) === deepest)
-    .map((error) => describe(error, formatPath(root, stepsTo(error.instancePath, value))));
-  const distinct = new Map(issues.map((issue) => [formatIssues([issue]), issue]));
-  return [...distinct.values()].slice(0, MOST_ISSUES);
+  const furthest = candidates.filter((error) => depth(error) === deepest);
+  if (furthest.some(({ keyword }) => keyword !== "const" && keyword !== "enum")) return furthest;
+  // A branch that failed on its tag got no further than one that lacks a field beside the tag.
+  const aboutFields = candidates.filter(
+    (error) =>
+      depth(error) === deepest - 1 && /^(required|additionalProperties)$/.test(error.keyword),
+  );
+  return [...aboutFields, ...furthest];
 }
 
 /** Issues as one sentence, less its full stop. Several are the branches of a union. */
@@ -25,7 +36,7 @@ export function formatIssues(issues: readonly SchemaIssue[]): string {
 }
 
 function describe(error: ErrorObject, path: string): SchemaIssue {
-  const { keyword, params, data, parentSchema } = error;
+  const { keyword, params, data, schema, parentSchema } = error;
   const fields = Object.keys(parentSchema?.properties ?? {});
   const instead = `but it is ${excerpt(data, 40)}`;
   switch (keyword) {
@@ -41,9 +52,9 @@ function describe(error: ErrorObject, path: string): SchemaIssue {
       return { path: formatPath(path, [params.additionalProperty]), message };
     }
     case "enum":
-      return { path, message: `must be one of ${excerpt(params.allowedValues, 200)}, ${instead}` };
+      return { path, message: `must be one of ${excerpt(schema, 200)}, ${instead}` };
     case "const":
-      return { path, message: `must be ${excerpt(params.allowedValue)}, ${instead}` };
+      return { path, message: `must be ${excerpt(schema)}, ${instead}` };
     case "type":
       return { path, message: `must be ${[params.type].flat().join(" or ")}, ${instead}` };
     default:

@@ -3,6 +3,7 @@ import type { Ajv, Options } from "ajv";
 import type { SchemaIssue } from "./errors.js";
 import { isRecord, type JsonSchema } from "./json.js";
 import { describeIssues } from "./schema-issues.js";
+import { COMPARISONS, parseSchema } from "./schema-keywords.js";
 
 /**
  * The ways in which a JSON value misses a schema. `root` starts each path: `request`, say. A value
@@ -23,15 +24,15 @@ export function validatorFor(schema: JsonSchema): Promise<Validator> {
   let validator = validators.get(text);
   if (!validator) {
     if (validators.size >= MOST_CACHED) validators.clear();
-    validator = compile(schema, text);
+    validator = compile(text);
     validators.set(text, validator);
   }
   return validator;
 }
 
-async function compile(schema: JsonSchema, text: string): Promise<Validator> {
+async function compile(text: string): Promise<Validator> {
   // With `$async`, ajv would answer with a promise, which reads as a pass and rejects unhandled.
-  const { $schema: dialect, $async: _async, ...rules } = schema;
+  const { $schema: dialect, $async: _async, ...rules } = parseSchema(text);
   const check = (await createAjv(String(dialect), text)).compile(rules);
   const slow = SLOW_KEYWORDS.test(text);
   return (value, root, bytes = 0) => {
@@ -60,6 +61,7 @@ async function createAjv(dialect: string, text: string): Promise<Pick<Ajv, "comp
   const ajv = /20(19|20)-/.test(dialect)
     ? new (await import("ajv/dist/2020.js")).Ajv2020(options)
     : new (await import("ajv")).Ajv(options);
+  for (const rule of COMPARISONS) ajv.removeKeyword(rule.keyword).addKeyword(rule);
   if (text.includes('"format":')) (await import("ajv-formats")).default.default(ajv);
   return ajv;
 }
