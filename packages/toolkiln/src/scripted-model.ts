@@ -25,9 +25,11 @@ export function scriptedModel(
   { price = { input: 0, output: 0 } }: { price?: Price } = {},
 ): ScriptedModel {
   const calls: ModelCall[] = [];
+  const turns = new Map<ModelRole, number>();
 
   async function complete(call: ModelCall): Promise<ModelReply> {
-    const turn = calls.filter(({ role }) => role === call.role).length;
+    const turn = turns.get(call.role) ?? 0;
+    turns.set(call.role, turn + 1);
     // The caller may go on to add to its list of messages.
     calls.push({ ...call, messages: [...call.messages] });
     const replies = script[call.role];
