@@ -44,7 +44,3 @@ export async function errorOf(work: Promise<unknown> | (() => unknown)) {
   if (result.ok) throw new Error(`Expected a failure, but got ${JSON.stringify(result.value)}`);
   return result.error;
 }
-
-export function eventually<T>(check: () => T) {
-  return vi.waitFor(check, { timeout: 60_000, interval: 10 });
-}

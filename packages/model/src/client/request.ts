@@ -1,5 +1,5 @@
 import { APIConnectionError, APIError } from "openai";
-import { formatTime, isRecord, messageOf, throwIfAborted } from "#core";
+import { formatTime, isRecord, messageOf, throwIfAborted, untilAborted } from "#core";
 import { parseJson } from "../replies/json.js";
 import type { Endpoint } from "../settings/endpoint.js";
 import { clientFor } from "./connection.js";
@@ -22,18 +22,17 @@ export function post(request: Post): Promise<Record<string, unknown>> {
 async function send({ endpoint, path, body, signal }: Post): Promise<string> {
   throwIfAborted(signal);
   const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  const deadline = setTimeout(abort, endpoint.timeout);
-  signal.addEventListener("abort", abort);
+  const deadline = setTimeout(() => stop.abort(), endpoint.timeout);
   try {
     const reply = clientFor(endpoint).post(path, { body, signal: stop.signal });
-    return await (await reply.asResponse()).text();
+    const text = reply.asResponse().then((response) => response.text());
+    return await untilAborted(text, signal);
   } catch (thrown) {
     throwIfAborted(signal);
     throw stop.signal.aborted ? tooSlow(endpoint) : faultOf(thrown, endpoint);
   } finally {
     clearTimeout(deadline);
-    signal.removeEventListener("abort", abort);
+    stop.abort();
   }
 }
 

@@ -18,9 +18,14 @@ export async function withRetries<T>(work: () => Promise<T>, signal: AbortSignal
         thrown.facts.advice = `Try again in ${formatTime(wait)}`;
         throw thrown;
       }
-      await untilAborted(sleep(wait, undefined, { signal }), signal);
+      await pause(wait, signal);
     }
   }
+}
+
+async function pause(time: number, signal: AbortSignal): Promise<void> {
+  const timer = new AbortController();
+  await untilAborted(sleep(time, undefined, timer), signal).finally(() => timer.abort());
 }
 
 /** Spread at random, so that calls that failed together do not come back together. */

@@ -1,6 +1,6 @@
 import { normalizeText } from "#core";
 import { type Block, findBlocks } from "./fences.js";
-import { CODE_LINE, DECLARES_REQUEST, EXPORTS_RUN } from "./syntax.js";
+import { CODE_LINE, DECLARES_REQUEST, EXPORTS_RUN, SENTENCE, STATEMENT_END } from "./syntax.js";
 import { stripThinking } from "./thinking.js";
 
 const SCRIPT_LANGUAGE = /^([cm]?[jt]sx?|typescript|javascript)$/;
@@ -12,11 +12,20 @@ const SCRIPT_LANGUAGE = /^([cm]?[jt]sx?|typescript|javascript)$/;
 export function extractCode(text: string): string | undefined {
   const reply = stripThinking(normalizeText(text));
   const blocks = findBlocks(reply);
-  const code = blocks.filter(isCode).map((block) => block.text);
+  const code = blocks
+    .flatMap(unwrap)
+    .filter(isCode)
+    .map((block) => block.text);
   // Tildes in unfenced code are part of a template, where backticks cannot be.
   const beforeFences = reply.slice(0, blocks.find(({ fence }) => fence.startsWith("`"))?.start);
   const source = wholeTool(code) ?? unfencedTool(beforeFences) ?? longest(code);
   return source?.trim() ? `${source.replace(/^\s*\n/, "").trimEnd()}\n` : undefined;
+}
+
+/** Some models fence their whole reply. */
+function unwrap(block: Block): Block[] {
+  const inner = /^(md|markdown)$/.test(block.language) ? findBlocks(block.text) : [];
+  return inner.length > 0 ? inner : [block];
 }
 
 function isCode({ language, text }: Block): boolean {
@@ -36,20 +45,15 @@ function wholeTool(code: string[]): string | undefined {
     : code[last];
 }
 
-/** From the first line of code to the last, leaving out any talk before and after. */
+/** From the first line of code to the first sentence after its last statement. */
 function unfencedTool(text: string): string | undefined {
   const lines = text.trimStart().split("\n");
   const first = lines.findIndex((line) => CODE_LINE.test(line));
-  const last = lines.findLastIndex((line) => !isTalk(line));
-  const source = first < 0 ? "" : lines.slice(first, last + 1).join("\n");
-  return EXPORTS_RUN.test(source) || /^export |\bfunction run\b/m.test(source) ? source : undefined;
-}
-
-function isTalk(line: string): boolean {
-  if (line.trim() === "") return true;
-  return (
-    /^([\p{Lu}\p{Lo}#]|[-*] |\*\*\p{L}|\d+\. )/u.test(line) && !/[;{}]$|\*\/$/.test(line.trimEnd())
-  );
+  if (first < 0) return undefined;
+  const last = lines.findLastIndex((line) => CODE_LINE.test(line) || STATEMENT_END.test(line));
+  const talk = lines.findIndex((line, index) => index > last && SENTENCE.test(line));
+  const source = lines.slice(first, talk < 0 ? undefined : talk).join("\n");
+  return /^export |\bfunction run\b/m.test(source) || EXPORTS_RUN.test(source) ? source : undefined;
 }
 
 function longest(texts: string[]): string | undefined {

@@ -4,7 +4,7 @@ import { stripThinking } from "./thinking.js";
 
 /** A bracket that goes on as data would, unlike one in `string[]`, `[0, 1)` or `{name}`. */
 const DATA_START =
-  /(?<![\w\])])(\{\s*(["'}]|\w+\s*:)|\[(?=([\s\d.,eE+-]|true|false|null)*([[\]{"]|$)))/g;
+  /\{\s*(["'}/]|\w+\s*:)|(?<![\w\])])\[(?=([\s\d.,eE+-]|true|false|null)*([[\]{"]|$))/g;
 
 /**
  * The JSON in a reply: all of it, else its last fenced block of JSON, else the longest object or

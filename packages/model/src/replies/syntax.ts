@@ -15,6 +15,11 @@ const LINE_STARTS = [
 /** Text that starts as a module's top-level statement does. */
 export const CODE_LINE = new RegExp(`^(${LINE_STARTS.join("|")})`, "u");
 
+export const STATEMENT_END = /([;{}]|\*\/)\s*$/;
+
+/** A line that starts as a sentence, a heading or an item of a list does. */
+export const SENTENCE = /^(\p{Lu}\p{L}*([ ,:!'’]|\.?\s*$)|\p{Lo}|#|[-*] |\*\*|\d+\. |`[^`]+` )/u;
+
 export const EXPORTS_RUN = /\bexport\s+((async\s+)?function\s+|(const|let)\s+|\{[^{}]*\b)run\b/;
 
 export const DECLARES_REQUEST = /\b(type|interface)\s+Request\b/;

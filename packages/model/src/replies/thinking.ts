@@ -3,6 +3,7 @@ import { CODE_LINE } from "./syntax.js";
 
 const OPENING = /^\s*<(think|thinking|thought)>/i;
 const LONE_CLOSING = "</think>";
+const LONE_BACKTICK = /(?<!`)`(?!`)/;
 
 /**
  * A reply without the thinking that comes before its answer. Tags further on are the answer's own
@@ -37,12 +38,13 @@ function isThinking(before: string): boolean {
   if (before.includes("<think>") || /^[{["]/.test(opening) || CODE_LINE.test(opening)) return false;
   const lastLine = before.slice(before.lastIndexOf("\n") + 1);
   const hasEnded = lastLine === "" || /[.!?。！？]$/.test(lastLine);
-  const isQuoted = isOdd(before, "`") || isOdd(lastLine, '"');
+  const isQuoted = isOdd(before, LONE_BACKTICK) || isOdd(lastLine, /"/);
   return (
     hasEnded && !isQuoted && !/^\s*\*|\/[/*]/.test(lastLine) && !CODE_LINE.test(lastLine.trim())
   );
 }
 
-function isOdd(text: string, mark: string): boolean {
-  return text.split(mark).length % 2 === 0;
+/** Escaped marks are not counted. */
+function isOdd(text: string, mark: RegExp): boolean {
+  return text.replace(/\\./g, "").split(mark).length % 2 === 0;
 }
