@@ -82,6 +82,7 @@ export {
   parseLimits,
 } from "./src/quantities.js";
 export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
+export { schemaChoices } from "./src/schema-choices.js";
 export { formatIssues } from "./src/schema-issues.js";
 export { excerpt, fenced, formatBytes, normalizeText, plural, shellWord } from "./src/text.js";
 export {

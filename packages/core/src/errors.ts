@@ -88,7 +88,7 @@ export function aborted(): Failure {
 }
 
 export function throwIfAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw aborted();
+  if (signal?.aborted) throw isFailure(signal.reason, "aborted") ? signal.reason : aborted();
 }
 
 /** Stops waiting for `work`, with `aborted`, as soon as the signal fires. */

@@ -1,0 +1,79 @@
+import {
+  DEFAULT_LIMITS,
+  Failure,
+  formatBytes,
+  invalidArgument,
+  isFailure,
+  type LimitOptions,
+  type Limits,
+  MAX,
+  normalizeText,
+  own,
+  parseLimits,
+  parseName,
+} from "#core";
+import { assertNameFree, type ScannedTool, scanTool } from "#store";
+import { nameTaken } from "../host/externals.js";
+import type { Host } from "../host/host.js";
+import type { KnownCallees } from "./reach.js";
+
+/** All that goes into a tool besides its source. It is plain JSON, and is stored with a pause. */
+export interface Brief {
+  name: string;
+  purpose: string;
+  /** TypeScript type text. Read from the source when it is left out. */
+  request?: string;
+  limits: Limits;
+  /** The saved version that this one is to follow. If another gets there first, the save fails. */
+  replaces?: { version: number; digest: string };
+  known?: KnownCallees;
+}
+
+/** What `writeTool` and `designTool` both take. */
+export interface BriefInput extends LimitOptions {
+  /** A letter, then letters, digits, `_` or `-`; 48 at most. */
+  name: string;
+  /** What the tool is for, in plain words. People and agents find it by this. */
+  purpose: string;
+  /** The request's type as TypeScript text, such as `"{ text: string }"`. */
+  request?: string;
+  /** Save a new version if the name is taken. Limits that are left out stay as they are. */
+  replace?: boolean;
+}
+
+/** Checks a caller's arguments, and that the name can be had, before any work is done. */
+export async function briefFrom(host: Host, input: BriefInput): Promise<Brief> {
+  const name = parseName(input.name);
+  const purpose = parseText("purpose", input.purpose).trim();
+  const request =
+    input.request === undefined ? undefined : parseText("request", input.request).trim();
+  if (own(host.options.external, name)) throw nameTaken(name);
+
+  const saved = input.replace ? await findSaved(host, name) : undefined;
+  if (!saved) await assertNameFree(host.root, name);
+  const limits = parseLimits(input, saved && !saved.broken ? saved.meta : DEFAULT_LIMITS);
+  return { name, purpose, request, limits, ...(saved && following(saved)) };
+}
+
+/** The part of a brief that makes it the next version of a saved tool. */
+export function following({ meta }: ScannedTool): Pick<Brief, "replaces" | "known"> {
+  const { version, digest, calls, reach } = meta;
+  return { replaces: { version, digest }, known: { calls, reach } };
+}
+
+export function findSaved(host: Host, name: string): Promise<ScannedTool | undefined> {
+  return scanTool(host.root, name).catch((thrown: unknown) => {
+    if (isFailure(thrown, "not_found")) return undefined;
+    throw thrown;
+  });
+}
+
+export function parseText(argument: string, given: unknown): string {
+  if (typeof given !== "string" || !given.trim())
+    throw invalidArgument(argument, "some text", given);
+  if (Buffer.byteLength(given) > MAX.sourceBytes) {
+    const message = `${argument} is over the limit of ${formatBytes(MAX.sourceBytes)}. Make it shorter.`;
+    throw new Failure("too_large", message, { what: argument, limit: MAX.sourceBytes });
+  }
+  return normalizeText(given);
+}

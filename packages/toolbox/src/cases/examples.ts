@@ -1,0 +1,59 @@
+import {
+  canonicalJson,
+  type Example,
+  Failure,
+  findJsonFault,
+  formatPath,
+  invalidArgument,
+  isRecord,
+  sameJson,
+  type TestCase,
+} from "#core";
+
+/** Checks the form of a caller's examples, and copies them as the JSON that will be stored. */
+export function parseExamples(given: unknown = []): TestCase[] {
+  if (!Array.isArray(given))
+    throw invalidArgument("examples", "a list of { request, expected }", given);
+  const fault = findJsonFault(given, "examples");
+  if (fault?.tooLarge) throw new Failure("too_large", `${fault.message}.`, { what: "examples" });
+  if (fault) throw new Failure("invalid_argument", `${fault.message}.`, { argument: "examples" });
+
+  const cases = given.map(parseExample);
+  refuseContradictions(cases);
+  return cases;
+}
+
+/** `cases`, then those of `others` whose request is not among them. */
+export function mergeCases<Case extends TestCase>(
+  cases: readonly Case[],
+  others: readonly Case[],
+): Case[] {
+  const requests = new Set(cases.map(({ request }) => canonicalJson(request)));
+  return [...cases, ...others.filter(({ request }) => !requests.has(canonicalJson(request)))];
+}
+
+function parseExample(given: unknown, index: number): TestCase {
+  if (!isRecord(given) || given.request === undefined || !("expected" in given)) {
+    throw invalidArgument(formatPath("examples", [index]), "{ request, expected }", given);
+  }
+  const { name, request, expected = null }: Example = JSON.parse(JSON.stringify(given));
+  return {
+    name: typeof name === "string" && name ? name : `example ${index + 1}`,
+    request,
+    expected,
+    origin: "example",
+  };
+}
+
+function refuseContradictions(cases: readonly TestCase[]): void {
+  const seen = new Map<string, TestCase>();
+  for (const next of cases) {
+    const key = canonicalJson(next.request);
+    const earlier = seen.get(key);
+    if (earlier && !sameJson(earlier.expected, next.expected)) {
+      const message = `"${earlier.name}" and "${next.name}" expect different results for the same request. Correct one of them.`;
+      throw new Failure("invalid_argument", message, { argument: "examples" });
+    }
+    seen.set(key, next);
+  }
+}

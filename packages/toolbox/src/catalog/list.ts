@@ -1,0 +1,55 @@
+import { attempt, type Options, parseName, type Result, type ToolEntry } from "#core";
+import { type ScannedTool, scanTool, scanTools } from "#store";
+import { reachHolds } from "../build/reach.js";
+import { Host } from "../host/host.js";
+
+/** Every saved tool, by name. A missing toolbox is empty; a broken tool is listed as `broken`. */
+export function listTools(options?: Options): Promise<Result<ToolEntry[]>> {
+  return attempt(() => readEntries(new Host(options)));
+}
+
+/** One saved tool, as `listTools` shows it. */
+export function getTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
+  return attempt(async () => {
+    const host = new Host(options);
+    await raiseScan(host);
+    return entryOf(host, await scanTool(host.root, parseName(name)));
+  });
+}
+
+export async function readEntries(host: Host): Promise<ToolEntry[]> {
+  await raiseScan(host);
+  await raiseList(host, host.root);
+  const entries: ToolEntry[] = [];
+  for (const tool of await scanTools(host.root)) entries.push(await entryOf(host, tool));
+  return entries;
+}
+
+export async function entryOf(host: Host, tool: ScannedTool): Promise<ToolEntry> {
+  const { name, dir, broken } = tool;
+  // The store caches what it has verified, and a caller may do as it likes with an entry.
+  const meta = structuredClone(tool.meta);
+  const { signature, docstring, effects } = meta;
+  const approved =
+    !broken && (await host.approves(name, meta.digest)) && (await reachHolds(host, tool));
+  const module = { signature, ...(docstring && { docstring }), effects };
+  return { name, dir, module, meta, approved, ...(broken && { broken }) };
+}
+
+export function raiseList(host: Host, dir: string): Promise<void> {
+  return host.require({
+    effect: "std::ls",
+    message: `List ${dir}`,
+    data: { dir },
+    fallback: "proceed",
+  });
+}
+
+function raiseScan(host: Host): Promise<void> {
+  return host.require({
+    effect: "std::toolbox::scan",
+    message: `Read the toolbox ${host.root}`,
+    data: { dir: host.root },
+    fallback: "proceed",
+  });
+}

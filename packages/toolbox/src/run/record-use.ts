@@ -1,0 +1,23 @@
+import { messageOf } from "#core";
+import { countUse, readSettings, type StoredTool } from "#store";
+import type { Host } from "../host/host.js";
+
+/** Counts one use in meta.json. A count that is declined, or that fails, never fails the run. */
+export async function recordUse(host: Host, { name, dir }: StoredTool): Promise<void> {
+  try {
+    const wanted = host.options.recordUse ?? (await readSettings(host.root)).recordUse ?? true;
+    if (!wanted) return;
+    const consented = await host.consents({
+      effect: "std::toolbox::recordUse",
+      message: `Count a use of ${name}`,
+      data: { dir, name },
+      fallback: "proceed",
+    });
+    if (consented) await countUse(host.root, name);
+  } catch (thrown) {
+    host.emit({
+      type: "note",
+      message: `This use of ${name} was not counted: ${messageOf(thrown)}`,
+    });
+  }
+}

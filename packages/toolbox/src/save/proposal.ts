@@ -1,0 +1,105 @@
+import { addedPermissions } from "#capabilities";
+import {
+  type CaseResult,
+  Failure,
+  type Proposal,
+  parseLimits,
+  type TestCase,
+  type TestReport,
+  type VersionChanges,
+} from "#core";
+import { assertNameFree, readCases, type ScannedTool } from "#store";
+import { type Brief, findSaved } from "../build/brief.js";
+import type { Candidate } from "../build/candidate.js";
+import { mergeCases } from "../cases/examples.js";
+import { summarize, testCandidate } from "../cases/run-cases.js";
+import type { Host } from "../host/host.js";
+import { baselineOf } from "./baseline.js";
+import { narrowings } from "./narrowing.js";
+
+/** A candidate with all that its approver is shown, and the cases that would be saved with it. */
+export interface Submission {
+  candidate: Candidate;
+  proposal: Proposal;
+  cases: TestCase[];
+  /** The tool that it would replace. */
+  saved?: ScannedTool;
+}
+
+/**
+ * Puts a tested candidate beside the version that it replaces, if any. A case of `tests` that
+ * failed is not saved. The old version's cases are carried over, with their new results.
+ */
+export async function propose(
+  host: Host,
+  brief: Brief,
+  candidate: Candidate,
+  tests: TestReport,
+): Promise<Submission> {
+  const { name, digest, manifest, files } = candidate;
+  const { purpose, effects, permissions, packages, reach } = manifest;
+  const source = files["impl.ts"];
+  const limits = parseLimits(manifest);
+  const proposal: Proposal = {
+    name,
+    purpose,
+    source,
+    previous: "",
+    effects,
+    permissions,
+    limits,
+    packages,
+    digest,
+    reach,
+    tests,
+  };
+  const cases = tests.cases.filter(({ status }) => status !== "failed").map(asCase);
+
+  const saved = await replacedBy(host, brief);
+  if (!saved) return { candidate, proposal, cases };
+
+  const baseline = await baselineOf(host, saved);
+  const carried = (await testCandidate(host, candidate, await readCases(saved.dir))).cases;
+  const changes: VersionChanges = {
+    version: saved.meta.version,
+    addedPermissions: addedPermissions(permissions, baseline.permissions),
+    breaking: saved.meta.purpose
+      ? narrowings(saved.meta.requestSchema, manifest.requestSchema)
+      : [],
+    changedCases: carried.flatMap(({ name, request, expected, status, actual }) =>
+      status === "failed" && actual ? [{ name, request, before: expected, after: actual }] : [],
+    ),
+  };
+  const unchanged = carried.filter(({ status }) => status !== "failed");
+  return {
+    candidate,
+    proposal: {
+      ...proposal,
+      previous: baseline.source,
+      tests: summarize(mergeCases(tests.cases, unchanged)),
+      changes,
+    },
+    cases: mergeCases(cases, carried.flatMap(withNewResult)),
+    saved,
+  };
+}
+
+/** The version that the brief set out to replace, provided that it is still the saved one. */
+async function replacedBy(host: Host, { name, replaces }: Brief): Promise<ScannedTool | undefined> {
+  const saved = replaces && (await findSaved(host, name));
+  if (!saved) await assertNameFree(host.root, name);
+  if (!saved || (saved.meta.version === replaces.version && saved.meta.digest === replaces.digest))
+    return saved;
+  const message = `Version ${saved.meta.version} of ${name} was saved after this change was begun. Look at it, and make the change again.`;
+  throw new Failure("exists", message, { name });
+}
+
+function asCase({ name, request, expected, origin }: TestCase): TestCase {
+  return { name, request, expected, origin };
+}
+
+/** A case that now ends in an error has no result to keep. History still holds it. */
+function withNewResult(result: CaseResult): TestCase[] {
+  if (!result.actual) return [asCase(result)];
+  return "value" in result.actual ? [asCase({ ...result, expected: result.actual.value })] : [];
+}
