@@ -1,0 +1,12 @@
+export {
+  type DesignToolInput,
+  designTool,
+  type ReviseOptions,
+  reviseTool,
+} from "./src/design-tool.js";
+export { compareDrafts } from "./src/inputs/compare.js";
+export { plausibleRequests } from "./src/inputs/requests.js";
+export type { DesignOutcome } from "./src/outcome.js";
+export { authoringGuide } from "./src/prompts/guide.js";
+export { checkTool, proposeTool } from "./src/propose.js";
+export { type ResumeOptions, resumeDraft } from "./src/resume.js";

@@ -1,0 +1,71 @@
+import { Failure, invalidArgument, type LimitOptions, parseLimits, parseName } from "#core";
+import { readSource, scanTool } from "#store";
+import {
+  type Brief,
+  type BriefInput,
+  briefFrom,
+  briefOfEdited,
+  following,
+  Host,
+  parseExamples,
+  parseText,
+  refusalOf,
+} from "#toolbox";
+import { beginDesign } from "./begin.js";
+import { type DesignOutcome, measureDesign } from "./outcome.js";
+import { type DesignOptions, parseSettings } from "./settings.js";
+import { type DesignState, newState, takeFeedback } from "./state.js";
+
+export interface DesignToolInput extends BriefInput, DesignOptions {
+  request: string;
+}
+
+export interface ReviseOptions extends DesignOptions, LimitOptions {}
+
+/** Has a model write a tool, which is checked, tested and reviewed, and saved if it is accepted. */
+export function designTool(input: DesignToolInput): Promise<DesignOutcome> {
+  return measureDesign(async (tally) => {
+    if (input === undefined)
+      throw invalidArgument("The argument", "{ name, purpose, request }", input);
+    const host = new Host(input);
+    const brief = await briefFrom(host, input);
+    const state = newState(parseSettings(input), brief.purpose, parseExamples(input.examples));
+    await checkRequestType(brief, state);
+    return beginDesign(host, brief, state, { tally, fresh: input.fresh });
+  });
+}
+
+/** The design loop on a saved tool: it starts from the saved source and a change in plain words. */
+export function reviseTool(
+  name: string,
+  change: string,
+  options: ReviseOptions = {},
+): Promise<DesignOutcome> {
+  return measureDesign(async (tally) => {
+    const host = new Host(options);
+    const tool = await scanTool(host.root, parseName(name));
+    const saved = briefOfEdited(tool);
+    const brief = { ...saved, ...following(tool), limits: parseLimits(options, saved.limits) };
+    const state = newState(parseSettings(options), brief.purpose, parseExamples(options.examples));
+    state.source = await readSource(tool.dir);
+    state.change = parseText("change", change).trim();
+    takeFeedback(state, state.change);
+    return beginDesign(host, brief, state, { tally, fresh: options.fresh });
+  });
+}
+
+/** No draft could meet a bad type, or an example that does not fit it, so none is paid for. */
+async function checkRequestType(
+  { name, request }: Brief,
+  { examples }: DesignState,
+): Promise<void> {
+  const { requestSchemaOf } = await import("#compiler");
+  const schema = await requestSchemaOf(parseText("request", request));
+  for (const example of examples) {
+    const refusal = await refusalOf(name, schema, example.request);
+    if (refusal)
+      throw new Failure("invalid_argument", `In ${example.name}: ${refusal.error.message}`, {
+        argument: "examples",
+      });
+  }
+}

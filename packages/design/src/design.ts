@@ -1,0 +1,110 @@
+import {
+  Budget,
+  type ErrorDetails,
+  Failure,
+  type Interrupt,
+  type Json,
+  type Message,
+  type Model,
+  type ModelReply,
+  type ModelRole,
+  paidCompletion,
+  type Step,
+} from "#core";
+import { resolveModel, stripThinking } from "#model";
+import type { Brief, Host, Workpiece } from "#toolbox";
+import type { DesignState } from "./state.js";
+import { type Surroundings, surroundingsOf } from "./surroundings.js";
+
+/** Room for a reasoning model to think and then write a long tool. */
+export const MAX_REPLY_TOKENS = 16_000;
+
+/** One call's work on a design: its state, its model and its money. */
+export class Design {
+  readonly host: Host;
+  /** The last round that this call may begin. A resumed call gets rounds of its own. */
+  readonly lastRound: number;
+  private readonly budget: Budget;
+  // Found when first needed, so that accepting a waiting draft needs no model and no key.
+  private model?: Promise<Model>;
+  private around?: Promise<Surroundings>;
+
+  constructor(
+    readonly piece: Workpiece,
+    readonly state: DesignState,
+    /** What this call has spent, for its `usage`. */
+    private readonly tally: { cost: number },
+    /** The draft on hand was written by an earlier call. */
+    public resumed = false,
+  ) {
+    this.host = piece.host;
+    this.lastRound = state.round + state.settings.maxRounds - (resumed ? 0 : 1);
+    this.budget = new Budget(`The design of ${this.brief.name}`, state.settings.budget);
+    this.budget.spent = state.spent;
+  }
+
+  get brief(): Brief {
+    return this.piece.brief;
+  }
+
+  surroundings(): Promise<Surroundings> {
+    this.around ??= surroundingsOf(this.host, this.brief);
+    return this.around;
+  }
+
+  begin(step: Step, attempt?: number): void {
+    const { name } = this.brief;
+    this.host.emit({
+      type: "step",
+      name,
+      step,
+      round: this.state.round,
+      ...(attempt && { attempt }),
+    });
+  }
+
+  /** Calls the model, within the design's budget. */
+  async complete(role: ModelRole, messages: Message[]): Promise<ModelReply> {
+    const { host, budget, state } = this;
+    const { name } = this.brief;
+    this.model ??= resolveModel(host.options);
+    const signal = host.options.signal ?? new AbortController().signal;
+    const ask = (guard: Interrupt<"std::guard">): ReturnType<Host["ask"]> =>
+      host.ask({ ...guard, data: { ...guard.data, name } });
+    try {
+      const call = { role, messages, maxTokens: MAX_REPLY_TOKENS, signal };
+      const reply = await paidCompletion(await this.model, call, { budget, ask });
+      host.emit({ type: "model", name, role, cost: reply.cost, spent: budget.spent });
+      return { ...reply, text: stripThinking(reply.text) };
+    } finally {
+      this.tally.cost += budget.spent - state.spent;
+      state.spent = budget.spent;
+      state.settings.budget = budget.limit;
+    }
+  }
+
+  /** Raises an interrupt at which the design can pause. */
+  decide(interrupt: Interrupt, durable = false): Promise<unknown> {
+    const design = this.state as unknown as Json;
+    return this.piece.decide(interrupt, { cases: this.state.examples, design }, { durable });
+  }
+
+  /** Begins another round, or gives up for the stated cause. */
+  nextRound(cause: string, details: ErrorDetails["gave_up"] = {}): void {
+    if (this.state.round >= this.lastRound) throw this.giveUp(cause, details);
+    this.state.round++;
+  }
+
+  giveUp(cause: string, details: ErrorDetails["gave_up"]): Failure {
+    const { id } = this.piece;
+    const next = id
+      ? `The last draft that was shown is still waiting: toolkiln review ${id}`
+      : "Say more in the purpose, add an example, or try a stronger model.";
+    const message = `Gave up on ${this.brief.name} in round ${this.state.round}: ${cause}\n${next}`;
+    return new Failure("gave_up", message, {
+      source: this.state.source,
+      ...details,
+      ...(id && { id }),
+    });
+  }
+}

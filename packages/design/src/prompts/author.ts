@@ -1,0 +1,110 @@
+import { fenced, type Message, typeText } from "#core";
+import type { Brief, CatalogEntry } from "#toolbox";
+import type { DesignState } from "../state.js";
+import type { Surroundings } from "../surroundings.js";
+import { authoringGuide } from "./guide.js";
+import { bullets, prompt, section, taskSections, typeSection } from "./sections.js";
+
+const ROLE = "You write small, correct, readable tools that will be reused many times.";
+
+const REPLY = "Reply with the whole of impl.ts in one fenced ts block.";
+
+const ASKING = `If the task depends on a fact that you were not given and cannot look up or sensibly choose (a rate,
+an address, a rule of the user's own), do not invent it. Reply instead with one line and no code:
+QUESTION: <all that you need to know>`;
+
+const CHANGE = `Make the last change that the user asked for, and leave the rest as it is. If that makes the purpose
+untrue, add a line outside the code block:
+PURPOSE: <the purpose as it now stands>`;
+
+const FINDINGS = `Fix each of them. For one that you cannot fix, or that is mistaken, add a line outside the code block:
+UNRESOLVED: <the finding, and why>`;
+
+/** Each call stands alone: the task, the latest source, and what is wrong with it. */
+export async function authorPrompt(
+  brief: Brief,
+  state: DesignState,
+  around: Surroundings,
+  mayAsk: boolean,
+): Promise<Message[]> {
+  const system = [
+    ROLE,
+    await authoringGuide(),
+    REPLY,
+    mayAsk ? ASKING : "Ask no questions: use your judgement.",
+  ];
+  return prompt(system.join("\n\n"), [
+    `# The tool ${brief.name}`,
+    ...taskSections(state),
+    typeSection("Request, to be exported exactly as it is here", brief.request),
+    ...surroundingSections(around),
+    typeSection("The current impl.ts", state.source),
+    assignmentSection(state),
+    section("Your last reply could not be used. Mend this", state.refusal),
+  ]);
+}
+
+/** The second author sees the types, so that results can be compared, and never the first's code. */
+export async function secondAuthorPrompt(
+  state: DesignState,
+  types: { request: string; result: string },
+  retry?: { source?: string; refusal: string },
+): Promise<Message[]> {
+  const rules = "Use plain computation only: no imports and no permissions. Ask no questions.";
+  return prompt([ROLE, await authoringGuide(), REPLY, rules].join("\n\n"), [
+    "# An independent implementation",
+    ...taskSections(state),
+    typeSection("Request, to be exported exactly as it is here", types.request),
+    typeSection("Result", types.result),
+    typeSection("The current impl.ts", retry?.source),
+    section("Your last reply could not be used. Mend this", retry?.refusal),
+  ]);
+}
+
+function assignmentSection({ assignment }: DesignState): string | undefined {
+  switch (assignment?.kind) {
+    case "change":
+      return section("To do", CHANGE);
+    case "fix_cases":
+      return section(
+        "It fails these cases. Fix the cause; do not special-case them",
+        bullets(assignment.failures),
+      );
+    case "fix_findings":
+      return section(
+        "A reviewer found these faults",
+        `${bullets(assignment.findings)}\n\n${FINDINGS}`,
+      );
+    default:
+      return undefined;
+  }
+}
+
+function surroundingSections({
+  ceilings,
+  packages,
+  related,
+}: Surroundings): (string | undefined)[] {
+  const installed = Object.entries(packages).map(([name, version]) => `${name} ${version}`);
+  return [
+    section(
+      "The most that `permissions` may ask for here",
+      bullets(ceilings.map((allow) => JSON.stringify(allow))),
+    ),
+    section("Installed npm packages", bullets(installed)),
+    section(
+      "Tools that you may call through std:tools, for what you cannot simply compute",
+      related.map(describeTool).join("\n\n"),
+    ),
+  ];
+}
+
+function describeTool({
+  name,
+  description,
+  requestSchema,
+  resultSchema = {},
+}: CatalogEntry): string {
+  const signature = `call(${JSON.stringify(name)}, request: ${typeText(requestSchema)}): Promise<${typeText(resultSchema)}>`;
+  return `### ${name}\n${description.slice(0, 600)}\n${fenced(signature, "ts")}`;
+}

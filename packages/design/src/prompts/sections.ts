@@ -1,0 +1,54 @@
+import { fenced, type Message, type TestCase } from "#core";
+import type { DesignState } from "../state.js";
+
+const MOST_EXAMPLES = 30;
+
+/** A system message and a user's. Sections that are empty are left out. */
+export function prompt(system: string, sections: (string | undefined)[]): Message[] {
+  return [
+    { role: "system", content: system },
+    { role: "user", content: sections.filter(Boolean).join("\n\n") },
+  ];
+}
+
+export function section(heading: string, body: string | undefined): string | undefined {
+  return body ? `## ${heading}\n${body}` : undefined;
+}
+
+export function bullets(items: readonly string[]): string {
+  return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+}
+
+export function caseLines(cases: readonly TestCase[]): string {
+  const shown = cases.slice(0, MOST_EXAMPLES);
+  return bullets(
+    shown.map(
+      ({ request, expected }) => `${JSON.stringify(request)} → ${JSON.stringify(expected)}`,
+    ),
+  );
+}
+
+export function typeSection(heading: string, type: string | undefined): string | undefined {
+  return section(heading, type && fenced(type, "ts"));
+}
+
+/** All that the user has said. Nothing in it comes from a draft's code. */
+export function taskSections({
+  task,
+  answers,
+  feedback,
+  examples,
+}: DesignState): (string | undefined)[] {
+  return [
+    section("Purpose", task),
+    section(
+      "The user's answers",
+      bullets(answers.map(({ question, answer }) => `${question}\nAnswer: ${answer}`)),
+    ),
+    section(
+      "Changes that the user asked for (later ones win, also over the purpose)",
+      bullets(feedback),
+    ),
+    section("The user's examples, which are the truth (request → result)", caseLines(examples)),
+  ];
+}

@@ -1,0 +1,98 @@
+import type { Dispute, TestCase } from "#core";
+
+export interface Settings {
+  maxRounds: number;
+  review: boolean;
+  secondOpinion: boolean;
+  /** Dollars. */
+  budget: number;
+}
+
+/** What the author is to do next. */
+export type Assignment =
+  | { kind: "write" }
+  | { kind: "change" }
+  | { kind: "fix_cases"; failures: string[] }
+  | { kind: "fix_findings"; findings: string[] };
+
+/** What the review agent made of one source. */
+export interface Critique {
+  source: string;
+  notes: string[];
+  blocking: string[];
+}
+
+/**
+ * All that a design has learnt and paid for. It is plain JSON and is stored with each pause, so
+ * that another process can go on without repeating a model call. Fields may be added, as optional.
+ */
+export interface DesignState {
+  settings: Settings;
+  /** The purpose as it was asked for. The brief's may follow feedback. */
+  task: string;
+  /** The change that `reviseTool` was asked for. */
+  change?: string;
+  spent: number;
+  round: number;
+
+  /** The author's question that is waiting for an answer. */
+  question?: string;
+  answers: { question: string; answer: string }[];
+  /** The changes that were asked for, oldest first. */
+  feedback: string[];
+  examples: TestCase[];
+
+  /** Absent once the author has done it. */
+  assignment?: Assignment;
+  /** The author's latest source, and why its last try at the assignment was refused. */
+  source?: string;
+  refusal?: string;
+  tries: number;
+
+  /** The tester's cases, and how much of `feedback` it had seen. */
+  generated?: { cases: TestCase[]; feedback: number; notes: string[] };
+  /** The independent draft; `null` if none could be had. */
+  second?: string | null;
+  /** Where it differs from the candidate with this digest. */
+  compared?: { digest: string; disputes: Dispute[]; notes: string[] };
+  critique?: Critique;
+  /** The blocking findings that have gone back to the author, and those that it could not fix. */
+  sentBack?: string[];
+  unresolved: string[];
+
+  /** The source that the reviewer last saw, and the one before it. */
+  shown?: string;
+  previous?: string;
+}
+
+export function newState(settings: Settings, task: string, examples: TestCase[]): DesignState {
+  const assignment = { kind: "write" } as const;
+  return {
+    settings,
+    task,
+    spent: 0,
+    round: 1,
+    answers: [],
+    feedback: [],
+    examples,
+    assignment,
+    tries: 0,
+    unresolved: [],
+  };
+}
+
+export function assign(state: DesignState, assignment: Assignment): void {
+  Object.assign(state, { assignment, tries: 0, refusal: undefined });
+}
+
+/** Feedback changes what is right, so evidence that was gathered without it no longer counts. */
+export function takeFeedback(state: DesignState, feedback: string): void {
+  state.feedback.push(feedback);
+  Object.assign(state, {
+    second: undefined,
+    compared: undefined,
+    sentBack: undefined,
+    unresolved: [],
+  });
+  assign(state, { kind: "change" });
+}

@@ -1,0 +1,24 @@
+import type { Message, ModelRole } from "#core";
+import { extractJson } from "#model";
+import type { Design } from "../design.js";
+
+const AGAIN =
+  "That was not the JSON that was asked for, or it was cut off. Reply with that JSON alone.";
+
+/** Asks for JSON, and once more if `read` can make nothing of the reply. */
+export async function askJson<T>(
+  design: Design,
+  role: ModelRole,
+  messages: Message[],
+  read: (json: unknown) => T | undefined,
+): Promise<T | undefined> {
+  const first = await design.complete(role, messages);
+  const value = read(extractJson(first.text));
+  if (value !== undefined) return value;
+  const again: Message[] = [
+    ...messages,
+    { role: "assistant", content: first.text || "(nothing)" },
+    { role: "user", content: AGAIN },
+  ];
+  return read(extractJson((await design.complete(role, again)).text));
+}

@@ -1,0 +1,38 @@
+import { Failure, type ModelReply } from "#core";
+import { extractCode } from "#model";
+import { MAX_REPLY_TOKENS } from "../design.js";
+
+/** What an author's reply holds: code or a question, and any remarks. */
+export interface AuthorReply {
+  code?: string;
+  question?: string;
+  purpose?: string;
+  unresolved: string[];
+}
+
+export const NO_CODE = "It had no code. Reply with the whole of impl.ts in one fenced ts block.";
+
+export function readAuthorReply({ text, truncated }: ModelReply): AuthorReply {
+  if (truncated) {
+    const message = `The model's reply was cut off at its token limit (at most ${MAX_REPLY_TOKENS}) before the tool was complete. Ask for a smaller tool, or use a model with a larger context.`;
+    throw new Failure("model_error", message, {});
+  }
+  const code = extractCode(text);
+  const prose = (code ? text.replace(code.trim(), "") : text).trim();
+  const remarks = (label: string): string[] =>
+    [...prose.matchAll(new RegExp(`^[ *_-]*${label}[*_]*:[*_]*(.+)$`, "gm"))].map(([, said = ""]) =>
+      said.trim(),
+    );
+  return {
+    code,
+    question: code ? undefined : questionIn(prose),
+    purpose: remarks("PURPOSE")[0],
+    unresolved: remarks("UNRESOLVED"),
+  };
+}
+
+/** Models often ask without the label, or over several lines. */
+function questionIn(prose: string): string | undefined {
+  const labelled = /^[ *_]*QUESTION[*_]*:[*_]*([\s\S]+)/im.exec(prose)?.[1]?.trim();
+  return labelled || (/[?？؟]/.test(prose) && !prose.includes("UNRESOLVED") ? prose : undefined);
+}

@@ -1,0 +1,75 @@
+import { type Dispute, plural, type TestReport } from "#core";
+import { type Candidate, describeFailedCase, mergeCases, testCandidate } from "#toolbox";
+import type { Design } from "../design.js";
+import { assign } from "../state.js";
+import { critique, sendBackFindings } from "./critique.js";
+import { draft } from "./draft.js";
+import { secondDraft } from "./second-draft.js";
+import { secondOpinion, settle } from "./settle.js";
+import { isTestable, writeCases } from "./write-cases.js";
+
+/** A draft that is fit to be shown to a person, and what is known about it. */
+export interface Evidence {
+  candidate: Candidate;
+  tests: TestReport;
+  disputes: Dispute[];
+  notes: string[];
+}
+
+/** Drafts, checks and tests until nothing is left that the author could be told to fix. */
+export async function refine(design: Design): Promise<Evidence> {
+  const { state } = design;
+  for (;;) {
+    const candidate = await draft(design);
+    await consultOthers(design, candidate);
+    if (sendBackFindings(state)) continue;
+
+    const tests = await test(design, candidate);
+    const { failures, disputes } = await settle(design, candidate, tests);
+    if (failures.length === 0) return conclude(design, { candidate, tests, disputes, notes: [] });
+
+    const described = failures.map(describeFailedCase);
+    const cause = [`the draft still fails ${plural(failures.length, "case")}.`, ...described].join(
+      "\n",
+    );
+    design.nextRound(cause, { report: tests });
+    assign(state, { kind: "fix_cases", failures: described });
+  }
+}
+
+/** The review agent, the tester and the second author need nothing from each other. */
+async function consultOthers(design: Design, candidate: Candidate): Promise<void> {
+  const { settings, second } = design.state;
+  const testable = isTestable(candidate);
+  // All are awaited even if one fails, so that no call is left running and unpaid for.
+  const outcomes = await Promise.allSettled([
+    settings.review && critique(design, candidate),
+    testable && writeCases(design, candidate),
+    testable && settings.secondOpinion && second === undefined && secondDraft(design, candidate),
+  ]);
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+}
+
+async function test({ host, state }: Design, candidate: Candidate): Promise<TestReport> {
+  const generated = isTestable(candidate) ? (state.generated?.cases ?? []) : [];
+  const report = await testCandidate(host, candidate, mergeCases(state.examples, generated));
+  host.emit({ type: "tested", name: candidate.name, report });
+  return report;
+}
+
+async function conclude(design: Design, evidence: Evidence): Promise<Evidence> {
+  const { candidate, tests, disputes } = evidence;
+  const { settings, generated } = design.state;
+  if (!isTestable(candidate)) {
+    const cause = candidate.manifest.effects.length > 0 ? "has effects" : "uses randomness";
+    return {
+      ...evidence,
+      notes: [`The tool ${cause}, so no cases were written for it. Try it before you accept it.`],
+    };
+  }
+  const opinion = settings.secondOpinion
+    ? await secondOpinion(design, candidate, tests)
+    : undefined;
+  const notes = [...(generated?.notes ?? []), ...(opinion?.notes ?? [])];
+  return { candidate, tests, disputes: [...disputes, ...(opinion?.disputes ?? [])], notes };
+}

@@ -1,0 +1,56 @@
+import { type Interrupt, invalidArgument, isRecord, type Review, type TestCase } from "#core";
+import { parseExamples, parseText, type Submission, type Workpiece } from "#toolbox";
+
+/** What a reviewer wants instead of the draft as it is. */
+export interface Changes {
+  feedback?: string;
+  examples: TestCase[];
+}
+
+type Findings = Partial<
+  Pick<Review, "previous" | "notes" | "blocking" | "unresolved" | "disputes" | "resumed" | "cost">
+>;
+
+/** Makes a submission the workpiece's draft, and words the interrupt that shows it. */
+export function reviewOf(
+  piece: Workpiece,
+  submission: Submission,
+  findings: Findings,
+): Interrupt<"std::toolbox::review"> {
+  const { proposal } = submission;
+  piece.set(submission);
+  const tested = proposal.tests.passed + proposal.tests.failed > 0;
+  const nothing = {
+    notes: [],
+    blocking: [],
+    unresolved: [],
+    disputes: [],
+    resumed: false,
+    cost: 0,
+  };
+  return {
+    effect: "std::toolbox::review",
+    message: `Review the draft of ${proposal.name}`,
+    data: { ...proposal, stagingDir: piece.files.dir, tested, ...nothing, ...findings },
+    fallback: "pause",
+  };
+}
+
+/** Reads the value of a review's approval. `undefined` means that the draft is accepted. */
+export function changesIn(answer: unknown): Changes | undefined {
+  if (answer === undefined || answer === "accept") return undefined;
+  const asked = typeof answer === "string" ? { feedback: answer } : answer;
+  if (
+    isRecord(asked) &&
+    Object.keys(asked).every((key) => key === "feedback" || key === "examples")
+  ) {
+    const feedback = asked.feedback ? parseText("feedback", asked.feedback).trim() : undefined;
+    const examples = parseExamples(asked.examples);
+    if (feedback || examples.length > 0) return { feedback, examples };
+  }
+  throw invalidArgument(
+    "The answer to a review",
+    'nothing, "accept", some feedback or { feedback?, examples? }',
+    answer,
+  );
+}
