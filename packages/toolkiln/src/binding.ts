@@ -1,0 +1,46 @@
+import { Failure, type Options } from "#core";
+import { retireIdleWorkers } from "#sandbox";
+import { mergeOptions } from "#toolbox";
+
+/** One pool serves the process, so its workers are let go when the last toolbox closes. */
+let openCount = 0;
+
+/** An open toolbox's options, and its calls in flight. */
+export class Binding {
+  private readonly inFlight = new Set<Promise<unknown>>();
+  private closing?: Promise<void>;
+
+  constructor(private readonly options: Options) {
+    openCount++;
+  }
+
+  /** `fn`, with these options merged into its argument at index `at`. */
+  bind<Args extends unknown[], T>(
+    fn: (...args: Args) => Promise<T>,
+    at: number,
+  ): (...args: Args) => Promise<T> {
+    return (...args) =>
+      this.call(
+        (merged) => fn(...(Object.assign([...args], { [at]: merged }) as Args)),
+        args[at] as Options | undefined,
+      );
+  }
+
+  call<Given extends Options, T>(work: (options: Given) => Promise<T>, given?: Given): Promise<T> {
+    const merged = mergeOptions(this.options, given);
+    const call = work(this.closing ? { ...merged, signal: AbortSignal.abort(CLOSED) } : merged);
+    const forget = (): boolean => this.inFlight.delete(call);
+    this.inFlight.add(call);
+    call.then(forget, forget);
+    return call;
+  }
+
+  close(): Promise<void> {
+    this.closing ??= Promise.allSettled(this.inFlight).then(async () => {
+      if (--openCount === 0) await retireIdleWorkers();
+    });
+    return this.closing;
+  }
+}
+
+const CLOSED = new Failure("aborted", "This toolbox is closed. Open another with openToolbox.", {});

@@ -1,0 +1,69 @@
+import { dirname } from "node:path";
+import {
+  approve,
+  type Decision,
+  type Handler,
+  type Interrupt,
+  type Options,
+  PERMISSION_FOR,
+  pass,
+  type ToolEffect,
+} from "#core";
+import { hasTerminal } from "./prompts/console.js";
+import { answerQuestion, decideEffect, decideSpending } from "./prompts/effect.js";
+import { decideProposal } from "./prompts/proposal.js";
+import { answersInHome, answersInMemory, type StandingAnswers } from "./standing-answers.js";
+
+/**
+ * A handler that asks the person at the terminal whatever would otherwise pause or be denied. Put
+ * it last. With no terminal it passes. Give it your toolbox's options: "try it on a request" runs
+ * with them, and "always here" is kept in their `home`.
+ */
+export function terminal(options: Options = {}): Handler {
+  return asking(options, answersInHome(options));
+}
+
+function asking(options: Options, standing: StandingAnswers): Handler {
+  // Parallel effects raise their interrupts at once, and a terminal has room for one question.
+  let turn: Promise<unknown> = Promise.resolve();
+  return (interrupt) => {
+    if (interrupt.fallback === "proceed") return pass();
+    const decision = turn.then(() => ask(interrupt, options, standing));
+    turn = decision.catch(() => {});
+    return decision;
+  };
+}
+
+async function ask(
+  interrupt: Interrupt,
+  options: Options,
+  standing: StandingAnswers,
+): Promise<Decision> {
+  if (isToolEffect(interrupt) && (await standing.has(interrupt))) return approve();
+  if (!hasTerminal()) return pass();
+  switch (interrupt.effect) {
+    case "std::question":
+      return answerQuestion(interrupt.data);
+    case "std::guard":
+      return decideSpending(interrupt);
+    case "std::toolbox::review":
+      return decideProposal(
+        interrupt.data,
+        trialOptions(options, dirname(dirname(interrupt.data.stagingDir))),
+      );
+    case "std::toolbox::save":
+      return decideProposal(interrupt.data, trialOptions(options, dirname(interrupt.data.dir)));
+    default:
+      return isToolEffect(interrupt) ? decideEffect(interrupt, standing) : pass();
+  }
+}
+
+/** A trial happens inside a turn, so its effects are asked about by a handler of their own. */
+function trialOptions(options: Options, dir: string): Options {
+  const onInterrupt = [options.onInterrupt ?? [], asking(options, answersInMemory())].flat();
+  return { ...options, dir, onInterrupt };
+}
+
+function isToolEffect(interrupt: Interrupt): interrupt is Interrupt<ToolEffect> {
+  return interrupt.effect in PERMISSION_FOR;
+}

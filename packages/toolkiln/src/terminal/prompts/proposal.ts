@@ -1,0 +1,73 @@
+import {
+  approve,
+  attempt,
+  type Decision,
+  type Options,
+  type Proposal,
+  pass,
+  plural,
+  type Review,
+  reject,
+} from "#core";
+import { errorView } from "../views/outcome.js";
+import { proposalView, showsDiff } from "../views/proposal.js";
+import { sourceView } from "../views/source.js";
+import { askLine, choose, paint, show } from "./console.js";
+import { settleDisputes } from "./disputes.js";
+import { composeText } from "./editor.js";
+import { tryIt } from "./try-it.js";
+
+/** Shows a review or a save, and waits for a decision. Backing out decides nothing. */
+export async function decideProposal(
+  proposal: Proposal | Review,
+  trial: Options,
+): Promise<Decision> {
+  const disputes = "disputes" in proposal ? proposal.disputes : [];
+  const open = disputes.length > 0 && plural(disputes.length, "dispute");
+  const choices = {
+    settle: open && `Settle ${open}`,
+    accept: open ? `Accept, with ${open} open` : "Accept",
+    feedback: "disputes" in proposal && "Give feedback",
+    try: "Try it on a request",
+    source: showsDiff(proposal) && "Show the whole source",
+    reject: "Reject",
+    later: "Decide later",
+  };
+
+  show(["", ...proposalView(paint, proposal), ""]);
+  for (;;) {
+    switch (await choose(`Save ${proposal.name}?`, choices, open ? "settle" : "try")) {
+      case "accept":
+        return approve();
+      case "reject":
+        return reject();
+      case "feedback": {
+        const feedback = await askFeedback();
+        if (feedback) return approve({ feedback });
+        break;
+      }
+      case "settle": {
+        const rulings = await settleDisputes(disputes);
+        if (rulings.feedback || rulings.examples.length > 0) return approve(rulings);
+        break;
+      }
+      case "try":
+        await tryIt(proposal, trial);
+        break;
+      case "source":
+        show(["", ...sourceView(paint, proposal.source), ""]);
+        break;
+      default:
+        return pass();
+    }
+  }
+}
+
+async function askFeedback(): Promise<string | undefined> {
+  const line = await askLine("What should change? (Enter alone opens your editor)");
+  if (line !== "") return line;
+  const composed = await attempt(composeText);
+  if (composed.ok) return composed.value;
+  show(errorView(paint, composed.error));
+  return undefined;
+}

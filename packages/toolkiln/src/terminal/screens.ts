@@ -1,0 +1,8 @@
+// What the command line shares with the terminal handler. It is loaded only when a person is to be
+// shown or asked something, as a plain run needs neither a highlighter nor prompts.
+export { terminal } from "./handler.js";
+export { choose, hasTerminal, show } from "./prompts/console.js";
+export { editFile } from "./prompts/editor.js";
+export { limitsView, powersView, testsView } from "./views/facts.js";
+export { proposalView } from "./views/proposal.js";
+export { sourceView } from "./views/source.js";

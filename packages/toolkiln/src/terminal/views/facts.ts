@@ -1,0 +1,67 @@
+import { describePermissions } from "#capabilities";
+import {
+  type CaseResult,
+  formatDollars,
+  formatTime,
+  type Limits,
+  type Manifest,
+  type Permissions,
+  type Reached,
+  type TestReport,
+} from "#core";
+import { describeFailedCase } from "#toolbox";
+import { labelled, oneLine, type Paint, visible } from "./text.js";
+
+type Powers = Pick<Manifest, "effects" | "permissions" | "packages" | "reach">;
+
+/** What a tool may do, in plain words. `added` is marked as new. */
+export function powersView(
+  paint: Paint,
+  { effects, permissions, packages, reach }: Powers,
+  added?: Permissions,
+): string[] {
+  const allowed = describePermissions(permissions, added).map(({ text, added }) =>
+    added ? paint.yellow(`${visible(text)} (new)`) : visible(text),
+  );
+  return [
+    ...labelled(paint, "Effects", [effects.length > 0 ? visible(effects.join(", ")) : "none"]),
+    ...labelled(paint, "Permissions", allowed.length > 0 ? allowed : ["none"]),
+    ...labelled(paint, "Reaches", Object.entries(reach).map(describeReached)),
+    ...labelled(
+      paint,
+      "Packages",
+      Object.entries(packages).map((entry) => oneLine(entry.join(" "))),
+    ),
+  ];
+}
+
+export function limitsView(paint: Paint, { maxTime, maxCost, maxMemory }: Limits): string[] {
+  return labelled(paint, "Limits", [
+    `${formatTime(maxTime)}, ${formatDollars(maxCost)} and ${maxMemory} MB a run`,
+  ]);
+}
+
+/** A summary, then a line a case. */
+export function testsView(paint: Paint, { passed, failed, notRun, cases }: TestReport): string[] {
+  const counts = [
+    passed > 0 && paint.green(`${passed} passed`),
+    failed > 0 && paint.red(`${failed} failed`),
+    notRun > 0 && `${notRun} not run (a tool has no permissions until it is approved)`,
+  ].filter(Boolean);
+  return [counts.join(", ") || "none", ...cases.map((result) => caseLine(paint, result))];
+}
+
+function caseLine(paint: Paint, result: CaseResult): string {
+  if (result.status === "failed") return `${paint.red("✗")} ${oneLine(describeFailedCase(result))}`;
+  const mark = result.status === "passed" ? paint.green("✓") : paint.dim("·");
+  return `${mark} ${oneLine(result.name, 64)}`;
+}
+
+function describeReached([name, { permissions, external }]: [string, Reached]): string {
+  if (external)
+    return oneLine(
+      `${name}: outside the sandbox, and ${permissions.readOnly ? "marked read-only" : "may change anything"}`,
+    );
+  const allowed = describePermissions(permissions).map(({ text }) => text);
+  return oneLine(`${name}: ${allowed.join("; ") || "no permissions"}`);
+}

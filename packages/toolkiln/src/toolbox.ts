@@ -1,0 +1,79 @@
+import { invalidArgument, type Options } from "#core";
+import { designTool, resumeDraft, reviseTool } from "#design";
+import * as toolbox from "#toolbox";
+import { Binding } from "./binding.js";
+
+/** Toolkiln's functions with options bound. A call's own options go over them. */
+export interface Toolbox {
+  designTool: typeof designTool;
+  reviseTool: typeof reviseTool;
+  writeTool: typeof toolbox.writeTool;
+  runTool: typeof toolbox.runTool;
+  listTools: typeof toolbox.listTools;
+  getTool: typeof toolbox.getTool;
+  searchTools: typeof toolbox.searchTools;
+  testTool: typeof toolbox.testTool;
+  approveTool: typeof toolbox.approveTool;
+  verifyTool: typeof toolbox.verifyTool;
+  removeTool: typeof toolbox.removeTool;
+  toolHistory: typeof toolbox.toolHistory;
+  rollbackTool: typeof toolbox.rollbackTool;
+  listDrafts: typeof toolbox.listDrafts;
+  getDraft: typeof toolbox.getDraft;
+  runDraft: typeof toolbox.runDraft;
+  resumeDraft: typeof resumeDraft;
+  discardDraft: typeof toolbox.discardDraft;
+  /** Waits for the calls in flight. Any later call ends as `aborted`. */
+  close(): Promise<void>;
+}
+
+/** What the agents' floor needs of a toolbox besides its public functions. */
+export interface ToolboxInternals {
+  readCatalog: typeof toolbox.readCatalog;
+  searchCatalog: typeof toolbox.searchCatalog;
+  runCode: typeof toolbox.runCode;
+  /** Calls any function that takes options as part of this toolbox, so that `close` waits for it. */
+  call: Binding["call"];
+}
+
+/** A symbol and not a WeakMap, so that it survives `{ ...toolbox }`. */
+const INTERNALS = Symbol("toolbox internals");
+
+/** Binds options to every function. It does no I/O, and an idle toolbox keeps no process alive. */
+export function openToolbox(options: Options = {}): Toolbox {
+  const binding = new Binding(options);
+  const functions: Toolbox = {
+    designTool: binding.bind(designTool, 0),
+    reviseTool: binding.bind(reviseTool, 2),
+    writeTool: binding.bind(toolbox.writeTool, 0),
+    runTool: binding.bind(toolbox.runTool, 2),
+    listTools: binding.bind(toolbox.listTools, 0),
+    getTool: binding.bind(toolbox.getTool, 1),
+    searchTools: binding.bind(toolbox.searchTools, 1),
+    testTool: binding.bind(toolbox.testTool, 1),
+    approveTool: binding.bind(toolbox.approveTool, 1),
+    verifyTool: binding.bind(toolbox.verifyTool, 1),
+    removeTool: binding.bind(toolbox.removeTool, 1),
+    toolHistory: binding.bind(toolbox.toolHistory, 1),
+    rollbackTool: binding.bind(toolbox.rollbackTool, 2),
+    listDrafts: binding.bind(toolbox.listDrafts, 0),
+    getDraft: binding.bind(toolbox.getDraft, 1),
+    runDraft: binding.bind(toolbox.runDraft, 2),
+    resumeDraft: binding.bind(resumeDraft, 2),
+    discardDraft: binding.bind(toolbox.discardDraft, 1),
+    close: () => binding.close(),
+  };
+  const internals: ToolboxInternals = {
+    readCatalog: binding.bind(toolbox.readCatalog, 0),
+    searchCatalog: binding.bind(toolbox.searchCatalog, 1),
+    runCode: binding.bind(toolbox.runCode, 1),
+    call: (work, given) => binding.call(work, given),
+  };
+  return Object.assign(functions, { [INTERNALS]: internals });
+}
+
+export function bound(opened: Toolbox): ToolboxInternals {
+  const internals: ToolboxInternals | undefined = Reflect.get(Object(opened), INTERNALS);
+  if (!internals) throw invalidArgument("toolbox", "what openToolbox returns", opened);
+  return internals;
+}
