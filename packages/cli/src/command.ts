@@ -1,0 +1,15 @@
+import type { Option } from "commander";
+import type { Invocation } from "./invocation.js";
+import type { Report } from "./output/report.js";
+
+/** One command. It turns flags into a call, and the call's result into a report. */
+export interface CommandSpec {
+  /** Its name and arguments, such as `run <name> [request]`. */
+  usage: string;
+  summary: string;
+  /** Those besides --dir, --home and --json, which every command has. */
+  flags: Option[];
+  examples: string[];
+  /** Returns nothing if stdout is not for a report, as under `mcp`. */
+  run(invocation: Invocation, ...args: never[]): Promise<Report | undefined>;
+}

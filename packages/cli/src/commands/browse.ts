@@ -1,0 +1,95 @@
+import { plural, type ToolEntry, unwrap } from "#core";
+import { readSource } from "#store";
+import { labelled, loadScreens, visible } from "#toolkiln";
+import type { CommandSpec } from "../command.js";
+import { ENV_FILE, flag, MODEL_FLAGS, number, TRUST_FLAGS } from "../flags/flags.js";
+import type { Invocation } from "../invocation.js";
+import { paint, report, table, when } from "../output/report.js";
+
+const EMPTY =
+  "The toolbox is empty. Start with `toolkiln add`, `toolkiln design` or `toolkiln write`.";
+
+export const list: CommandSpec = {
+  usage: "list",
+  summary: "list the tools",
+  flags: TRUST_FLAGS,
+  examples: ["toolkiln list", "toolkiln list --dir ./tools --json"],
+
+  async run({ toolbox }: Invocation) {
+    return report(await toolbox.listTools(), (tools) =>
+      tools.length > 0 ? toolsView(tools) : [EMPTY],
+    );
+  },
+};
+
+export const search: CommandSpec = {
+  usage: "search <words...>",
+  summary: "find tools, best first",
+  flags: [
+    flag("--limit <count>", "the most results (default: 10)", number),
+    ENV_FILE,
+    ...MODEL_FLAGS,
+  ],
+  examples: ["toolkiln search convert a time zone"],
+
+  async run({ toolbox, flags }: Invocation<{ limit?: number }>, words: string[]) {
+    const found = await toolbox.searchTools(words.join(" "), { limit: flags.limit });
+    return report(found, (tools) =>
+      tools.length > 0
+        ? toolsView(tools)
+        : ["No tool matches. Try other words, or `toolkiln list`."],
+    );
+  },
+};
+
+export const show: CommandSpec = {
+  usage: "show <name>",
+  summary: "show a tool's source, permissions and limits",
+  flags: TRUST_FLAGS,
+  examples: ["toolkiln show slugify"],
+
+  async run({ toolbox }: Invocation, name: string) {
+    const { limitsView, powersView, sourceView } = await loadScreens();
+    const entry = unwrap(await toolbox.getTool(name));
+    const source = await readSource(entry.dir);
+    const { meta, broken } = entry;
+    const lastUse = meta.lastUsedAt ? `, last on ${when(meta.lastUsedAt)}` : "";
+    return report({ ok: true, value: { ...entry, source } }, () => [
+      `${paint.bold(name)} ${paint.dim(`(version ${meta.version}, saved ${when(meta.createdAt)})`)}`,
+      "",
+      ...sourceView(paint, source),
+      "",
+      ...labelled(paint, "Purpose", [visible(meta.purpose)]),
+      ...powersView(paint, meta),
+      ...limitsView(paint, meta),
+      ...labelled(paint, "Used", [visible(`${plural(meta.uses, "time")}${lastUse}`)]),
+      ...labelled(paint, "Folder", [visible(entry.dir)]),
+      ...labelled(paint, "Digest", [visible(meta.digest)]),
+      ...labelled(paint, "Status", [broken ? paint.red(visible(broken)) : statusOf(entry)]),
+    ]);
+  },
+};
+
+export function statusOf({
+  broken,
+  approved,
+  meta,
+}: ToolEntry): "broken" | "needs approval" | "ready" {
+  if (broken) return "broken";
+  return approved || meta.effects.length === 0 ? "ready" : "needs approval";
+}
+
+function toolsView(tools: ToolEntry[]): string[] {
+  const rows = tools.map((tool) => {
+    const { effects, uses, purpose } = tool.meta;
+    const status = statusOf(tool);
+    const short = effects.map((effect) => effect.replace("std::", "")).join(",");
+    return [
+      tool.name,
+      short || "-",
+      String(uses),
+      status === "ready" ? purpose : `[${status}] ${purpose}`,
+    ];
+  });
+  return table(["NAME", "EFFECTS", "USES", "PURPOSE"], rows);
+}

@@ -1,0 +1,88 @@
+import type { ReviseOptions } from "#design";
+import type { CommandSpec } from "../command.js";
+import {
+  type Flags,
+  flag,
+  GUARD_FLAGS,
+  LIMIT_FLAGS,
+  MODEL_FLAGS,
+  number,
+  YES,
+} from "../flags/flags.js";
+import { readExamples } from "../flags/input.js";
+import { followDrafts } from "../follow-drafts.js";
+import type { Invocation } from "../invocation.js";
+import { savedReport } from "../output/saved.js";
+import { type BriefFlags, EXAMPLE_FLAGS, type ExampleFlags, PURPOSE, REPLACE } from "./write.js";
+
+type LoopFlags = ExampleFlags &
+  Pick<ReviseOptions, "maxRounds" | "review" | "secondOpinion" | "budget" | "fresh">;
+
+export const BUDGET = flag(
+  "--budget <dollars>",
+  "the most that the design may cost (default: 1)",
+  number,
+);
+
+const LOOP_FLAGS = [
+  ...EXAMPLE_FLAGS,
+  flag("--review", "have a review agent read each draft"),
+  flag("--second-opinion", "compare the draft with an independent one"),
+  flag("--max-rounds <count>", "the most drafts before each review (default: 3)", number),
+  BUDGET,
+  flag("--fresh", "pay for a new draft even if one is waiting"),
+  YES,
+  ...LIMIT_FLAGS,
+  ...MODEL_FLAGS,
+  ...GUARD_FLAGS,
+];
+
+export const design: CommandSpec = {
+  usage: "design <name>",
+  summary: "have a model write a tool, then review and save it",
+  flags: [
+    PURPOSE,
+    flag("-r, --request <type>", "the request's TypeScript type").makeOptionMandatory(),
+    REPLACE,
+    ...LOOP_FLAGS,
+  ],
+  examples: [
+    `toolkiln design slugify -p "Turns a title into a URL slug" -r "{ title: string }" \\
+    --example '{"request": {"title": "Crème Brûlée!"}, "expected": "creme-brulee"}'`,
+  ],
+
+  async run(invocation: Invocation<LoopFlags & BriefFlags & { request: string }>, name: string) {
+    const { purpose, request, replace } = invocation.flags;
+    const input = { name, purpose, request, replace, ...(await loopOptions(invocation.flags)) };
+    return savedReport(await followDrafts(invocation, () => invocation.toolbox.designTool(input)));
+  },
+};
+
+export const revise: CommandSpec = {
+  usage: "revise <name> <change>",
+  summary: "have a model change a saved tool",
+  flags: LOOP_FLAGS,
+  examples: ['toolkiln revise slugify "Cut the slug to 60 characters, at the end of a word"'],
+
+  async run(invocation: Invocation<LoopFlags>, name: string, change: string) {
+    const options = await loopOptions(invocation.flags);
+    return savedReport(
+      await followDrafts(invocation, () => invocation.toolbox.reviseTool(name, change, options)),
+    );
+  },
+};
+
+async function loopOptions(flags: Flags & LoopFlags): Promise<ReviseOptions> {
+  const { maxRounds, review, secondOpinion, budget, fresh, maxTime, maxCost, maxMemory } = flags;
+  return {
+    maxRounds,
+    review,
+    secondOpinion,
+    budget,
+    fresh,
+    maxTime,
+    maxCost,
+    maxMemory,
+    examples: await readExamples(flags),
+  };
+}

@@ -1,0 +1,93 @@
+import { attempt, type Options, plural, type ToolkilnError, unwrap } from "#core";
+import { describeSandbox } from "#sandbox";
+import { Host } from "#toolbox";
+import { labelled, type Toolbox, temporaryToolbox, visible } from "#toolkiln";
+import type { CommandSpec } from "../command.js";
+import { ENV_FILE, MODEL_FLAGS } from "../flags/flags.js";
+import type { Invocation } from "../invocation.js";
+import { paint } from "../output/report.js";
+import { statusOf } from "./browse.js";
+
+interface Finding {
+  status: "ok" | "warning" | "failed";
+  detail: string;
+  error?: ToolkilnError;
+}
+
+export const doctor: CommandSpec = {
+  usage: "doctor",
+  summary: "check the sandbox, the compiler, the toolbox and the model's settings",
+  flags: [ENV_FILE, ...MODEL_FLAGS],
+  examples: ["toolkiln doctor --provider ollama --model qwen3"],
+
+  async run({ toolbox, options }: Invocation) {
+    const findings = {
+      Sandbox: await examine(sandbox),
+      Trial: await examine(trial),
+      Toolbox: await examine(() => contents(toolbox, options)),
+      Model: await examine(() => model(options)),
+    };
+    const marks = { ok: paint.green("✓"), warning: paint.yellow("!"), failed: paint.red("✗") };
+    const all = Object.entries(findings);
+    const lines = all.flatMap(([label, { status, detail }]) =>
+      labelled(paint, label, [`${marks[status]} ${visible(detail)}`]),
+    );
+    const error = all.find(([, finding]) => finding.error)?.[1].error;
+    const value = all.map(([label, { status, detail }]) => ({
+      check: label.toLowerCase(),
+      status,
+      detail,
+    }));
+    return { result: error ? { ok: false, error } : { ok: true, value }, lines };
+  },
+};
+
+async function examine(check: () => Promise<Finding>): Promise<Finding> {
+  const result = await attempt(check);
+  return result.ok
+    ? result.value
+    : { status: "failed", detail: result.error.message, error: result.error };
+}
+
+async function sandbox(): Promise<Finding> {
+  const { isolatedVm, advice } = await describeSandbox();
+  const detail = `Node ${process.versions.node}, isolated-vm ${isolatedVm}`;
+  return advice ? { status: "warning", detail: `${detail}\n${advice}` } : { status: "ok", detail };
+}
+
+async function trial(): Promise<Finding> {
+  const toolbox = temporaryToolbox();
+  try {
+    const source =
+      "export type Request = { n: number };\nexport const run = ({ n }: Request) => n + 1;";
+    const examples = [{ request: { n: 1 }, expected: 2 }];
+    unwrap(await toolbox.writeTool({ name: "trial", purpose: "Adds one.", source, examples }));
+    unwrap(await toolbox.runTool("trial", { n: 1 }));
+    return { status: "ok", detail: "A small tool was checked, tested, saved and run" };
+  } finally {
+    await toolbox.close();
+  }
+}
+
+async function contents(toolbox: Toolbox, options: Options): Promise<Finding> {
+  const tools = unwrap(await toolbox.listTools());
+  const drafts = unwrap(await toolbox.listDrafts());
+  const troubles = tools
+    .filter((tool) => statusOf(tool) !== "ready")
+    .map(({ name, broken }) => broken ?? `${name} needs approval: toolkiln approve ${name}`);
+  const counts = `${new Host(options).root}: ${plural(tools.length, "tool")}, ${plural(drafts.length, "waiting draft")}`;
+  return {
+    status: troubles.length > 0 ? "warning" : "ok",
+    detail: [counts, ...troubles].join("\n"),
+  };
+}
+
+async function model(options: Options): Promise<Finding> {
+  const { describeModel, hasModel } = await import("#model");
+  if (hasModel(options))
+    return { status: "ok", detail: `${await describeModel(options)} (not contacted)` };
+  return {
+    status: "warning",
+    detail: "None is set, so design and llm() will not work. Set TOOLKILN_MODEL, or give --model.",
+  };
+}

@@ -1,0 +1,70 @@
+import { Failure } from "#core";
+import { parseJson } from "#store";
+import { loadScreens, valueText, visible } from "#toolkiln";
+import type { CommandSpec } from "../command.js";
+import { flag, GUARD_FLAGS, MODEL_FLAGS, RUN_LIMIT_FLAGS } from "../flags/flags.js";
+import { originOf, readInput, readJsonInput } from "../flags/input.js";
+import type { Invocation } from "../invocation.js";
+import { paint, report } from "../output/report.js";
+
+const CONFIRM = flag("-y, --yes", "allow the effects that a tool wants confirmed");
+
+export const run: CommandSpec = {
+  usage: "run <name> [request]",
+  summary: "run a tool on a JSON request: an argument, a file or stdin",
+  flags: [
+    flag("-f, --file <file>", "read the request from a file"),
+    CONFIRM,
+    ...RUN_LIMIT_FLAGS,
+    ...GUARD_FLAGS,
+    ...MODEL_FLAGS,
+  ],
+  examples: [
+    `toolkiln run slugify '{"title": "Hello, World"}'`,
+    "toolkiln run slugify --file request.json --json",
+    "cat request.json | toolkiln run slugify",
+  ],
+
+  async run({ toolbox, flags }: Invocation<{ file?: string }>, name: string, argument?: string) {
+    const { maxTime, maxCost } = flags;
+    const outcome = await toolbox.runTool(name, await readRequest(argument, flags.file), {
+      maxTime,
+      maxCost,
+    });
+    // A file or a pipe gets the very text that the tool returned.
+    return report(outcome, (value) => [
+      process.stdout.isTTY ? visible(valueText(value)) : valueText(value),
+    ]);
+  },
+};
+
+export const test: CommandSpec = {
+  usage: "test <name>",
+  summary: "run a tool's saved cases; an approved tool's effects really happen",
+  flags: [CONFIRM, ...GUARD_FLAGS, ...MODEL_FLAGS],
+  examples: ["toolkiln test slugify"],
+
+  async run({ toolbox }: Invocation, name: string) {
+    const { testsView } = await loadScreens();
+    return report(await toolbox.testTool(name), (tests) =>
+      tests.cases.length > 0 ? testsView(paint, tests) : [`${name} has no cases.`],
+    );
+  },
+};
+
+async function readRequest(
+  argument: string | undefined,
+  file: string | undefined,
+): Promise<unknown> {
+  if (argument !== undefined && file !== undefined) {
+    throw new Failure(
+      "invalid_argument",
+      "Give the request as an argument or with --file, not both.",
+      { argument: "request" },
+    );
+  }
+  if (file !== undefined) return readJsonInput(file);
+  if (argument !== undefined && argument !== "-") return parseJson(argument, "The request");
+  const piped = argument === "-" || !process.stdin.isTTY ? await readInput("-") : "";
+  return piped.trim() ? parseJson(piped, originOf("-")) : {};
+}

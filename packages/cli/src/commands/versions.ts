@@ -1,0 +1,50 @@
+import type { CommandSpec } from "../command.js";
+import { GUARD_FLAGS, YES } from "../flags/flags.js";
+import type { Invocation } from "../invocation.js";
+import { done, report, table, when } from "../output/report.js";
+import { savedReport } from "../output/saved.js";
+
+export const history: CommandSpec = {
+  usage: "history <name>",
+  summary: "list a tool's versions",
+  flags: [],
+  examples: ["toolkiln history slugify"],
+
+  async run({ toolbox }: Invocation, name: string) {
+    return report(await toolbox.toolHistory(name), (versions) =>
+      table(
+        ["VERSION", "SAVED", "DIGEST", "PURPOSE"],
+        versions.map(({ version, current, createdAt, digest, purpose }) => [
+          current ? `${version} (current)` : String(version),
+          when(createdAt),
+          digest.slice(0, 19),
+          purpose,
+        ]),
+      ),
+    );
+  },
+};
+
+export const rollback: CommandSpec = {
+  usage: "rollback <name> <version>",
+  summary: "bring back an earlier version, or a removed tool",
+  flags: [YES, ...GUARD_FLAGS],
+  examples: ["toolkiln rollback slugify 1"],
+
+  async run({ toolbox }: Invocation, name: string, version: string) {
+    return savedReport(await toolbox.rollbackTool(name, Number(version)));
+  },
+};
+
+export const remove: CommandSpec = {
+  usage: "remove <name>",
+  summary: "remove a tool; its history is kept",
+  flags: GUARD_FLAGS,
+  examples: ["toolkiln remove slugify"],
+
+  async run({ toolbox }: Invocation, name: string) {
+    return report(await toolbox.removeTool(name), ({ version }) => [
+      done(`${name} is removed. To bring it back: toolkiln rollback ${name} ${version}`),
+    ]);
+  },
+};

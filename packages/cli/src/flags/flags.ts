@@ -1,0 +1,108 @@
+import { InvalidArgumentError, Option } from "commander";
+import { PROVIDERS, type Price, type Provider } from "#core";
+
+/** The flags that several commands share, as commander hands them over. */
+export interface Flags {
+  dir?: string;
+  home?: string;
+  json?: boolean;
+  yes?: boolean;
+  workspace?: string;
+  policy?: string;
+  readOnly?: boolean;
+  trust?: boolean;
+  trustDigest?: string[];
+  envFile?: string;
+  model?: string;
+  provider?: Provider;
+  baseUrl?: string;
+  price?: Price;
+  embedModel?: string;
+  modelCommand?: string;
+  modelCommandForTools?: boolean;
+  maxTime?: string;
+  maxCost?: number;
+  maxMemory?: number;
+}
+
+export function flag<T>(
+  usage: string,
+  help: string,
+  parse?: (text: string, earlier: T) => T,
+): Option {
+  const option = new Option(usage, help);
+  return parse ? option.argParser(parse) : option;
+}
+
+export function number(text: string): number {
+  if (/^\d*\.?\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a number, such as 2 or 0.25.");
+}
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+function price(text: string): Price {
+  const [input = "", output = "", ...extra] = text.split(",");
+  if (output && extra.length === 0)
+    return { input: number(input.trim()), output: number(output.trim()) };
+  throw new InvalidArgumentError("It must be two numbers, such as 0.25,2.");
+}
+
+function group(heading: string, flags: Option[]): Option[] {
+  return flags.map((option) => option.helpGroup(heading));
+}
+
+export const COMMON_FLAGS = group("Everywhere:", [
+  flag("--dir <folder>", "the toolbox (default: $TOOLKILN_DIR, else <home>/tools)"),
+  flag("--home <folder>", "where approvals are kept (default: $TOOLKILN_HOME, else ~/.toolkiln)"),
+  flag("--json", "print the result as JSON, for programs"),
+]);
+
+export const YES = flag("-y, --yes", "accept without asking");
+export const ENV_FILE = flag(
+  "--env-file <file>",
+  "read settings, keys and secrets from a .env file",
+);
+export const EMBED_MODEL = flag("--embed-model <name>", "for embed() and search by meaning");
+
+export const TRUST_FLAGS = [
+  flag("--trust", "count every tool as approved"),
+  flag(
+    "--trust-digest <digest>",
+    "count the tool with this digest as approved (repeatable)",
+    repeated,
+  ),
+];
+
+export const GUARD_FLAGS = group("Guards:", [
+  flag("--workspace <folder>", "the root of file permissions (default: the current folder)"),
+  flag("--policy <file>", "a JSON list of rules that approve or reject effects"),
+  flag("--read-only", "reject every change"),
+  ...TRUST_FLAGS,
+  ENV_FILE,
+]);
+
+export const MODEL_FLAGS = group("Model:", [
+  flag("--model <name>", "default: $TOOLKILN_MODEL"),
+  flag("--provider <name>", "default: $TOOLKILN_PROVIDER, else openai").choices(PROVIDERS),
+  flag("--base-url <url>", "any OpenAI-compatible endpoint (default: $TOOLKILN_BASE_URL)"),
+  flag("--price <in,out>", "dollars per million tokens, for a model with no known price", price),
+  EMBED_MODEL,
+  flag(
+    "--model-command <command>",
+    "a program that reads a prompt on stdin and prints the reply",
+  ).conflicts("model"),
+  flag("--model-command-for-tools", "let that program answer a tool's llm() too"),
+]);
+
+export const RUN_LIMIT_FLAGS = group("Limits of a run:", [
+  flag("--max-time <time>", "such as 30s (default for a new tool: 3m)"),
+  flag("--max-cost <dollars>", "default for a new tool: 1", number),
+]);
+
+export const LIMIT_FLAGS = [
+  ...RUN_LIMIT_FLAGS,
+  ...group("Limits of a run:", [flag("--max-memory <MB>", "default for a new tool: 128", number)]),
+];

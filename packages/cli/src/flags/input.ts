@@ -1,0 +1,63 @@
+import { createReadStream } from "node:fs";
+import {
+  type Example,
+  errnoOf,
+  Failure,
+  formatBytes,
+  isRecord,
+  MAX,
+  messageOf,
+  normalizeText,
+} from "#core";
+import { expandPath, parseJson } from "#store";
+
+/** The text of a file that the user named, or of stdin for `-`. It stops reading at the limit. */
+export async function readInput(path: string, limit: number = MAX.payloadBytes): Promise<string> {
+  const origin = originOf(path);
+  const refuse = (cause: string): Failure =>
+    new Failure("invalid_argument", `${origin} ${cause}`, { argument: origin });
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let text = "";
+  let size = 0;
+  try {
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(expandPath(path))) {
+      size += chunk.length;
+      if (size > limit)
+        throw new Failure("too_large", `${origin} is over the limit of ${formatBytes(limit)}.`, {
+          what: origin,
+          limit,
+        });
+      text += decoder.decode(chunk, { stream: true });
+    }
+    return normalizeText(text + decoder.decode());
+  } catch (thrown) {
+    if (thrown instanceof Failure) throw thrown;
+    if (errnoOf(thrown) === "ENOENT") throw refuse("does not exist. Check the path.");
+    throw refuse(
+      errnoOf(thrown)
+        ? `cannot be read (${messageOf(thrown)}).`
+        : "is not UTF-8 text. Save it as UTF-8.",
+    );
+  }
+}
+
+export async function readJsonInput(path: string): Promise<unknown> {
+  return parseJson(await readInput(path), originOf(path));
+}
+
+/** The examples of --examples and each --example. The file is a list, or a tool.test.json. */
+export async function readExamples({
+  examples,
+  example = [],
+}: {
+  examples?: string;
+  example?: string[];
+}): Promise<Example[]> {
+  const file = examples === undefined ? [] : await readJsonInput(examples);
+  const listed = isRecord(file) && "cases" in file ? file.cases : file;
+  return [listed, example.map((text) => parseJson(text, "--example"))].flat() as Example[];
+}
+
+export function originOf(path: string): string {
+  return path === "-" ? "The standard input" : path;
+}

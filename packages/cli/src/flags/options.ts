@@ -1,0 +1,44 @@
+import { parseEnv } from "node:util";
+import type { Handler, Model, Options } from "#core";
+import { type PolicyRule, policy, readOnly } from "#toolkiln";
+import type { Flags } from "./flags.js";
+import { readInput, readJsonInput } from "./input.js";
+
+/** The library's options that the shared flags stand for. */
+export async function optionsOf(flags: Flags): Promise<Options & { onInterrupt: Handler[] }> {
+  const { dir, home, workspace, provider, price, embedModel } = flags;
+  if (flags.envFile !== undefined) await loadEnvFile(flags.envFile);
+
+  const guards = flags.readOnly ? [readOnly] : [];
+  const rules =
+    flags.policy === undefined ? [] : [policy((await readJsonInput(flags.policy)) as PolicyRule[])];
+  return {
+    dir,
+    home,
+    workspace,
+    // A tool that could write one of these files would decide what later runs may do.
+    protect: [flags.policy, flags.envFile].filter((path) => path !== undefined),
+    onInterrupt: [...guards, ...rules],
+    trust: flags.trust || flags.trustDigest,
+    model:
+      flags.modelCommand === undefined ? flags.model : await modelFrom(flags.modelCommand, flags),
+    provider,
+    baseURL: flags.baseUrl,
+    price,
+    embedModel,
+  };
+}
+
+/** As with Node's own --env-file, a variable that is already set wins. */
+async function loadEnvFile(path: string): Promise<void> {
+  for (const [name, value] of Object.entries(parseEnv(await readInput(path))))
+    process.env[name] ??= value;
+}
+
+async function modelFrom(command: string, { price, modelCommandForTools }: Flags): Promise<Model> {
+  const [{ commandModel }, { parseArgsStringToArgv }] = await Promise.all([
+    import("#model"),
+    import("string-argv"),
+  ]);
+  return commandModel(parseArgsStringToArgv(command), { price, servesTools: modelCommandForTools });
+}

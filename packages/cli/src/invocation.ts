@@ -1,0 +1,60 @@
+import { approve, type Decision, type Handler, type Interrupt, type Options, pass } from "#core";
+import { loadScreens, openToolbox, type Toolbox } from "#toolkiln";
+import type { Flags } from "./flags/flags.js";
+import { optionsOf } from "./flags/options.js";
+import { Progress } from "./output/progress.js";
+
+/** One run of a command: its flags, its toolbox, and the person, if there is one. */
+export class Invocation<Own = unknown> {
+  /** Has the flags' guards and shows progress. What is left to decide, it asks or takes from --yes. */
+  readonly toolbox: Toolbox;
+  readonly progress: Progress;
+  /** Fires on the first Ctrl-C or SIGTERM. A second one ends the process at once. */
+  readonly signal: AbortSignal;
+  /** Leaves reviews to `followDrafts`, which asks about them between calls. */
+  pausesAtReview = false;
+  private terminal?: Promise<Handler>;
+
+  private constructor(
+    readonly flags: Flags & Own,
+    /** What the flags stand for, with no person to ask and no progress. */
+    readonly options: Options & { onInterrupt: Handler[] },
+  ) {
+    const stop = new AbortController();
+    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
+    this.signal = stop.signal;
+    this.progress = new Progress(!flags.json);
+    this.toolbox = openToolbox({
+      ...options,
+      signal: this.signal,
+      onEvent: (event) => this.progress.show(event),
+      onInterrupt: [...options.onInterrupt, (interrupt) => this.decide(interrupt)],
+    });
+  }
+
+  static async open(flags: Flags): Promise<Invocation> {
+    return new Invocation(flags, await optionsOf(flags));
+  }
+
+  /** Puts an interrupt to the person at the terminal. It passes if there is none. */
+  async askPerson(interrupt: Interrupt): Promise<Decision> {
+    this.progress.finish();
+    this.terminal ??= loadScreens().then(({ terminal }) =>
+      terminal({ ...this.options, signal: this.signal }),
+    );
+    return (await (await this.terminal)(interrupt)) ?? pass();
+  }
+
+  async close(): Promise<void> {
+    this.progress.finish();
+    await this.toolbox.close();
+  }
+
+  private decide(interrupt: Interrupt): Decision | Promise<Decision> {
+    if (interrupt.fallback === "proceed") return pass();
+    // --yes is no leave to spend more: a bare approval does not raise a cost limit.
+    if (this.flags.yes) return approve();
+    if (this.pausesAtReview && interrupt.effect === "std::toolbox::review") return pass();
+    return this.askPerson(interrupt);
+  }
+}

@@ -1,0 +1,53 @@
+import { CommanderError } from "commander";
+import { attempt, type Result, type ToolkilnError } from "#core";
+import type { Flags } from "./flags/flags.js";
+import { Invocation } from "./invocation.js";
+import { print, type Report } from "./output/report.js";
+import { buildProgram } from "./program.js";
+
+const EXIT_CODES: Partial<Record<ToolkilnError["code"], number>> = {
+  invalid_argument: 2,
+  paused: 3,
+  aborted: 130,
+};
+
+/** Runs one command, and returns the exit code. */
+export async function main(argv: string[]): Promise<number> {
+  let result: Result<unknown> = { ok: true, value: null };
+  const program = buildProgram(async (command, args, flags) => {
+    const report = await perform(flags, (invocation) => command.run(invocation, ...args));
+    if (report) print(report, Boolean(flags.json));
+    result = report?.result ?? result;
+  });
+
+  try {
+    await program.parseAsync(argv, { from: "user" });
+  } catch (thrown) {
+    if (!(thrown instanceof CommanderError)) throw thrown;
+    if (thrown.exitCode === 0) return 0;
+    result = { ok: false, error: usageError(thrown) };
+    if (argv.includes("--json")) print({ result }, true);
+  }
+  return result.ok ? 0 : (EXIT_CODES[result.error.code] ?? 1);
+}
+
+async function perform(
+  flags: Flags,
+  work: (invocation: Invocation) => Promise<Report | undefined>,
+): Promise<Report | undefined> {
+  let invocation: Invocation | undefined;
+  const outcome = await attempt(async () => {
+    invocation = await Invocation.open(flags);
+    return work(invocation);
+  });
+  await invocation?.close();
+  return outcome.ok ? outcome.value : { result: outcome };
+}
+
+function usageError({ message }: CommanderError): ToolkilnError {
+  return {
+    code: "invalid_argument",
+    message: message.replace(/^error: /, ""),
+    details: { argument: "command line" },
+  };
+}

@@ -1,0 +1,50 @@
+import type { Result } from "#core";
+import { errorView, oneLine, type Paint, paintFor, visible } from "#toolkiln";
+
+export const paint: Paint = paintFor(process.stdout);
+
+/** What a command has to say: `result` to programs, and `lines` or the error to people. */
+export interface Report {
+  result: Result<unknown>;
+  lines?: string[];
+}
+
+export function report<T>(result: Result<T>, describe: (value: T) => string[]): Report {
+  return { result, lines: result.ok ? describe(result.value) : [] };
+}
+
+export function print({ result, lines = [] }: Report, asJson: boolean): void {
+  const write = (stream: NodeJS.WriteStream, text: string[]): void => {
+    if (text.length > 0) stream.write(`${text.join("\n")}\n`);
+  };
+  write(process.stdout, asJson ? [visible(JSON.stringify(result))] : lines);
+  if (!asJson && !result.ok)
+    write(process.stderr, errorView(paintFor(process.stderr), result.error));
+}
+
+export function done(text: string): string {
+  return `${paint.green("✓")} ${oneLine(text)}`;
+}
+
+/** Aligned columns under a heading row. On a terminal the last is cut to fit. */
+export function table(heading: string[], rows: string[][]): string[] {
+  const all = [heading, ...rows].map((row) => row.map((cell) => oneLine(cell)));
+  const widths = heading
+    .slice(0, -1)
+    .map((_, column) => all.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0) + 2);
+  const room =
+    (process.stdout.columns || Number.POSITIVE_INFINITY) -
+    widths.reduce((sum, width) => sum + width, 0);
+  return all.map((row, index) => {
+    const cells = row.map((cell, column) =>
+      column < widths.length ? cell.padEnd(widths[column] ?? 0) : oneLine(cell, Math.max(room, 20)),
+    );
+    const line = cells.join("").trimEnd();
+    return index === 0 ? paint.dim(line) : line;
+  });
+}
+
+/** An ISO time as the local date and minute. */
+export function when(time: string): string {
+  return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
+}

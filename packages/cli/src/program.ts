@@ -1,0 +1,58 @@
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { visible } from "#toolkiln";
+import type { CommandSpec } from "./command.js";
+import { add } from "./commands/add.js";
+import { approveCommand, edit, verify } from "./commands/approval.js";
+import { list, search, show } from "./commands/browse.js";
+import { design, revise } from "./commands/design.js";
+import { doctor } from "./commands/doctor.js";
+import { init } from "./commands/init.js";
+import { review } from "./commands/review.js";
+import { run, test } from "./commands/run.js";
+import { history, remove, rollback } from "./commands/versions.js";
+import { write } from "./commands/write.js";
+import { COMMON_FLAGS, type Flags } from "./flags/flags.js";
+
+const GROUPS: Record<string, CommandSpec[]> = {
+  "Make tools:": [design, write, add, review],
+  "Use them:": [run, list, search, show],
+  "Change them:": [revise, edit, test, history, rollback, remove],
+  "Look after a toolbox:": [init, approveCommand, verify, doctor],
+};
+
+const START = [
+  "toolkiln add text",
+  `toolkiln run calculate '{"expression": "0.1 + 0.2"}'`,
+  "toolkiln design --help",
+];
+
+type Perform = (command: CommandSpec, args: never[], flags: Flags) => Promise<void>;
+
+export function buildProgram(perform: Perform): Command {
+  const { version, description } = createRequire(import.meta.url)("toolkiln/package.json");
+  const program = new Command("toolkiln")
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(visible(text)) })
+    .showHelpAfterError("Add --help to see how it is used.")
+    .addHelpText("after", examplesText(START));
+
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const spec of commands) {
+      const command = program
+        .command(spec.usage)
+        .description(spec.summary)
+        .addHelpText("after", examplesText(spec.examples));
+      for (const flag of [...spec.flags, ...COMMON_FLAGS]) command.addOption(flag);
+      command.action(() => perform(spec, command.processedArgs as never[], command.opts()));
+    }
+  }
+  return program;
+}
+
+function examplesText(examples: string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`;
+}
