@@ -6,7 +6,7 @@ export default defineConfig({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
-    include: ["{packages/*,evals,demo,.}/test/**/*.test.ts"],
+    include: ["{packages/*,evals,demo}/test/**/*.test.ts", "test/**/*.test.ts"],
     globalSetup: ["test/setup/build.ts"],
     setupFiles: ["test/setup/environment.ts"],
     // Only a guard against hangs: no test measures speed.
