@@ -81,7 +81,7 @@ async function modelForTools(grant: Grant): Promise<Model> {
   if (model.servesTools !== false) return model;
   const reason =
     "That model does not serve tools, as it may have powers that the tool lacks. " +
-    "Use another model, or opt in with `servesTools: true`.";
+    "Use another model, or opt in with `servesTools: true` or --model-command-for-tools.";
   throw denied(grant, "std::llm", `use the model ${model.name}`, reason);
 }
 

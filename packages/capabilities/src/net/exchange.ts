@@ -1,12 +1,12 @@
 import { fetch, type Response } from "undici";
-import { type EffectCall, Failure, isRecord, MAX, messageOf, throwIfAborted } from "#core";
+import { type EffectCall, Failure, isRecord, messageOf, throwIfAborted } from "#core";
 import type { Scope } from "../operation.js";
 import { vaultOf } from "../secrets/vault.js";
 import { notPublic, type Range } from "./ceiling.js";
 import { connectionsOf, NoPublicAddress } from "./connections.js";
 import type { Wire } from "./credentials.js";
 import { isRedirect } from "./redirects.js";
-import { type Header, type Hop, tooLarge } from "./request.js";
+import { type Header, type Hop, LARGEST_BODY, tooLarge } from "./request.js";
 
 /** A hop that has passed every check. */
 export interface Cleared {
@@ -69,8 +69,8 @@ async function readBody({ body }: Response, { url }: Hop): Promise<Buffer> {
   let size = 0;
   for await (const chunk of body ?? []) {
     size += chunk.length;
-    if (size > MAX.payloadBytes) {
-      throw tooLarge(`The reply from ${url.host}`, MAX.payloadBytes, "Ask for less at a time");
+    if (size > LARGEST_BODY) {
+      throw tooLarge(`The reply from ${url.host}`, LARGEST_BODY, "Ask for less at a time");
     }
     chunks.push(chunk);
   }

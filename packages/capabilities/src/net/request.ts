@@ -14,6 +14,9 @@ export interface Hop {
   strayed: boolean;
 }
 
+/** A body crosses to or from the tool as base64, which must fit in one payload. */
+export const LARGEST_BODY = (MAX.payloadBytes / 4) * 3;
+
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const LONGEST_HEAD = 65_536;
 
@@ -71,8 +74,8 @@ function asMethod(given: unknown): string {
 
 function asBody(label: string, given: unknown): Buffer {
   const text = asText(label, given);
-  if (Buffer.byteLength(text, "base64") > MAX.payloadBytes) {
-    throw tooLarge("The request's body", MAX.payloadBytes, "Send it in parts");
+  if (Buffer.byteLength(text, "base64") > LARGEST_BODY) {
+    throw tooLarge("The request's body", LARGEST_BODY, "Send it in parts");
   }
   return Buffer.from(text, "base64");
 }
