@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { MAX } from "#core";
 import { runBundle } from "#sandbox";
 import {
@@ -77,11 +77,12 @@ describe("a result", () => {
 });
 
 test("an oversized request or bundle is refused before it starts", async () => {
-  const onStart = () => expect.unreachable();
+  const onStart = vi.fn();
   const request = "é".repeat(MAX.payloadBytes / 2);
   expect((await errorFrom("", { request, onStart })).details.what).toBe("request");
   const bundle = { key: "large", code: " ".repeat(MAX.bundleBytes + 1) };
   expect(errorOf(await runBundle(jobOf(bundle, { onStart }))).details.what).toBe("bundle");
+  expect(onStart).not.toHaveBeenCalled();
 });
 
 describe("an error", () => {
@@ -112,7 +113,10 @@ export function run(): void {
     ["return { get a() { throw new Error('getter') } }", "getter (impl.ts:1:"],
     ["const f = () => f() + 1; f()", "Maximum call stack size exceeded (impl.ts:1:"],
     ["const f = () => [1].map(f); f()", "Maximum call stack size exceeded"],
-    ["const f = () => { new URL('a:b'); f() }; f()", "Maximum call stack size exceeded"],
+    [
+      "let n = 0; const f = () => { try { f() } catch (e) { btoa('a'); if (++n < 99) throw e } }; f(); null.x",
+      "TypeError",
+    ],
     ["await new Promise(() => setTimeout(() => null.x))", "TypeError"],
     ["await new Promise(() => queueMicrotask(() => null.x))", "TypeError"],
     ["Promise.reject(new Error('stray')); await new Promise(() => {})", "stray (impl.ts:1:"],

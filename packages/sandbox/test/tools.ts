@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { build } from "esbuild";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { DEFAULT_LIMITS, type Limits } from "#core";
 import { type Job, runBundle } from "#sandbox";
 
@@ -85,3 +85,8 @@ export function isAlive(pid: number) {
     return false;
   }
 }
+
+export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Waits for a condition, for as long as a loaded machine may need. */
+export const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000 });

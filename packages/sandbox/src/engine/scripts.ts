@@ -14,10 +14,13 @@ export interface Bundle {
 
 const sources = new Map<string, string>();
 
-/** Code that breaks out of the function gains nothing: it is in the same context, with no more. */
+/**
+ * Code that breaks out of the function gains nothing: it is in the same context, and the script's
+ * value, which isolated-vm would copy out, is always `undefined`.
+ */
 export function prepareBundle(code: string): Bundle {
   return {
-    script: `${LAUNCH_HOOK}(function (exports, require, module) {\n${code}\n});`,
+    script: `${LAUNCH_HOOK}(function (exports, require, module) {\n${code}\n}); void 0;`,
     polyfills: POLYFILLS.filter(({ mentions }) => mentions.test(code)).map((p) => p.library),
     libraries: new Set(),
   };
