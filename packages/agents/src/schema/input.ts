@@ -1,0 +1,51 @@
+import { Failure, isRecord, type JsonSchema, messageOf, normalizeText } from "#core";
+import { Branches } from "./branches.js";
+import { fieldsOf } from "./members.js";
+import { plainSchema } from "./plain.js";
+import { repair } from "./repair.js";
+
+/** The schema of a tool's arguments, as every provider wants it: an object at the root. */
+export interface InputSchema extends JsonSchema {
+  type: "object";
+  properties: Record<string, JsonSchema>;
+  required?: string[];
+}
+
+/** Anthropic refuses a whole list of tools for one argument with any other name. */
+const ARGUMENT_NAME = /^[\w.-]{1,64}$/;
+
+/** What a model is shown. A request that cannot be the arguments themselves goes under `request`. */
+export function inputSchemaFor(requestSchema: JsonSchema): InputSchema {
+  const plain = plainSchema(requestSchema);
+  if (servesAsRoot(plain)) return plain;
+  return {
+    type: "object",
+    properties: { request: plain },
+    // Where anything will do, so will nothing.
+    ...((plain.type || plain.anyOf) !== undefined && { required: ["request"] }),
+    additionalProperties: false,
+  };
+}
+
+/** The request that a model meant by its arguments, which are a value or its JSON text. */
+export function requestFrom(given: unknown, requestSchema: JsonSchema): unknown {
+  const args = (typeof given === "string" ? parseArguments(given) : given) ?? {};
+  const wrapped = isRecord(args) && Object.keys(args).join() === "request";
+  const request = wrapped && !servesAsRoot(plainSchema(requestSchema)) ? args.request : args;
+  return repair(request, [requestSchema], new Branches(requestSchema));
+}
+
+function servesAsRoot(plain: JsonSchema): plain is InputSchema {
+  const names = Object.keys(fieldsOf(plain));
+  return plain.type === "object" && !plain.enum && names.every((name) => ARGUMENT_NAME.test(name));
+}
+
+function parseArguments(text: string): unknown {
+  try {
+    return JSON.parse(normalizeText(text).trim() || "{}");
+  } catch (thrown) {
+    const issue = { path: "request", message: `is not valid JSON (${messageOf(thrown)})` };
+    const message = `The request ${issue.message}. Send it again as one JSON object.`;
+    throw new Failure("invalid_request", message, { issues: [issue] });
+  }
+}
