@@ -1,0 +1,36 @@
+import { type JsonObject, typeText } from "#core";
+import { clip } from "../clip.js";
+import { LONGEST_SCHEMA } from "../schema/plain.js";
+import { type BuiltIn, objectOf } from "./built-in.js";
+import { definitionOf } from "./catalog.js";
+import { getToolDetails } from "./discovery.js";
+
+/** `get_tool_details` for a model that writes code, which needs the types that are checked. */
+export const getToolTypes: BuiltIn = {
+  ...getToolDetails,
+  description: "Gives a tool's whole description, its arguments' schema and its TypeScript types.",
+  async read({ name }: { name: string }, catalog) {
+    const { resultSchema = {}, ...tool } = await catalog.find(name);
+    return {
+      ...(definitionOf(tool) as unknown as JsonObject),
+      requestType: clip(typeText(tool.requestSchema), LONGEST_SCHEMA),
+      resultType: clip(typeText(resultSchema), LONGEST_SCHEMA),
+    };
+  },
+};
+
+export const runCode: BuiltIn = {
+  name: "run_code",
+  description: [
+    "Runs TypeScript that calls tools. Use it to chain, loop over or filter their results: only",
+    'what the code returns comes back. In the code, `await call("name", request)` runs a tool and',
+    "throws if it fails. Write each name as a string literal. get_tool_details gives the types of",
+    "the request and the result, and the code is checked against them before it runs. It has no",
+    "imports, network or files.",
+  ].join(" "),
+  requestSchema: objectOf(
+    { code: { type: "string", description: "The body of an async function. End with `return`." } },
+    ["code"],
+  ),
+  run: ({ code }: { code: string }, catalog) => catalog.runCode(code),
+};

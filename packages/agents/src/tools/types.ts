@@ -1,0 +1,47 @@
+import type { JsonSchema, Options } from "#core";
+import type { RunOutcome } from "#toolbox";
+import type { InputSchema } from "../schema/input.js";
+
+/**
+ * How a model meets the toolbox. `all`: each tool as itself. `search`: `search_tools`,
+ * `get_tool_details` and `call_tool`, however many tools there are. `code`: those and `run_code`.
+ */
+export type AgentMode = "all" | "search" | "code";
+
+export interface AgentToolsOptions {
+  /** Default: `all`. */
+  mode?: AgentMode;
+  /** The most characters of a result that a model is given. Default: 20,000. */
+  maxResultLength?: number;
+  /** Offers only the tools that change nothing, and runs them under the `readOnly` handler. */
+  readOnly?: boolean;
+}
+
+/** A tool as a model is shown it. Its schemas are valid under draft-07 and 2020-12. */
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  inputSchema: InputSchema;
+  /** Describes an answer's `value`, which need not be an object. */
+  outputSchema?: JsonSchema;
+  readOnly: boolean;
+}
+
+/** Options of one call. They go over the toolbox's own. */
+export type CallOptions = Pick<Options, "signal" | "onEvent" | "onInterrupt" | "context">;
+
+/** What `runTool` would give, with the whole `value`, and the words for the model beside it. */
+export type ToolAnswer = RunOutcome & {
+  /** The result, or the failure and what to do about it. */
+  text: string;
+  /** `text` was cut at `maxResultLength`. */
+  truncated: boolean;
+};
+
+/** A toolbox as an agent uses it, in no provider's format. */
+export interface AgentTools {
+  /** The tools as they are now. Rejects if the toolbox cannot be read. */
+  list(options?: CallOptions): Promise<ToolDefinition[]>;
+  /** `args` is a value or its JSON text. A model's mistake is an answer, never a rejection. */
+  call(name: string, args?: unknown, options?: CallOptions): Promise<ToolAnswer>;
+}
