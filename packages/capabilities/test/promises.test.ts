@@ -76,6 +76,7 @@ describe("the network", () => {
     expect((await anywhere.run({ text: server.url })).error?.code).toBe("denied");
     expect((await anywhere.run({ text })).error?.code).toBe("denied");
     const named = await save({ net: ["site.test"] }, GET);
+    expect((await named.run({ text }, { allow: { net: ["*"] } })).error?.code).toBe("denied");
     expect(server.sockets).toEqual([]);
     expect(unwrap(await named.run({ text }))).toBe("ok");
   });

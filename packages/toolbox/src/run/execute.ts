@@ -59,6 +59,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     tool: program.name,
     callers: callers.map(({ name }) => name),
     permissions: program.permissions,
+    allow: host.ceilings,
     draft: program.draft ?? false,
     workspace: { path: expandPath(workspace ?? "."), defaulted: workspace === undefined },
     protect: [host.root, host.home, ...protect.map(expandPath)],
