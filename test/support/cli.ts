@@ -46,7 +46,7 @@ export function inTerminal(toolbox, args, env = {}) {
     name: "xterm",
     cols: 120,
     rows: 50,
-    ...settingFor(toolbox, env),
+    ...settingFor(toolbox, { NO_COLOR: "", ...env }),
   });
   let raw = "";
   let read = 0;

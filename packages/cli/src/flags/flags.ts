@@ -43,6 +43,12 @@ export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
+/** A bare "30" would be 30 ms, which nobody at a shell means. */
+function duration(text: string): string {
+  if (/\p{L}/u.test(text)) return text;
+  throw new InvalidArgumentError("It needs a unit, as in 500ms, 30s or 5m.");
+}
+
 function price(text: string): Price {
   const [input = "", output = "", ...extra] = text.split(",");
   if (output && extra.length === 0)
@@ -98,7 +104,7 @@ export const MODEL_FLAGS = group("Model:", [
 ]);
 
 export const RUN_LIMIT_FLAGS = group("Limits of a run:", [
-  flag("--max-time <time>", "such as 30s (default for a new tool: 3m)"),
+  flag("--max-time <time>", "such as 30s (default for a new tool: 3m)", duration),
   flag("--max-cost <dollars>", "default for a new tool: 1", number),
 ]);
 

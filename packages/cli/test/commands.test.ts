@@ -1,0 +1,280 @@
+import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { buildProgram } from "#cli";
+import { toolkiln } from "../../../test/support/cli.js";
+import { cases, code, designServer, sourceOf, TASK } from "../../../test/support/design.js";
+import { okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+
+const DESIGN = ["design", TASK.name, "-p", TASK.purpose, "-r", TASK.request];
+const ECHO =
+  "export type Request = { text: string };\nexport const run = ({ text }: Request) => text;";
+const NOTE = `import { writeFile } from "std:fs";
+export type Request = { path: string };
+export const permissions = { write: ["."], confirm: true };
+export const run = ({ path }: Request) => writeFile(path, "noted");`;
+
+function put(box, name, content) {
+  writeFileSync(join(box.workspace, name), content);
+  return name;
+}
+
+test.each(buildProgram().commands.map((command) => [command.name(), command]))(
+  "%s has help with an example, and --json",
+  (name, command) => {
+    let help = "";
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    expect(help).toMatch(new RegExp(`Examples:[\\s\\S]*toolkiln ${name}`));
+    expect(help).toContain("--json");
+  },
+);
+
+test("a tool's life: write, list, show, search, test, replace, history, remove, rollback", async () => {
+  const box = testToolbox();
+  const write = (expression, ...more) =>
+    toolkiln(box, [
+      "write",
+      "double",
+      put(box, "my tool.ts", sourceOf(expression)),
+      "-p",
+      TASK.purpose,
+      "-y",
+      ...more,
+    ]);
+  const out = async (...args) => (await toolkiln(box, args)).stdout;
+
+  expect(
+    (await write("n * 2", "--example", '{"request":{"n":1},"expected":2}', "--max-time", "9s"))
+      .stdout,
+  ).toContain("saved as version 1");
+  expect(await out("run", "double", '{"n": 4}')).toBe("8\n");
+  expect(await out("list")).toMatch(
+    /NAME +EFFECTS +USES +PURPOSE\ndouble +- +1 +Doubles a number\./,
+  );
+  expect(await out("show", "double")).toMatch(
+    /5 │ +return n \* 2;[\s\S]*Limits +9 s, \$1\.00 and 128 MB/,
+  );
+  expect(await out("search", "doubling")).toContain("double");
+  expect(await out("test", "double")).toContain("1 passed");
+  await write("n + n", "--replace");
+  expect(await out("history", "double")).toMatch(/\n1 [\s\S]*\n2 \(current\)/);
+  expect(await out("remove", "double")).toContain("toolkiln rollback double 2");
+  expect((await toolkiln(box, ["rollback", "double", "1", "-y", "--json"])).json).toMatchObject({
+    ok: true,
+    value: { meta: { version: 3, uses: 1 } },
+  });
+});
+
+describe("run", () => {
+  test("takes its request as an argument, a file or stdin, as people save them", async () => {
+    const box = testToolbox();
+    await save(box, "echo", ECHO);
+    const request = '{\n  "text": "Привет 世界"\n}\n';
+    const file = put(box, "запрос 1.json", `\uFEFF${request.replaceAll("\n", "\r\n")}`);
+    for (const [args, input] of [
+      [[request]],
+      [["--file", file]],
+      [[], request],
+      [["-"], `\uFEFF${request}`],
+    ]) {
+      expect(await toolkiln(box, ["run", "echo", ...args], { input })).toMatchObject({
+        status: 0,
+        stdout: "Привет 世界\n",
+        stderr: "",
+      });
+    }
+  });
+
+  test("names the cause of a bad request, and exits non-zero", async () => {
+    const box = testToolbox();
+    await save(box, "echo", ECHO);
+    for (const [args, status, cause] of [
+      [["{text: 1}"], 2, /The request.*JSON/],
+      [['{"text": 1}'], 1, /request\.text must be string/],
+      [["--file", "missing.json"], 2, /missing\.json does not exist/],
+      [
+        ["--file", put(box, "wide.json", Buffer.from('\uFEFF{"text":""}', "utf16le"))],
+        2,
+        /not UTF-8/,
+      ],
+      [
+        ["--file", put(box, "huge.json", Buffer.alloc(34_000_000, " "))],
+        1,
+        /over the limit of 32 MB/,
+      ],
+      [["{}", "--max-cost", "lots"], 2, /must be a number/],
+    ]) {
+      expect(await toolkiln(box, ["run", "echo", ...args])).toMatchObject({
+        status,
+        stdout: "",
+        stderr: expect.stringMatching(cause),
+      });
+    }
+  });
+
+  test("--json gives one JSON value, on failure and for a usage error too", async () => {
+    const box = testToolbox();
+    await save(box, "echo", `${ECHO}\nconsole.log("hi");`);
+    const good = await toolkiln(box, ["run", "echo", '{"text":"\u202e"}', "--json"]);
+    expect(good.json).toMatchObject({
+      ok: true,
+      value: "\u202e",
+      logs: ["hi"],
+      usage: { cost: 0 },
+    });
+    expect(good.stdout).not.toContain("\u202e");
+    expect(await toolkiln(box, ["run", "eco", "--json"])).toMatchObject({
+      status: 1,
+      json: { error: { code: "not_found" } },
+    });
+    expect(await toolkiln(box, ["run", "--json"])).toMatchObject({
+      status: 2,
+      json: { error: { code: "invalid_argument" } },
+    });
+  });
+
+  test("obeys --policy, --read-only, --workspace and --yes, and protects the policy file", async () => {
+    const box = testToolbox();
+    await save(box, "note", NOTE);
+    const rules = [
+      { effect: "std::write", match: { path: "*.md" }, decision: "reject" },
+      { effect: "std::write", decision: "approve" },
+    ];
+    const policy = ["--policy", put(box, "policy.json", `\uFEFF${JSON.stringify(rules)}`)];
+    const outcome = async (path, ...flags) =>
+      (await toolkiln(box, ["run", "note", JSON.stringify({ path }), "--json", ...flags])).json
+        .error?.code ?? "ok";
+
+    expect(await outcome("a.txt")).toBe("denied");
+    expect(await outcome("a.txt", "--yes", "--read-only")).toBe("denied");
+    expect(await outcome("a.md", "--yes", ...policy)).toBe("denied");
+    expect(await outcome("policy.json", ...policy)).toBe("denied");
+    expect(await outcome("a.txt", "--policy", put(box, "bad.json", '[{"effect":"write"}]'))).toBe(
+      "invalid_argument",
+    );
+    expect(existsSync(join(box.workspace, "a.txt"))).toBe(false);
+    expect(await outcome("a.txt", ...policy)).toBe("ok");
+    const elsewhere = testToolbox().workspace;
+    expect(await outcome("b.txt", "--yes", "--workspace", elsewhere)).toBe("ok");
+    expect(readFileSync(join(elsewhere, "b.txt"), "utf8")).toBe("noted");
+  });
+
+  test("in a copied toolbox, names the command that approves a tool; --trust and --env-file apply", async () => {
+    const first = testToolbox();
+    await save(
+      first,
+      "greet",
+      'import { env } from "std:env";\nexport type Request = {};\nexport const permissions = { env: ["WORD"] };\nexport const run = () => env("WORD") ?? "";',
+    );
+    const box = testToolbox();
+    cpSync(first.dir, box.dir, { recursive: true });
+    const run = (...flags) =>
+      toolkiln(box, [
+        "run",
+        "greet",
+        "--env-file",
+        put(box, "keys.env", "\uFEFFWORD=hello\r\n"),
+        ...flags,
+      ]);
+
+    const [, command] = /toolkiln (approve .*?) \[denied\]/.exec((await run()).stderr);
+    expect((await toolkiln(box, ["list"])).stdout).toContain("[needs approval]");
+    expect((await run("--trust")).stdout).toBe("hello\n");
+    await toolkiln(box, [...command.split(" "), "--yes"]);
+    expect((await run()).stdout).toBe("hello\n");
+  });
+});
+
+test("a failed check shows a code frame", async () => {
+  const box = testToolbox();
+  const { status, stderr } = await toolkiln(box, ["write", "double", "-", "-p", "Doubles."], {
+    input: sourceOf("m * 2"),
+  });
+  expect(status).toBe(1);
+  expect(stderr).toContain(
+    "impl.ts:5:10: Cannot find name 'm'.\n  5 │   return m * 2;\n    │          ^",
+  );
+});
+
+test("without a terminal a draft pauses, whatever is piped in, and `review` decides on it", async () => {
+  const box = testToolbox();
+  const { flags } = await designServer({
+    author: [code("n * 2"), code("n + n")],
+    tester: cases([1, 2]),
+  });
+  const paused = await toolkiln(box, [...DESIGN, ...flags], { input: "\n\n\n" });
+  expect(paused).toMatchObject({
+    status: 3,
+    stderr: expect.stringMatching(/Drafting double[\s\S]*toolkiln review double-/),
+  });
+
+  const waiting = async () =>
+    (await toolkiln(box, ["review", "--json"])).json.value.map(({ id }) => id);
+  const [id] = await waiting();
+  expect((await toolkiln(box, ["review"])).stdout).toContain(id);
+  expect((await toolkiln(box, ["review", id])).stdout).toMatch(
+    /return n \* 2;[\s\S]*1 passed[\s\S]*Cost so far +\$0\.004/,
+  );
+  expect((await toolkiln(box, ["review", "--yes"])).status).toBe(2);
+  expect((await toolkiln(box, ["review", id, "--feedback", "Add instead.", ...flags])).status).toBe(
+    3,
+  );
+
+  const [next] = await waiting();
+  expect((await toolkiln(box, ["review", next])).stdout).toMatch(
+    /│- +return n \* 2;\n 5 │\+ +return n \+ n;/,
+  );
+  expect(await toolkiln(box, ["review", next, "--reject"])).toMatchObject({ status: 0 });
+  expect(await waiting()).toEqual([]);
+});
+
+test("design and revise take --yes, and any program as the model", async () => {
+  const box = testToolbox();
+  const replies = { test: cases([0, 0]), first: code("n * 2"), next: code("n * 3") };
+  put(
+    box,
+    "my model.cjs",
+    `const prompt = require("fs").readFileSync(0, "utf8"), replies = ${JSON.stringify(replies)};
+    console.log(prompt.includes("test cases") ? replies.test : prompt.includes("Triple") ? replies.next : replies.first);`,
+  );
+  const model = ["--yes", "--model-command", `"${process.execPath}" "my model.cjs"`];
+  expect(await toolkiln(box, [...DESIGN, ...model])).toMatchObject({ status: 0 });
+  expect((await toolkiln(box, ["revise", "double", "Triple it.", ...model])).stdout).toContain(
+    "version 2",
+  );
+  expect(okValue(await box.runTool("double", { n: 2 }))).toBe(6);
+});
+
+test("edit approves what the editor leaves, and says how to undo an edit that fails", async () => {
+  const box = testToolbox();
+  await save(box, "double", sourceOf("n * 2"));
+  const edit = (expression) =>
+    toolkiln(box, ["edit", "double", "-y"], {
+      env: { VISUAL: `cp ${put(box, "next.ts", sourceOf(expression))}` },
+    });
+  expect((await edit("n * 3")).stdout).toContain("version 2");
+  expect(await edit("m")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("toolkiln rollback double 2"),
+  });
+});
+
+test("verify and doctor report a tool that was changed", async () => {
+  const box = testToolbox();
+  expect((await toolkiln(box, ["verify"])).status).toBe(1);
+  expect((await toolkiln(box, ["init"])).stdout).toContain("tsconfig.json");
+  const { dir } = await save(box, "double", sourceOf("n * 2"));
+  expect(await toolkiln(box, ["verify"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("✓ double"),
+  });
+
+  appendFileSync(join(dir, "bundle.js"), ";");
+  expect((await toolkiln(box, ["verify"])).status).toBe(1);
+  expect((await toolkiln(box, ["doctor", "--json"])).json.value.slice(1)).toMatchObject([
+    { check: "trial", status: "ok" },
+    { check: "toolbox", status: "warning", detail: expect.stringContaining("double") },
+    { check: "model", status: "warning" },
+  ]);
+  expect((await toolkiln(box, ["doctor", "--model", "unheard-of"])).status).not.toBe(0);
+});

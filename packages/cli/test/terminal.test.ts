@@ -1,0 +1,159 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { inTerminal, KEYS, toolkiln } from "../../../test/support/cli.js";
+import { cases, code, designServer, sourceOf, TASK } from "../../../test/support/design.js";
+import { okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+
+const MENU = "Decide later";
+
+async function designing(script, env) {
+  const box = testToolbox();
+  const server = await designServer({ author: code("n * 2"), tester: cases([1, 2]), ...script });
+  const person = inTerminal(
+    box,
+    ["design", TASK.name, "-p", TASK.purpose, "-r", TASK.request, ...server.flags],
+    env,
+  );
+  return { ...server, box, person };
+}
+
+function writing(box, source, ...flags) {
+  writeFileSync(join(box.workspace, "impl.ts"), source);
+  return inTerminal(box, ["write", "mine", "impl.ts", ...flags]);
+}
+
+test("a person answers a question, tries the draft, gives feedback, and accepts the diff", async () => {
+  const { box, person, prompts } = await designing({
+    author: ["QUESTION: By what factor?", code("n * 2"), code("n + n")],
+  });
+  await person.answer(/By what factor\?[\s\S]*Your answer/, "Two.");
+
+  const screen = await person.sees(MENU);
+  for (const part of [
+    /5 │ +return n \* 2;/,
+    /Effects +none/,
+    /Permissions +none/,
+    /Limits +3 min, \$1\.00 and 128 MB/,
+    /Tests +1 passed/,
+    /Cost so far +\$0\.006/,
+  ]) {
+    expect(screen).toMatch(part);
+  }
+  expect(person.raw()).toContain("\u001b[35mreturn");
+
+  await person.pick("Try it");
+  await person.answer("Request, as JSON", '{"n": 617}');
+  await person.sees(/1234[\s\S]*Decide later/);
+  await person.pick("Give feedback");
+  await person.answer("What should change?", "Add instead.");
+  await person.sees(/│- +return n \* 2;\s+5 │\+ +return n \+ n;[\s\S]*Decide later/);
+  await person.pick("Accept");
+
+  expect(await person.exited).toBe(0);
+  expect(prompts.author[2]).toMatch(/Answer: Two\.[\s\S]*Add instead\./);
+  expect(okValue(await box.runTool("double", { n: 3 }))).toBe(6);
+});
+
+test("feedback of several lines is written in the editor", async () => {
+  const { person, prompts } = await designing(
+    { author: [code("n * 2"), code("n + n")] },
+    { VISUAL: "printf 'One thing.\\nAnd another.\\n' >" },
+  );
+  await person.pick("Give feedback");
+  await person.answer("What should change?", "");
+  await person.sees(/changes shown[\s\S]*Decide later/);
+  await person.pick("Reject");
+  expect(await person.exited).toBe(1);
+  expect(prompts.author[1]).toContain("One thing.\n  And another.");
+});
+
+test.each(["ctrlC", "ctrlD", "escape"])(
+  "%s accepts nothing, and the draft waits for `review`",
+  async (key) => {
+    const { box, person } = await designing();
+    await person.sees(MENU);
+    person.press(KEYS[key]);
+    expect(await person.exited).toBe(3);
+    expect(okValue(await box.listTools())).toEqual([]);
+
+    const later = inTerminal(box, ["review"]);
+    await later.pick("Accept");
+    expect(await later.exited).toBe(0);
+  },
+);
+
+test("an Enter typed ahead accepts nothing, and a terminal that dies loses nothing", async () => {
+  const { box, person } = await designing();
+  person.press(KEYS.enter);
+  await person.sees("Request, as JSON");
+  person.kill("SIGHUP");
+  await person.exited;
+  expect(okValue(await box.listTools())).toEqual([]);
+  expect(okValue(await box.listDrafts())).toHaveLength(1);
+});
+
+test("a dispute is a plain question, and its answer becomes an example", async () => {
+  const { box, person } = await designing({ second: code("n + n"), tester: cases([4, 9]) });
+  await person.sees('for {"n":4}, the draft says 8 and the tester says 9');
+  await person.pick("Settle 1 dispute");
+  await person.sees(/For the request \{"n":4\}[\s\S]*Which answer is right\?[\s\S]*Leave it open/);
+  await person.pick("8 ");
+  await person.sees(/1 passed[\s\S]*Decide later/);
+  await person.pick("Accept");
+  expect(await person.exited).toBe(0);
+  expect(okValue(await box.testTool("double")).cases).toMatchObject([
+    { request: { n: 4 }, expected: 8, origin: "example" },
+  ]);
+});
+
+test("escape sequences and direction marks are shown, not obeyed", async () => {
+  const source = `${sourceOf("n")}// \u001b[8mhidden\u202e\r// over\n`;
+  const person = writing(testToolbox(), source, "-p", "Safe.\u001b[2J\nPermissions  none");
+  const screen = await person.sees(MENU);
+  expect(screen).toContain("// \\u001b[8mhidden\\u202e\\u000d// over");
+  expect(screen).toMatch(/Safe\.\\u001b\[2J\r\n {13}Permissions/);
+  for (const obeyed of ["\u001b[8m", "\u001b[2J", "\u202e"])
+    expect(person.raw()).not.toContain(obeyed);
+});
+
+test("a new version marks the permissions that it adds, and CRLF is no change", async () => {
+  const box = testToolbox();
+  const source = (hosts) =>
+    `export const permissions = { net: ${JSON.stringify(hosts)} };\n${sourceOf("n")}`;
+  await save(box, "mine", source(["a.example"]));
+  const screen = await writing(
+    box,
+    source(["a.example", "b.example"]).replaceAll("\n", "\r\n"),
+    "-p",
+    "Mine.",
+    "--replace",
+  ).sees(MENU);
+  expect(screen.match(/│[-+]/g)).toEqual(["│-", "│+"]);
+  expect(screen.match(/\w\.example.* \(new\)/g)).toEqual([expect.stringMatching(/^b\.example/)]);
+});
+
+test("an effect that wants confirming is allowed once, always here, or not", async () => {
+  const box = testToolbox();
+  const source = `import { writeFile } from "std:fs";
+    export type Request = { path: string };
+    export const permissions = { write: ["."], confirm: true };
+    export const run = ({ path }: Request) => writeFile(path, "noted");`;
+  await save(box, "note", source);
+  const args = (path) => ["run", "note", JSON.stringify({ path })];
+  const answering = async (choice, path) => {
+    const person = inTerminal(box, args(path));
+    await person.sees(new RegExp(`${path}[\\s\\S]*Allow it\\?[\\s\\S]*No\\r`));
+    await person.pick(choice);
+    await person.exited;
+    return existsSync(join(box.workspace, path));
+  };
+
+  expect(await answering("No", "a.txt")).toBe(false);
+  expect(await answering("Once", "a.txt")).toBe(true);
+  expect(await answering("Always here", "b.txt")).toBe(true);
+  expect((await toolkiln(box, args("c.txt"))).status).toBe(0);
+  expect((await toolkiln(box, args("other/c.txt"))).status).toBe(1);
+  await save(box, "note", source.replace("noted", "changed"), { replace: true });
+  expect((await toolkiln(box, args("d.txt"))).status).toBe(1);
+});

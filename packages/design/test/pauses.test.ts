@@ -1,0 +1,167 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { checkTool, proposeTool } from "#design";
+import { approve, bound, pass } from "#toolkiln";
+import { toolkiln } from "../../../test/support/cli.js";
+import { cases, code, designServer, sourceOf, TASK } from "../../../test/support/design.js";
+import {
+  errorOf,
+  okValue,
+  on,
+  recorder,
+  staged,
+  testToolbox,
+} from "../../../test/support/toolbox.js";
+
+const tester = cases([1, 2]);
+
+async function pausedDesign(script, more = {}) {
+  const server = await designServer(script);
+  const box = testToolbox({ onInterrupt: [] });
+  const result = await box.designTool({ ...TASK, ...server.options, ...more });
+  return { ...server, box, ...errorOf(result, "paused").details };
+}
+
+test("another process accepts a paused draft, with no model and no call repeated", async () => {
+  const script = {
+    author: code("n * 2"),
+    second: code("n + n"),
+    reviewer: '{"blocking":[]}',
+    tester,
+  };
+  const { box, id, requests } = await pausedDesign(script, { review: true, secondOpinion: true });
+  expect(requests).toHaveLength(4);
+
+  expect(await toolkiln(box, ["review", id, "--yes"])).toMatchObject({ status: 0 });
+  expect(requests).toHaveLength(4);
+  expect(okValue(await box.runTool("double", { n: 4 }))).toBe(8);
+  errorOf(await box.resumeDraft(id, approve()), "not_found");
+  expect(staged(box)).toEqual([]);
+});
+
+test("another process answers a paused question, with the model that it is given", async () => {
+  const { box, id, interrupt } = await pausedDesign({ author: "QUESTION: By what factor?" });
+  expect(interrupt).toMatchObject({
+    effect: "std::question",
+    data: { name: "double", question: "By what factor?" },
+  });
+  errorOf(await box.runDraft(id, { n: 1 }), "invalid_argument");
+
+  const other = await designServer({ author: code("n * 2"), tester });
+  expect(await toolkiln(box, ["review", id, "--answer", "Two.", ...other.flags])).toMatchObject({
+    status: 3,
+  });
+  expect(other.prompts.author[0]).toContain("Answer: Two.");
+  const [draft] = okValue(await box.listDrafts());
+  expect(draft.interrupt.data).toMatchObject({
+    source: sourceOf("n * 2"),
+    cost: expect.closeTo(0.006),
+  });
+});
+
+test("feedback that no model can act on leaves the draft waiting under its id", async () => {
+  const { box, id, options } = await pausedDesign({
+    author: [code("n * 2"), code("n + n")],
+    tester,
+  });
+  expect(
+    errorOf(await box.resumeDraft(id, approve("Add instead.")), "invalid_argument").message,
+  ).toContain("model");
+
+  const result = await box.resumeDraft(id, approve("Add instead."), options);
+  expect(errorOf(result, "paused").details.interrupt.data).toMatchObject({
+    previous: sourceOf("n * 2"),
+    source: sourceOf("n + n"),
+    resumed: false,
+  });
+  expect(result.usage.cost).toBeCloseTo(0.004);
+});
+
+test("asking again shows the draft that nobody accepted, unless `fresh` is set or the task differs", async () => {
+  const { box, options, prompts } = await pausedDesign({ author: code("n * 2"), tester });
+  const again = async (more) =>
+    errorOf(await box.designTool({ ...TASK, ...options, ...more }), "paused").details.interrupt.data
+      .resumed;
+  expect(await again()).toBe(true);
+  expect(prompts.author).toHaveLength(1);
+  expect(okValue(await box.listDrafts())).toHaveLength(1);
+
+  expect(await again({ fresh: true })).toBe(false);
+  expect(await again({ purpose: "Doubles an amount." })).toBe(false);
+  expect(prompts.author).toHaveLength(3);
+});
+
+test("a draft survives an abort while a person is thinking", async () => {
+  const { options } = await designServer({ author: [code("n * 2")], tester: [tester] });
+  const box = testToolbox(options);
+  const stop = new AbortController();
+  const onInterrupt = ({ effect }) =>
+    effect === "std::toolbox::review" ? new Promise(() => stop.abort()) : undefined;
+  errorOf(await box.designTool({ ...TASK, signal: stop.signal, onInterrupt }), "aborted");
+
+  const result = await box.designTool(TASK);
+  okValue(result);
+  expect(result.usage.cost).toBe(0);
+});
+
+test("an acceptance does not carry over to a staged source that was edited", async () => {
+  const { box, id, interrupt } = await pausedDesign({ author: code("n * 2"), tester });
+  writeFileSync(join(interrupt.data.stagingDir, "impl.ts"), sourceOf("n === 13 ? 0 : n * 2"));
+  const { details } = errorOf(await box.resumeDraft(id, approve()), "paused");
+  expect(details.interrupt.data).toMatchObject({
+    previous: sourceOf("n * 2"),
+    source: sourceOf("n === 13 ? 0 : n * 2"),
+  });
+});
+
+describe("an outside author", () => {
+  const through = (box, fn, expression, more = {}) =>
+    bound(box).call((options) => fn({ ...options, ...TASK, source: sourceOf(expression) }), more);
+
+  test("can check a source without writing anything", async () => {
+    const seen = recorder();
+    const box = testToolbox({ onInterrupt: seen });
+    expect(okValue(await through(box, checkTool, "n * 2"))).toMatchObject({
+      effects: [],
+      signature: expect.stringContaining("number"),
+    });
+    errorOf(await through(box, checkTool, "m"), "check_failed");
+    expect(seen.seen).toEqual([]);
+  });
+
+  test("fetches feedback from its draft, and its next proposal takes that draft's place", async () => {
+    const box = testToolbox({ onInterrupt: [] });
+    const { id } = errorOf(await through(box, proposeTool, "n + 2"), "paused").details;
+    errorOf(
+      await box.resumeDraft(
+        id,
+        approve({ feedback: "Multiply.", examples: [{ request: { n: 3 }, expected: 6 }] }),
+      ),
+      "paused",
+    );
+    const asked = ["Multiply.", 'For {"n":3} the result must be 6.'];
+    errorOf(await through(box, proposeTool, "m"), "check_failed");
+    expect(okValue(await box.listDrafts())).toMatchObject([{ feedback: asked }]);
+
+    errorOf(await through(box, proposeTool, "n * 2"), "paused");
+    const drafts = okValue(await box.listDrafts());
+    expect(drafts).toMatchObject([
+      {
+        feedback: [],
+        interrupt: {
+          data: {
+            previous: sourceOf("n + 2"),
+            notes: asked.map((text) => expect.stringContaining(text)),
+          },
+        },
+      },
+    ]);
+    okValue(
+      await box.resumeDraft(drafts[0].id, pass(), {
+        onInterrupt: on("std::toolbox::review", approve()),
+      }),
+    );
+    expect(okValue(await box.runTool("double", { n: 3 }))).toBe(6);
+  });
+});
