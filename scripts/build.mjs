@@ -5,6 +5,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { writeNotices } from "./notices.mjs";
 
 /** The files of every `packages/<folder>/src/<kind>/`. */
 function sources(kind) {
@@ -19,7 +20,7 @@ const onNode = { ...shared, platform: "node", target: "node20", packages: "exter
 
 rmSync("dist", { recursive: true, force: true });
 
-await Promise.all([
+const builds = await Promise.all([
   // The package's entry points and its command. A dynamic import becomes a chunk of its own.
   build({
     ...onNode,
@@ -53,9 +54,13 @@ await Promise.all([
       target: "es2023",
       format: "iife",
       legalComments: "eof",
+      metafile: true,
     }),
   ),
 ]);
+
+const guestMetafiles = builds.flatMap(({ metafile }) => metafile ?? []);
+writeNotices(guestMetafiles, "dist/THIRD_PARTY_NOTICES");
 
 if (process.argv.includes("--types")) {
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
