@@ -1,8 +1,12 @@
+/// <reference lib="es2024.string" />
 import { bridge, sharedClass, tagClass } from "../runtime.js";
 import { bytesOf, toBinary } from "./binary.js";
 
 type Options = { fatal?: boolean; ignoreBOM?: boolean };
 type FullDecoder = Pick<TextDecoder, "encoding" | "decode">;
+
+/** The full decoder's text takes tens of bytes a character until it is flattened. */
+const BYTES_PER_PIECE = 32_768;
 
 /**
  * Whole UTF-8 input, which is nearly all there is, goes to the worker. Streams and other encodings
@@ -38,13 +42,29 @@ export class TextDecoder {
       if (!(this.fatal && text.includes("\ufffd"))) return this.ignoreBOM ? text : withoutBom(text);
     }
     this.#full ??= fullDecoder("utf-8", this.#options);
-    return this.#full.decode(bytes, { stream });
+    try {
+      return decodeInPieces(this.#full, bytes, stream);
+    } catch (error) {
+      // Input that was meant to be the last must leave nothing behind for the next.
+      if (!stream) this.#full = fullDecoder(this.encoding, this.#options);
+      throw error;
+    }
   }
 }
 tagClass(TextDecoder, "TextDecoder");
 
 export function withoutBom(text: string): string {
   return text.startsWith("\ufeff") ? text.slice(1) : text;
+}
+
+function decodeInPieces(decoder: FullDecoder, bytes: Uint8Array, stream: boolean): string {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += BYTES_PER_PIECE) {
+    const piece = decoder.decode(bytes.subarray(at, at + BYTES_PER_PIECE), { stream: true });
+    // The piece is already well formed: the call is what has V8 flatten it.
+    text += piece.toWellFormed();
+  }
+  return stream ? text : text + decoder.decode();
 }
 
 function fullDecoder(label: string, options: Options): FullDecoder {
