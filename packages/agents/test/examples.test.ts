@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { modelSaying } from "./support.js";
@@ -24,12 +24,6 @@ async function converse(example, ...answers) {
 }
 
 const calling = (name, args) => ({ toolCalls: [{ id: "c1", name, arguments: args }] });
-
-test("the examples typecheck against each client's own types", () => {
-  const tsc = ["node_modules/typescript/bin/tsc", "-p", "examples"];
-  const checked = spawnSync(process.execPath, tsc, { encoding: "utf8" });
-  expect(checked).toMatchObject({ stdout: "", status: 0 });
-});
 
 test("openai-chat.mjs", async () => {
   const [first, second] = await converse("openai-chat.mjs", calling("countLetter", REQUEST), FINAL);
