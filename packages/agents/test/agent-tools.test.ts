@@ -1,5 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { describe, expect, test, vi } from "vitest";
-import { openToolbox, reject } from "#toolkiln";
+import { reject } from "#toolkiln";
 import { errorOf, okValue, on, save, testToolbox } from "../../../test/support/toolbox.js";
 import * as entry from "../src/entries/agents.js";
 import { echo, NUMBER, object, offering, STRING } from "./support.js";
@@ -36,12 +37,14 @@ test("a folder's path is not a toolbox", () => {
 });
 
 describe("all", () => {
-  test("lists and calls a tool as soon as another toolbox has saved it", async () => {
-    const author = testToolbox();
-    const reader = openToolbox({ dir: author.dir, home: author.home });
-    const tools = agentTools(reader);
+  test("lists and calls a tool as soon as another process has saved it", async () => {
+    const { dir, home, ...toolbox } = testToolbox();
+    const tools = agentTools(toolbox);
     expect(await tools.list()).toEqual([]);
-    await save(author, "double", DOUBLE);
+    const input = { dir, home, name: "double", purpose: "The double tool.", source: DOUBLE };
+    const author = `import { approve, writeTool } from "toolkiln";
+      await writeTool({ ...${JSON.stringify(input)}, onInterrupt: () => approve() });`;
+    execFileSync(process.execPath, ["--input-type=module"], { input: author });
     expect(await tools.call("double", { n: 4 })).toMatchObject({ ok: true, value: 8, text: "8" });
     expect(await tools.list()).toEqual([
       {
@@ -52,7 +55,6 @@ describe("all", () => {
         readOnly: true,
       },
     ]);
-    await reader.close();
   });
 
   test("answers each mistake with words to act on", async () => {
@@ -177,6 +179,7 @@ describe("code", () => {
       console.log("not for the model");
       return { sum };`;
     expect(await run(sum)).toBe('{"sum":12}');
+    expect(await run(`\`\`\`ts\r\n${sum}\r\n\`\`\`\n`)).toBe('{"sum":12}');
     expect(await run('return call("double", { n: "1" });')).toMatch(/check_failed.*'number'/s);
     expect(await run('return call("double", { n: -1 });')).toContain("n is negative");
     expect(await run('return call("triple", {});')).toMatch(/^Error.*triple/s);

@@ -32,5 +32,10 @@ export const runCode: BuiltIn = {
     { code: { type: "string", description: "The body of an async function. End with `return`." } },
     ["code"],
   ),
-  run: ({ code }: { code: string }, catalog) => catalog.runCode(code),
+  run: ({ code }: { code: string }, catalog) => catalog.runCode(unfenced(code)),
 };
+
+/** Models put code in a Markdown fence out of habit. Its lines keep their numbers. */
+function unfenced(code: string): string {
+  return /^```\w*(\r?\n.*)```$/s.exec(code.trim())?.[1] ?? code;
+}
