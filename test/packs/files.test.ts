@@ -1,0 +1,325 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { approve, readOnly, temporaryToolbox } from "#toolkiln";
+import { link, PIPE, plant, plantSparse, treeOf } from "../support/files.js";
+import { installPack } from "../support/packs.js";
+import { errorOf, okValue } from "../support/toolbox.js";
+
+const PACK = join(import.meta.dirname, "../../toolbox-template/packs/files");
+const toolbox = temporaryToolbox();
+beforeAll(() => installPack(toolbox, "files"));
+afterAll(() => toolbox.close());
+
+/** The pack's tools, on a new workspace that holds `tree`. */
+function project(tree, options = {}) {
+  const workspace = plant(mkdtempSync(join(toolbox.workspace, "my project ")), tree);
+  const run = (tool, request) => toolbox.runTool(tool, request, { workspace, ...options });
+  return {
+    workspace,
+    run,
+    value: async (tool, request) => okValue(await run(tool, request)),
+    fault: async (tool, request, code = "tool_error") =>
+      errorOf(await run(tool, request), code).message,
+    tree: () => treeOf(workspace),
+  };
+}
+const approving = { onInterrupt: () => approve() };
+const numbers = (count) => Array.from({ length: count }, (_, n) => `line ${n + 1}\n`).join("");
+
+test.each(readdirSync(PACK).filter((name) => name !== "pack.json"))(
+  "%s's examples are true",
+  async (tool) => {
+    const { examples } = JSON.parse(readFileSync(join(PACK, tool, "tool.json"), "utf8"));
+    expect(examples).not.toEqual([]);
+    for (const { request, expected } of examples) {
+      const { value } = project({ "notes/todo.txt": "buy milk\ncall Ana\n" }, approving);
+      expect(await value(tool, request)).toEqual(expected);
+    }
+  },
+);
+
+describe("readFile", () => {
+  test.each([
+    ["plain", "é 😀\n\nб\n"],
+    ["CRLF with a BOM", "\uFEFFé 😀\r\n\r\nб\r\n"],
+    ["with no final newline", "é 😀\n\nб"],
+    ["UTF-16", Buffer.from("\uFEFFé 😀\r\n\r\nб", "utf16le")],
+  ])("reads a file that is %s", async (_, content) => {
+    const result = await project({ "файл.txt": content }).value("readFile", { path: "файл.txt" });
+    expect(result).toMatchObject({ text: "1→é 😀\n2→\n3→б", totalLines: 3 });
+  });
+
+  test("pages through a long file", async () => {
+    const { value } = project({ a: numbers(2002) });
+    expect(await value("readFile", { path: "a" })).toMatchObject({
+      nextLine: 2001,
+      totalLines: 2002,
+    });
+    const rest = await value("readFile", { path: "a", startLine: 2001, endLine: 9000 });
+    expect([rest.text, rest.nextLine]).toEqual(["2001→line 2001\n2002→line 2002", undefined]);
+  });
+
+  test("reads a range of a file past the payload limit", async () => {
+    const { value } = project({
+      a: `${"€".repeat(1e6)}\r\n${`${"é".repeat(99)}\r\n`.repeat(170_000)}`,
+    });
+    const result = await value("readFile", { path: "a", startLine: 20_000, endLine: 20_000 });
+    expect(result).toEqual({ text: `20000→${"é".repeat(99)}`, snapshot: expect.any(String) });
+    const start = await value("readFile", { path: "a" });
+    expect(start.text.split("\n")[0]).toBe(`1→${"€".repeat(2000)}…[cut]`);
+    expect(start.text.length).toBeLessThan(70_000);
+    expect(start).toMatchObject({
+      nextLine: expect.any(Number),
+      notes: [expect.stringMatching(/cut/)],
+    });
+  });
+
+  test("says what is odd about a file, and what to do about a wrong request", async () => {
+    const tree = {
+      bin: "a\0b",
+      old: Buffer.from("café", "latin1"),
+      empty: "",
+      "d/": "",
+      pipe: PIPE,
+    };
+    const { value, fault } = project(tree);
+    expect((await value("readFile", { path: "bin" })).notes[0]).toMatch(/binary file of 3 bytes/);
+    expect((await value("readFile", { path: "old" })).notes[0]).toMatch(/not UTF-8/);
+    expect(await value("readFile", { path: "empty" })).toMatchObject({ text: "", totalLines: 0 });
+    expect(await fault("readFile", { path: "missing" })).toMatch(/no file missing.*listFiles/);
+    expect(await fault("readFile", { path: "d" })).toMatch(/folder.*listFiles/);
+    expect(await fault("readFile", { path: "pipe" })).toMatch(/pipe/);
+    expect(await fault("readFile", { path: "old", startLine: 2 })).toMatch(/ends at line 1/);
+    await fault("readFile", { path: "old", startLine: 1.5 }, "invalid_request");
+  });
+});
+
+describe("writeFile", () => {
+  test("replaces only what the caller has seen", async () => {
+    const { value, fault, tree, workspace } = project({});
+    const write = (content, snapshot) => ["writeFile", { path: "d/a", content, snapshot }];
+    const first = await value(...write("один"));
+    expect(first.snapshot).toBe((await value("readFile", { path: "d/a" })).snapshot);
+    expect(await fault(...write("two"))).toMatch(/already exists.*readFile/);
+    const second = await value(...write("two", first.snapshot));
+    plant(workspace, { "d/a": "theirs" });
+    expect(await fault(...write("three", second.snapshot))).toMatch(/has changed.*readFile/);
+    expect(tree()).toEqual({ "d/a": "theirs" });
+    rmSync(join(workspace, "d/a"));
+    expect(await fault(...write("three", second.snapshot))).toMatch(/no longer exists/);
+  });
+
+  test("keeps a file's BOM and CRLF", async () => {
+    const { value, tree } = project({ a: "\uFEFFold\r\n" });
+    const { snapshot } = await value("readFile", { path: "a" });
+    await value("writeFile", { path: "a", content: "é\nb\r\n", snapshot });
+    expect(tree()).toEqual({ a: "\uFEFFé\r\nb\r\n" });
+  });
+});
+
+describe("editFiles", () => {
+  const text = (oldText, newText) => ({ oldText, newText });
+  const range = (startLine, endLine, newText) => ({ startLine, endLine, newText });
+
+  test.each([
+    ["a $ in the new text", "a b\n", [text("b", "$& $1")], "a $& $1\n"],
+    [
+      "CRLF and a BOM",
+      "\uFEFFé\r\n😀\r\nc\r\n",
+      [text("é\n😀", "x\ny\nz")],
+      "\uFEFFx\r\ny\r\nz\r\nc\r\n",
+    ],
+    [
+      "mixed line ends",
+      "a\r\nb\nc\r\nd\n",
+      [text("b", "1\n2"), text("c", "3\r\n4")],
+      "a\r\n1\n2\n3\r\n4\r\nd\n",
+    ],
+    ["no final newline", "a\r\nb", [range(2, 2, "c\nd\n")], "a\r\nc\r\nd"],
+    ["deleting the last line", "a\nb", [range(2, 2, "")], "a"],
+    ["appending", "a\nb", [range(3, 2, "c")], "a\nb\nc"],
+    ["adding a final newline", "a", [text("a", "a\n")], "a\n"],
+    ["a final carriage return", "a\nb\r", [text("a", "c")], "c\nb\r"],
+    ["an empty file", "", [range(1, 0, "a")], "a\n"],
+    [
+      "edits in any order",
+      "a\nb\nc\n",
+      [range(3, 3, "C"), range(1, 1, "A\nA"), range(1, 0, "0")],
+      "0\nA\nA\nb\nC\n",
+    ],
+    ["pasted numbers", "a\n\nb\n", [text("1→a\n2→\n3→b", "1→c\n2→d")], "c\nd\n"],
+    ["numbers from another program", "a\nb\n", [text("   1\ta\n   2\tb", "   1\tc")], "c\n"],
+    ["numbers in the new text alone", "a\nb\n", [text("a", "1→c"), range(2, 2, "2→d")], "c\nd\n"],
+    [
+      "a file's own numbers",
+      "1\ta\n2\tb\n",
+      [text("1\ta", "1\tc"), range(2, 2, "2\td")],
+      "1\tc\n2\td\n",
+    ],
+    ["pasted numbers before a file's own", "7: a\n", [text("1→7: a", "7: b")], "7: b\n"],
+    ["pasted numbers in the old text alone", "a\n", [text("1: a", "404: b")], "404: b\n"],
+  ])("handles %s", async (_, before, edits, after) => {
+    const { value, tree } = project({ a: before });
+    const { snapshot } = await value("readFile", { path: "a" });
+    const result = await value("editFiles", {
+      edits: edits.map((edit) => ({ path: "a", snapshot, ...edit })),
+    });
+    expect(tree()).toEqual({ a: after });
+    expect(result.files[0].snapshot).toBe((await value("readFile", { path: "a" })).snapshot);
+  });
+
+  test("edits many files in one call", async () => {
+    const { value, tree } = project({ a: "1 2", "d/b": "1" });
+    const edits = [
+      ["a", "1"],
+      ["d/b", "1"],
+      ["./a", "2"],
+    ];
+    await value("editFiles", { edits: edits.map(([path, old]) => ({ path, ...text(old, "x") })) });
+    expect(tree()).toEqual({ a: "x x", "d/b": "x" });
+  });
+
+  test.each([
+    [
+      text("function total(items) {\n  return sum(item);", "x"),
+      /Edit 2, in b.*nearest.*\n2→function total\(items\) {\n3→\treturn sum\(items\);\nIf/,
+    ],
+    [text("quux quux", "x"), /Nothing is much like it/],
+    [text("items", "x"), /more than once, first at lines 2 and 3/],
+    [range(1, 1, "x"), /only with its snapshot/],
+    [{ ...text("total", "x"), snapshot: "000000000000" }, /has changed/],
+    [text("", "x"), /either oldText, or both/],
+    [{ path: "a", ...text("ld", "x") }, /overlaps/],
+    [{ path: "missing", ...text("a", "x") }, /writeFile/],
+    [{ path: "bin", ...text("a", "x") }, /binary or not UTF-8/],
+    [{ path: "latin1", ...text("a", "x") }, /binary or not UTF-8/],
+    [{ path: ".npmrc", ...text("a", "x") }, /only when named/, "denied"],
+  ])("changes nothing after a bad edit (%#)", async (edit, message, code) => {
+    const b = "// Prices\nfunction total(items) {\n\treturn sum(items);\n}\n";
+    const { fault, tree } = project({
+      a: "old",
+      b,
+      bin: "a\0",
+      latin1: Buffer.of(97, 0xe9),
+      ".npmrc": "a",
+    });
+    const before = tree();
+    const edits = [
+      { path: "a", ...text("old", "new") },
+      { path: "b", ...edit },
+    ];
+    expect(await fault("editFiles", { edits }, code)).toMatch(message);
+    expect(tree()).toEqual(before);
+  });
+
+  test("refuses lines that the file does not have", async () => {
+    const { value, fault } = project({ a: "1\n2\n" });
+    const { snapshot } = await value("readFile", { path: "a" });
+    const edits = [{ path: "a", snapshot, ...range(2, 3, "x") }];
+    expect(await fault("editFiles", { edits })).toMatch(/no lines 2 to 3: the file has 2/);
+  });
+
+  test("edits a file near its limit, and refuses one past it", async () => {
+    const big = `${"б".repeat(40)}\r\n`.repeat(200_000);
+    const { value, fault, workspace } = project({ big: `${big}the end` });
+    const edit = (path, old) => ({ edits: [{ path, ...text(old, "fin") }] });
+    expect(await fault("editFiles", edit("big", "the  end"))).toMatch(/200001→the end/);
+    await value("editFiles", edit("big", "the end"));
+    expect(readFileSync(join(workspace, "big"), "utf8") === `${big}fin`).toBe(true);
+    plantSparse(join(workspace, "huge"), 2 ** 25);
+    expect(await fault("editFiles", edit("huge", "a"))).toMatch(/over 16 MB/);
+  });
+});
+
+describe("listFiles and grep", () => {
+  const TREE = {
+    ".gitignore": "dist/\n",
+    ".env": "needle",
+    "a.ts": "one\r\nNeedle()\r\nthree\r\n",
+    "dist/a.js": "needle",
+    "logo.png": "\0needle",
+    "src/é.test.ts": `${"x".repeat(5000)}needle${"x".repeat(5000)}`,
+  };
+
+  test.each([
+    [{}, [".gitignore", "a.ts", "logo.png", "src/é.test.ts"]],
+    [{ globs: ["*.ts"] }, ["a.ts", "src/é.test.ts"]],
+    [{ globs: ["./*.ts"] }, ["a.ts"]],
+    [{ globs: ["*.ts", "!*.test.ts"] }, ["a.ts"]],
+    [{ dir: "dist", includeIgnored: true }, ["dist/a.js"]],
+  ])("listFiles %j", async (request, files) => {
+    expect(await project(TREE).value("listFiles", request)).toEqual({ files, truncated: false });
+  });
+
+  test("grep skips what is ignored, binary or guarded, and cuts a long line", async () => {
+    const { value } = project(TREE);
+    const { matches } = await value("grep", { patterns: ["needle"] });
+    const text = `…${"x".repeat(75)}needle${"x".repeat(219)}…`;
+    expect(matches).toEqual([{ path: "src/é.test.ts", line: 1, text }]);
+    const all = await value("grep", {
+      patterns: ["needle"],
+      includeIgnored: true,
+      globs: ["!*.ts"],
+    });
+    expect(all.matches).toEqual([{ path: "dist/a.js", line: 1, text: "needle" }]);
+    const request = {
+      patterns: ["needle("],
+      literal: true,
+      ignoreCase: true,
+      context: 1,
+      path: "a.ts",
+    };
+    expect((await value("grep", request)).matches).toEqual([
+      { path: "a.ts", line: 2, text: "Needle()", before: ["one"], after: ["three"] },
+    ]);
+  });
+
+  test("both say what to do about too much, too little and a wrong request", async () => {
+    const { value, fault } = project(TREE);
+    const more = { truncated: true, note: expect.stringMatching(/raise limit/) };
+    expect(await value("listFiles", { limit: 1 })).toEqual({ files: [".gitignore"], ...more });
+    expect(await value("grep", { patterns: ["e"], limit: 1 })).toMatchObject({
+      matches: [{}],
+      ...more,
+    });
+    expect((await value("listFiles", { dir: "dist" })).note).toMatch(/includeIgnored/);
+    expect((await value("grep", { patterns: ["NEEDLE"] })).note).toMatch(/ignoreCase/);
+    expect(await fault("listFiles", { dir: "lib" })).toMatch(/no folder lib/);
+    expect(await fault("grep", { patterns: ["a"], path: "lib" })).toMatch(/listFiles/);
+    expect(await fault("grep", { patterns: ["f("] }, "invalid_argument")).toMatch(/literal/);
+  });
+});
+
+describe("moveFile and deleteFile", () => {
+  test("do nothing unless a handler approves", async () => {
+    const { fault, tree } = project({ a: "1" });
+    await fault("moveFile", { from: "a", to: "b" }, "denied");
+    await fault("deleteFile", { path: "a" }, "denied");
+    expect(tree()).toEqual({ a: "1" });
+  });
+
+  test("lose nothing unless told to", async () => {
+    const { value, fault, tree } = project({ a: "1", b: "2", "d/c": "3", l: link("b") }, approving);
+    expect(await fault("moveFile", { from: "a", to: "b" })).toMatch(/set overwrite/);
+    expect(await fault("moveFile", { from: "a", to: "new/" })).toMatch(/whole new path/);
+    expect(await fault("deleteFile", { path: "d" })).toMatch(/set recursive/);
+    expect(await fault("deleteFile", { path: "missing" })).toMatch(/listFiles/);
+    await value("moveFile", { from: "a", to: "b", overwrite: true });
+    await value("moveFile", { from: "d", to: "é/f" });
+    await value("deleteFile", { path: "l" });
+    expect(tree()).toEqual({ b: "1", "é/f/c": "3" });
+    await value("deleteFile", { path: "é", recursive: true });
+    expect(tree()).toEqual({ b: "1" });
+  });
+});
+
+test("under readOnly, reading works and every change is refused", async () => {
+  const { value, fault, tree } = project({ a: "1" }, { onInterrupt: [readOnly, () => approve()] });
+  expect((await value("readFile", { path: "a" })).text).toBe("1→1");
+  await fault("writeFile", { path: "b", content: "" }, "denied");
+  await fault("editFiles", { edits: [{ path: "a", oldText: "1", newText: "2" }] }, "denied");
+  await fault("moveFile", { from: "a", to: "b" }, "denied");
+  await fault("deleteFile", { path: "a" }, "denied");
+  expect(tree()).toEqual({ a: "1" });
+});

@@ -1,0 +1,29 @@
+import { remove } from "std:fs";
+
+export type Request = {
+  /** The file or folder to delete, relative to the workspace. */
+  path: string;
+  /** Delete a folder with everything in it. Default: false. */
+  recursive?: boolean;
+};
+
+export const permissions = { write: ["."], confirm: true };
+
+const ADVICE: Record<string, string> = {
+  ENOENT: "It may be gone already. Check with listFiles.",
+  ENOTEMPTY: "See what is in it with listFiles, and set recursive to delete all of that.",
+};
+
+/**
+ * Deletes a file or folder for good: there is no bin to get it back from. It always asks the user
+ * first. Of a link, only the link is deleted. To rename something, prefer moveFile; to delete some of
+ * a file's lines, editFiles.
+ *
+ * Example: { "path": "build/old.log" }
+ */
+export async function run({ path, recursive }: Request): Promise<{ deleted: string }> {
+  await remove(path, { recursive }).catch((error) => {
+    throw ADVICE[error.code] ? new Error(`${error.message} ${ADVICE[error.code]}`) : error;
+  });
+  return { deleted: path };
+}
