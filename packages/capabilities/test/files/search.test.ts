@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { link, PIPE, plant } from "../../../../test/support/files.js";
+import { eventually } from "../host.js";
 import { codeOf, EVERYTHING, filesRun } from "./run.js";
 
 const blank = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
@@ -100,6 +101,25 @@ describe(".gitignore", () => {
     expect(await run.glob("tree/**")).toEqual(["tree/a.log"]);
   });
 
+  test.each([
+    "*.[oa]",
+    "[[:digit:]]",
+    "\\!x",
+    "x\\ ",
+    "*~",
+    "é?",
+    "d/**",
+    "/d/*/?",
+    "*\n!*/\n!*.o",
+    "d/",
+  ])("reads the rule %j as git does", async (rule) => {
+    const names = blank("a.o", "b.a", "7", "!x", "x ", "x", "y~", "éa", "d/e/f", "d/g.o");
+    const run = filesRun(EVERYTHING, { ".gitignore": rule, ...names });
+    git(run.workspace, "init");
+    expect(gitListing(run.workspace).length).toBeLessThan(11);
+    expect(await run.glob("**")).toEqual(gitListing(run.workspace));
+  });
+
   test("holds outside a repository too", async () => {
     const run = filesRun(EVERYTHING, { ".gitignore": "*.log", ...blank("d/a.log", "d/b") });
     expect(await run.glob("**", { dir: "d" })).toEqual(["d/b"]);
@@ -146,6 +166,16 @@ describe("grep", () => {
     expect(lines(await run.grep("needle|\uFFFD"))).toEqual(["huge:20002:needle"]);
     expect(await codeOf(run.grep("."))).toBe("too_large");
   });
+});
+
+test("a warm search thread does not keep its host alive", async () => {
+  const threads = () => process.getActiveResourcesInfo().filter((kind) => kind === "MessagePort");
+  const run = filesRun(EVERYTHING, { a: "a" });
+  await run.grep("a");
+  const idle = threads().length;
+  const stuck = filesRun(EVERYTHING, { a: "a".repeat(200) });
+  void codeOf(stuck.grep("^(a+)+b"));
+  await eventually(() => expect(threads()).toHaveLength(idle + 1));
 });
 
 test.each([

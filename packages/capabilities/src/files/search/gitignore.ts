@@ -1,13 +1,19 @@
 import { basename, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { contains, lineage, peek } from "../boundary/paths.js";
+import { escapeText } from "./patterns.js";
 import { readSettings } from "./text-file.js";
 
 /** One file's rules, and the way from its folder down to the current one: `""` or `"a/b/"`. */
 interface Layer {
   rules: Ignore;
   route: string;
+  /** Found in the name of every file here that a rule matches. Testing it is much the cheaper. */
+  clue: RegExp;
 }
+
+const ANY_NAME = /^/;
+const NO_NAME = /^$/;
 
 /** What git ignores in one folder. */
 export class Ignored {
@@ -41,13 +47,8 @@ export class Ignored {
     return new Ignored([...own, ...inherited]);
   }
 
-  /** A folder's name ends in a slash. */
-  ignores(name: string): boolean {
-    for (const { rules, route } of this.layers) {
-      const { ignored, unignored } = rules.test(route + name);
-      if (ignored || unignored) return ignored;
-    }
-    return false;
+  ignoresFile(name: string): boolean {
+    return this.layers.some(({ clue }) => clue.test(name)) && this.ignores(name);
   }
 
   /** The rules that a subfolder inherits, or `undefined` if it is ignored. */
@@ -55,23 +56,40 @@ export class Ignored {
     if (this.ignores(`${name}/`)) return undefined;
     return new Ignored(this.layers.map((layer) => descend(layer, name)));
   }
+
+  /** A folder's name ends in a slash. */
+  private ignores(name: string): boolean {
+    for (const { rules, route } of this.layers) {
+      const { ignored, unignored } = rules.test(route + name);
+      if (ignored || unignored) return ignored;
+    }
+    return false;
+  }
 }
 
-function descend({ rules, route: above }: Layer, name: string): Layer {
-  const route = `${above}${name}/`;
-  if (!rules.ignores(route)) return { rules, route };
+function descend({ rules, ...layer }: Layer, name: string): Layer {
+  const route = `${layer.route}${name}/`;
+  // A clue can also come from a folder's name, as that of "out/*" does.
+  const clue = layer.clue.test(name) ? ANY_NAME : layer.clue;
+  if (!rules.ignores(route)) return { rules, route, clue };
   // A nearer file took this folder back, so these rules must stop ignoring all that is inside it.
-  return {
-    rules: noRules()
-      .add(rules)
-      .add(`!/${route.replace(/[^/]+/g, "*")}`),
-    route,
-  };
+  const foldersThisDeep = route.replace(/[^/]+/g, "*");
+  return { rules: noRules().add(rules).add(`!/${foldersThisDeep}`), route, clue };
 }
 
 function layersOf(file: string): Layer[] {
   const text = readSettings(file);
-  return text ? [{ rules: noRules().add(text), route: "" }] : [];
+  return text ? [{ rules: noRules().add(text), route: "", clue: clueOf(text) }] : [];
+}
+
+/** Matches the last stretch of plain text of each rule that can apply to a file. */
+function clueOf(text: string): RegExp {
+  const stretches = text
+    .split("\n")
+    .filter((line) => !/^(#|\r?$)|\/\r?$/.test(line))
+    .map((rule) => rule.replace(/\[.*\]/s, "*"))
+    .map((rule) => rule.match(/[^*?[\]\\/!#\s]+/g)?.at(-1) ?? "");
+  return stretches.length > 0 ? new RegExp(stretches.map(escapeText).join("|")) : NO_NAME;
 }
 
 function noRules(): Ignore {

@@ -28,7 +28,7 @@ export function compilePatterns({ patterns, literal, ignoreCase }: LineQuery): L
   };
 }
 
-function escapeText(text: string): string {
+export function escapeText(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 

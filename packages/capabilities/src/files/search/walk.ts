@@ -44,7 +44,7 @@ export function* walk(selection: Selection): Generator<Found> {
         const inner = ignored?.enter(name);
         if (inner || !ignored)
           yield* visit({ real: path, route: `${route}/`, coverage, ignored: inner });
-      } else if (coverage.covers && globs.takesFile(route) && !ignored?.ignores(name)) {
+      } else if (coverage.covers && globs.takesFile(route) && !ignored?.ignoresFile(name)) {
         const real = entry.isFile() ? path : linkedFile(path);
         if (real) yield { path: prefix + route, real };
       }
