@@ -1,0 +1,38 @@
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { designServer } from "../../test/support/design.js";
+
+// 8750 at 3:2:1 is 4375, 2916.67 and 1458.33.
+const RESULT =
+  '[{"name":"Dara","cents":4375},{"name":"Eli","cents":2917},{"name":"Femi","cents":1458}]';
+
+async function demo(env = {}) {
+  const run = promisify(execFile)(process.execPath, ["scripts/run.mjs", "demo/main.ts"], {
+    env: { ...process.env, ...env },
+  });
+  return (await run).stderr;
+}
+
+test("with no model the demo says so, and replays its replies through the real loop", async () => {
+  const output = await demo();
+  expect(output).toMatch(/^No model is configured[\s\S]*Tests +\d+ passed/);
+  expect(output).toContain(RESULT);
+});
+
+test("with a model configured the demo calls it", async () => {
+  const reply = (role) => readFileSync(`demo/replies/${role}.txt`, "utf8");
+  const { options, requests } = await designServer({
+    author: reply("author"),
+    tester: reply("tester"),
+  });
+  const output = await demo({
+    TOOLKILN_MODEL: "live",
+    TOOLKILN_BASE_URL: options.baseURL,
+    TOOLKILN_PRICE: "1,2",
+  });
+  expect(output).toMatch(/^Designing a tool with live/);
+  expect(output).toContain(RESULT);
+  expect(requests).toHaveLength(2);
+});
