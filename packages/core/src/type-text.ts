@@ -3,7 +3,9 @@ import { commentFor, escapeInvisible } from "./type-comments.js";
 
 /** Past these, the rest of a schema is `unknown`: a few references can unfold without end. */
 const MOST_NESTING = 64;
-const MOST_PARTS = 20_000;
+const MOST_TEXT = 1_000_000;
+/** What each schema counts for, besides the text of its own names, values and comments. */
+const TEXT_OF_A_PART = 50;
 const LINE_WIDTH = 72;
 
 /** A type's text, and the operator at its top, which decides where it needs brackets. */
@@ -16,7 +18,7 @@ interface Walk {
   root: JsonSchema;
   compact: boolean;
   ancestors: JsonSchema[];
-  parts: number;
+  spent: number;
 }
 
 const UNKNOWN: Spelt = { text: "unknown" };
@@ -27,7 +29,7 @@ const UNKNOWN: Spelt = { text: "unknown" };
  * `unknown`. With `compact`, it is one line with no comments.
  */
 export function typeText(schema: JsonSchema, { compact = false } = {}): string {
-  return spell(schema, { root: schema, compact, ancestors: [], parts: 0 }).text;
+  return spell(schema, { root: schema, compact, ancestors: [], spent: 0 }).text;
 }
 
 /** What a reference such as `#/definitions/Node` points to. Other documents are never fetched. */
@@ -46,7 +48,8 @@ export function followReference(root: JsonSchema, reference: string): unknown {
 function spell(schema: unknown, walk: Walk): Spelt {
   if (schema === false) return { text: "never" };
   if (!isRecord(schema) || walk.ancestors.includes(schema)) return UNKNOWN;
-  if (walk.ancestors.length >= MOST_NESTING || ++walk.parts > MOST_PARTS) return UNKNOWN;
+  if (walk.ancestors.length >= MOST_NESTING || walk.spent > MOST_TEXT) return UNKNOWN;
+  walk.spent += TEXT_OF_A_PART;
   walk.ancestors.push(schema);
   const each = (list: unknown): Spelt[] => listOf(list).map((member) => spell(member, walk));
   const { $ref, allOf, anyOf, oneOf, nullable } = schema;
@@ -62,8 +65,12 @@ function spell(schema: unknown, walk: Walk): Spelt {
 
 /** What a schema says by itself, apart from the schemas that it combines. */
 function spellOwn(schema: JsonSchema, walk: Walk): Spelt {
-  if (schema.const !== undefined) return literal(schema.const);
-  if (Array.isArray(schema.enum)) return union(schema.enum.map(literal));
+  const values = schema.const === undefined ? schema.enum : [schema.const];
+  if (Array.isArray(values)) {
+    const spelt = union(values.map(literal));
+    walk.spent += spelt.text.length;
+    return spelt;
+  }
   const implied = schema.properties ? "object" : (schema.items ?? schema.prefixItems) && "array";
   const names = new Set([schema.type ?? implied].flat());
   return union([...names].map((name) => spellNamed(name, schema, walk)));
@@ -86,6 +93,7 @@ function spellObject(schema: JsonSchema, walk: Walk): string {
       comment: isRecord(field) && !walk.compact ? commentFor(field) : undefined,
     }),
   );
+  for (const { key, comment = "" } of fields) walk.spent += key.length + comment.length;
   const others = isRecord(schema.patternProperties) ? true : schema.additionalProperties;
   const othersType = others === false ? undefined : spell(others, walk).text;
   if (fields.length === 0) return othersType ? `Record<string, ${othersType}>` : "{}";
