@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { parse } from "node:path";
-import { type BuildFailure, type BuildOptions, build, stop } from "esbuild";
+import { type BuildFailure, type BuildOptions, type BuildResult, build, stop } from "esbuild";
 import { checkFailed, Failure, formatBytes, MAX } from "#core";
 import type { PackageImport } from "../check/imports.js";
 import { foldersUpFrom } from "../packages.js";
@@ -40,28 +40,39 @@ export async function bundleTool(
   job: BundleJob,
 ): Promise<{ bundle: string; packages: Record<string, string> }> {
   const inputs = new Inputs(job, workingFolder(job));
-  const built = await build({
-    ...OPTIONS,
-    absWorkingDir: inputs.folder,
-    // It makes the bundle strict, and with it esbuild reads no tsconfig.json from the disk.
-    tsconfigRaw: templateText("tsconfig.json"),
-    plugins: [inputs.plugin],
-  }).catch(async (thrown: Partial<BuildFailure>) => {
-    if (thrown.errors) {
-      throw checkFailed(
-        thrown.errors.slice(0, 5).map((error) => describeError(error, job, inputs)),
-      );
-    }
-    // Its process has died, and it starts another only once it is told to stop.
-    await stop();
-    throw thrown;
-  });
+  // A plugin is not told which files a package's `browser` field leaves out, so a first build finds
+  // the ones that go in.
+  const survey = job.imports.length > 0 ? await buildWith(inputs, [], job) : undefined;
+  const built = await buildWith(inputs, Object.keys(survey?.metafile.inputs ?? {}), job);
   const [map, code] = built.outputFiles;
   if (!map || !code || code.contents.length > MAX.bundleBytes) throw tooLarge();
   const files = Object.keys(built.metafile.outputs["bundle.js"]?.inputs ?? {});
   const bundle = portableBundle(code.text, map.text, inputs.portableNames(files));
   if (Buffer.byteLength(bundle) > MAX.bundleBytes) throw tooLarge();
   return { bundle, packages: inputs.packagesOf(files) };
+}
+
+async function buildWith(
+  inputs: Inputs,
+  surveyed: string[],
+  job: BundleJob,
+): Promise<BuildResult<typeof OPTIONS>> {
+  try {
+    return await build({
+      ...OPTIONS,
+      absWorkingDir: inputs.folder,
+      // It makes the bundle strict, and with it esbuild reads no tsconfig.json from the disk.
+      tsconfigRaw: templateText("tsconfig.json"),
+      plugins: [inputs.plugin(surveyed)],
+    });
+  } catch (thrown) {
+    // One unfit package gives an error for each of its files, and the first says it all.
+    const error = (thrown as Partial<BuildFailure>).errors?.[0];
+    if (error) throw checkFailed([describeError(error, job, inputs)]);
+    // Its process has died, and it starts another only once it is told to stop.
+    await stop();
+    throw thrown;
+  }
 }
 
 /** Where packages are looked for from. A tool with none has no use for the user's folders. */

@@ -26,14 +26,16 @@ export function describeError(error: Message, job: BundleJob, inputs: Inputs): D
 
 function packageProblem(text: string, missing: string | undefined): string {
   const instead = "Use a pure-JavaScript package, or this one's build for browsers if it has one.";
-  if (!missing) return `cannot be bundled. ${text}. ${instead}`;
-  if (nodeModuleAdvice(missing)) {
+  if (missing && nodeModuleAdvice(missing)) {
     return `needs Node's ${excerpt(missing)}, which tools do not have. ${instead}`;
   }
-  return `needs ${excerpt(missing)}. ${notInstalled(missing)}`;
+  const lacks = missing && packageNameOf(missing);
+  return lacks
+    ? `needs ${lacks}. ${notInstalled(missing)}`
+    : `cannot be bundled. ${text}. ${instead}`;
 }
 
 function notInstalled(specifier: string): string {
-  const command = `npm install ${packageNameOf(specifier) ?? ""}`.trim();
+  const command = `npm install ${packageNameOf(specifier)}`;
   return `No code is installed for ${excerpt(specifier)}. Run this in the toolbox's folder: ${command}`;
 }

@@ -9,7 +9,8 @@ import type { BundleJob } from "./bundle.js";
  * could have it read any map on the disk, or put other names and lines in a stack trace.
  */
 const NO_SOURCE_MAP = '\n//# sourceMappingURL=data:application/json,{"version":3}\n';
-const CODE = /^(\.[cm]?[jt]sx?)?$/;
+const CODE = /\.[cm]?[jt]sx?$/;
+const NOT_JAVASCRIPT = /\.(node|wasm|css)$/;
 /** How esbuild marks a file that a package's `browser` field leaves out. */
 const DISABLED = "(disabled):";
 
@@ -20,35 +21,38 @@ interface Owner {
 
 /** What may go into a bundle: the tool's two files, from memory, and the files of packages. */
 export class Inputs {
-  readonly plugin: Plugin;
-
   constructor(
-    { source, wrapper }: BundleJob,
+    private readonly job: BundleJob,
     readonly folder: string,
-  ) {
+  ) {}
+
+  /** `surveyed`: the files that are known to go in, whose own source maps are to be ignored. */
+  plugin(surveyed: string[]): Plugin {
+    const { job, folder } = this;
     const [implPath, wrapperPath] = [join(folder, "impl.ts"), join(folder, "tool.ts")];
     const own = new Map([
-      [implPath, source],
-      [wrapperPath, wrapper],
+      [implPath, job.source],
+      [wrapperPath, job.wrapper],
     ]);
-    this.plugin = {
-      name: "toolkiln",
-      setup: (build) => {
-        build.onResolve(
-          { filter: /^(tool\.ts|\.\/impl\.js|std:.*)$/ },
-          ({ path, kind, importer }) => {
-            if (kind === "entry-point") return { path: wrapperPath };
-            if (!own.has(importer)) return undefined;
-            return path === "./impl.js" ? { path: implPath } : { path, external: true };
-          },
-        );
-        build.onLoad({ filter: /./ }, ({ path }) => {
-          const text = own.get(path);
-          if (text === undefined) return this.#loadPackageFile(path);
-          return { contents: text + NO_SOURCE_MAP, loader: "ts", resolveDir: folder };
-        });
-      },
+    const code = new Set(
+      surveyed.filter((file) => CODE.test(file)).map((file) => resolve(folder, file)),
+    );
+    const setup: Plugin["setup"] = (build) => {
+      build.onResolve(
+        { filter: /^(tool\.ts|\.\/impl\.js|std:.*)$/ },
+        ({ path, kind, importer }) => {
+          if (kind === "entry-point") return { path: wrapperPath };
+          if (!own.has(importer)) return undefined;
+          return path === "./impl.js" ? { path: implPath } : { path, external: true };
+        },
+      );
+      build.onLoad({ filter: /./, namespace: "file" }, async ({ path }) => {
+        const text = own.get(path) ?? (code.has(path) ? await readFile(path, "utf8") : undefined);
+        if (text === undefined) return this.#refusalOf(path);
+        return { contents: text + NO_SOURCE_MAP, loader: "default" };
+      });
     };
+    return { name: "toolkiln", setup };
   }
 
   /** The package that holds a file, which is given as esbuild names it. */
@@ -91,13 +95,9 @@ export class Inputs {
     return Object.fromEntries(names.map((name) => [name, versionsOf(name)]));
   }
 
-  async #loadPackageFile(path: string): Promise<OnLoadResult | undefined> {
+  #refusalOf(path: string): OnLoadResult | undefined {
     const refusal = (text: string): OnLoadResult => ({ errors: [{ text }] });
     if (!this.ownerOf(path)) return refusal("It imports a file that is in no package");
-    const extension = extname(path);
-    if (extension === ".json") return undefined;
-    if (!CODE.test(extension)) return refusal(`It imports a ${extension} file, which is not code`);
-    const contents = (await readFile(path, "utf8")) + NO_SOURCE_MAP;
-    return { contents, loader: extension ? "default" : "js" };
+    return NOT_JAVASCRIPT.test(path) ? refusal(`It imports a ${extname(path)} file`) : undefined;
   }
 }

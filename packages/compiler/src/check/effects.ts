@@ -1,10 +1,29 @@
 import ts from "typescript";
-import { excerpt, isRecord, PERMISSION_FOR, type Permissions, type ToolEffect } from "#core";
+import {
+  excerpt,
+  isRecord,
+  PERMISSION_FOR,
+  type Permissions,
+  parsePermissions,
+  type ToolEffect,
+} from "#core";
 import type { Faults } from "./faults.js";
 import type { EffectUse, Uses } from "./uses.js";
 
 /** Effects whose first argument is a name that the permission must list. */
 const NAMED: ToolEffect[] = ["std::env", "std::secret", "std::call"];
+const HOST_OF_URL = /^https?:\/\/([\w.:-]+)([/?#]|$)/;
+
+/** What stands in a suggested permission for what the source does not tell. */
+const BLANKS = {
+  net: "<host>",
+  read: "<folder>",
+  write: "<folder>",
+  exec: "<program>",
+  env: "<name>",
+  secrets: "<name>",
+  tools: "<name>",
+};
 
 /** Holds each use of an effect to its permission, and gives the effects in a fixed order. */
 export function checkEffects(
@@ -54,15 +73,24 @@ function isPermitted(permissions: Permissions, effect: ToolEffect, subject?: str
 function withPermission(given: Permissions, effect: ToolEffect, subject?: string): Permissions {
   const key = PERMISSION_FOR[effect];
   if (key === "llm") return { ...given, llm: true };
-  if (key === "secrets") {
-    const hosts = given.net?.length ? given.net : ["<host>"];
-    return { ...given, secrets: { ...given.secrets, [subject ?? "<name>"]: hosts } };
+  const adding = (entry: string): Permissions =>
+    key === "secrets"
+      ? {
+          ...given,
+          secrets: { ...given.secrets, [entry]: given.net?.length ? given.net : ["<host>"] },
+        }
+      : { ...given, [key]: [...new Set([...(given[key] ?? []), entry])] };
+  const entry = key === "net" ? HOST_OF_URL.exec(subject ?? "")?.[1] : subject;
+  return adding(entry && canBeListed(key === "secrets" ? "env" : key, entry) ? entry : BLANKS[key]);
+}
+
+function canBeListed(key: keyof Permissions, entry: string): boolean {
+  try {
+    parsePermissions({ [key]: [entry] }, "permissions");
+    return true;
+  } catch {
+    return false;
   }
-  const blank = { net: "host", read: "folder", write: "folder", exec: "program" };
-  const entry =
-    key === "net" ? /^https?:\/\/([\w.:-]+)([/?#]|$)/.exec(subject ?? "")?.[1] : subject;
-  const added = entry ?? `<${key === "env" || key === "tools" ? "name" : blank[key]}>`;
-  return { ...given, [key]: [...new Set([...(given[key] ?? []), added])] };
 }
 
 /** A literal as a person would type it. */

@@ -21,7 +21,8 @@ export class Faults {
 
   /** The first fault at a spot stands, so Toolkiln's advice is added before TypeScript's. */
   add(spot: Spot | undefined, message: string): void {
-    const offset = typeof spot === "object" ? spot.getStart(this.file) : spot;
+    if (typeof spot === "object" && spot.getSourceFile() !== this.file) spot = undefined;
+    const offset = typeof spot === "object" ? spot.getStart() : spot;
     if (offset !== undefined && this.#offsets.has(offset)) return;
     this.#offsets.add(offset);
     this.#found.push({ offset, message });

@@ -43,5 +43,14 @@ function syntaxFault(node: ts.Node): string | undefined {
   if (awaits && !ts.findAncestor(node, ts.isFunctionLike)) {
     return "A tool cannot await at its top level. Move this inside run.";
   }
+  if (ts.isRegularExpressionLiteral(node) && needsNewerNode(node.text)) {
+    return "Not every supported Node takes inline flags, or a group name used twice, in a regular expression. Do without.";
+  }
   return undefined;
+}
+
+function needsNewerNode(pattern: string): boolean {
+  const bare = pattern.replace(/\\./g, "_").replace(/\[[^\]]*\]/g, "_");
+  const names = bare.match(/\(\?<[^=!>]+>/g) ?? [];
+  return /\(\?[ims-]+:/.test(bare) || new Set(names).size < names.length;
 }

@@ -16,9 +16,14 @@ import { withNotes } from "./notes.js";
 import { fieldPlace, itemPlace, type Place, type Reading, refuse } from "./reading.js";
 import { mayBeAbsent, presentShapeOf, shapeOf } from "./shape.js";
 
+const NUMERAL = String.raw`^-?\d+(\.\d+)?$`;
+
+/** ajv skips a field with the first name, and never misses one with the second. */
+const UNCHECKABLE_NAMES = ["__proto__", ""];
+
 export function arrayShape(item: ts.Type, place: Place, reading: Reading): BaseType {
   const inside = itemPlace(place);
-  return new ArrayType(withNotes(shapeOf(item, inside, reading), undefined, inside, reading));
+  return new ArrayType(withNotes(shapeOf(item, inside, reading), [], inside, reading));
 }
 
 export function tupleShape(type: ts.TupleTypeReference, place: Place, reading: Reading): BaseType {
@@ -68,15 +73,13 @@ export function objectShape(type: ts.Type, place: Place, reading: Reading): Base
   return new AnnotatedType(new ObjectType(id, [], fields, others ?? open), extra, false);
 }
 
-const NUMERAL = String.raw`^-?\d+(\.\d+)?$`;
-
 function fieldShape(field: ts.Symbol, parent: Place, reading: Reading): ObjectProperty[] {
   const { role, faults } = reading;
   const type = reading.unit.checker.getTypeOfSymbol(field);
   const place = fieldPlace(field, parent, reading);
   if (type.flags & ts.TypeFlags.Undefined || isUnserialized(field, role)) return [];
-  if (field.name === "__proto__") {
-    if (role === "request") refuse(place, "is a name that JavaScript keeps. Rename it.", reading);
+  if (UNCHECKABLE_NAMES.includes(field.name)) {
+    if (role === "request") refuse(place, "is a name that cannot be checked. Rename it.", reading);
     return [];
   }
   const optional = Boolean(field.flags & ts.SymbolFlags.Optional) || mayBeAbsent(type);
@@ -85,12 +88,7 @@ function fieldShape(field: ts.Symbol, parent: Place, reading: Reading): ObjectPr
   // A result's `unknown` may be undefined, and its optional fields may never be set.
   const vague = role === "result" && shape instanceof AnyType;
   if (role === "result" && optional) faults.length = before;
-  const noted = withNotes(
-    shape,
-    place.node === parent.node ? undefined : place.node,
-    place,
-    reading,
-  );
+  const noted = withNotes(shape, place.node === parent.node ? [] : [place.node], place, reading);
   // The generator takes one pair of quotes off a name.
   return [new ObjectProperty(`"${field.name}"`, noted, !optional && !vague)];
 }

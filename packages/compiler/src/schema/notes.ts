@@ -12,18 +12,17 @@ const TAG_START = new RegExp(
 );
 
 /**
- * Adds what the comments say: those on the types that `place` names, then the one on `declaration`.
+ * Adds what the comments say: those on the types that `place` names, then those on `commented`.
  * A result takes descriptions only, since nothing would hold the tool to a constraint.
  */
 export function withNotes(
   shape: BaseType,
-  declaration: ts.Node | undefined,
+  commented: ts.Node[],
   place: Place,
   reading: Reading,
 ): BaseType {
   const notes: JsonSchema = {};
-  const declarations = [...namedBy(place.written, reading), ...(declaration ? [declaration] : [])];
-  for (const node of declarations) {
+  for (const node of [...namedBy(place.written, reading), ...commented]) {
     const parts = (docComment(node) ?? "").split(TAG_START).map((part) => part.trim());
     const isTag = (part: string): boolean => /^@\w/.test(part);
     const description = parts.find((part) => part && !isTag(part));

@@ -3,6 +3,7 @@ import type { JsonSchema } from "#core";
 import type { Unit } from "../check/compiler.js";
 import type { Subject } from "../check/exports.js";
 import type { Faults } from "../check/faults.js";
+import { withNotes } from "./notes.js";
 import { type Reading, type Role, rootPlace } from "./reading.js";
 import { shapeOf } from "./shape.js";
 
@@ -32,7 +33,11 @@ export function schemaOf(role: Role, subject: Subject, unit: Unit, faults: Fault
     definitions: new Map(),
     parts: 0,
   };
-  const root = reading.format(shapeOf(subject.type, rootPlace(subject.node, reading), reading));
+  const place = rootPlace(subject.node, reading);
+  // The comment on a result's declaration is about `run`.
+  const commented = role === "request" ? [subject.node, place.written ?? []].flat() : [];
+  const shape = withNotes(shapeOf(subject.type, place, reading), commented, place, reading);
+  const root = reading.format(shape);
   for (const { node, message } of reading.faults) faults.add(node, message);
   const definitions = [...reading.definitions].map(([name, shape]) => [
     name,

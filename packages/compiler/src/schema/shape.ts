@@ -24,15 +24,12 @@ const MOST_PARTS = 5000;
 
 /** The JSON values that a type stands for. */
 export function shapeOf(type: ts.Type, place: Place, reading: Reading): BaseType {
-  const { role, ancestors, names, definitions } = reading;
-  if (ancestors.includes(type) || names.has(type)) return referenceTo(type, reading);
-  if (ancestors.length > MOST_NESTING || ++reading.parts > MOST_PARTS) {
-    if (role === "result") return new AnyType();
-    const whole = { ...place, path: "The request type" };
-    reading.parts = Number.POSITIVE_INFINITY;
-    if (reading.faults.length > 0) return new AnyType();
-    return refuse(whole, "is too large or too deeply nested for a schema. Simplify it.", reading);
-  }
+  const { ancestors, names, definitions } = reading;
+  // An array in a cycle has no name of its own to give, and the type of its items will recur too.
+  const nameable = type.aliasSymbol || !reading.unit.checker.isArrayType(type);
+  if (nameable && (ancestors.includes(type) || names.has(type))) return referenceTo(type, reading);
+  if (ancestors.length > MOST_NESTING || ++reading.parts > MOST_PARTS)
+    return cutShort(place, reading);
   ancestors.push(type);
   const shape = unnamedShapeOf(type, place, reading);
   ancestors.pop();
@@ -41,6 +38,14 @@ export function shapeOf(type: ts.Type, place: Place, reading: Reading): BaseType
   definitions.set(name, shape);
   // Clients of a schema want to see what its root is, without following a reference.
   return ancestors.length === 0 ? shape : referenceTo(type, reading);
+}
+
+/** A result's schema only gets looser. A request's is refused, once, and the walk ends. */
+function cutShort(place: Place, reading: Reading): BaseType {
+  if (reading.role === "result" || reading.parts === Number.POSITIVE_INFINITY) return new AnyType();
+  reading.parts = Number.POSITIVE_INFINITY;
+  const problem = "is too large or too deeply nested for a schema. Simplify it.";
+  return refuse({ ...place, path: "The request type" }, problem, reading);
 }
 
 /** The shape of a field or an item that may be left out, less the `undefined` in its type. */

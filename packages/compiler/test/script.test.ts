@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { compileScript } from "#compiler";
+import { faultsOf, runInSandbox, surroundings } from "./support.js";
+
+const script = (source) => compileScript({ source, ...surroundings });
+
+test.each([
+  "",
+  'import { call } from "std:tools";\n',
+  "// Sums.\nimport {call} from 'std:tools'\n",
+])("a script that starts with %j names the tools it calls, and runs", async (start) => {
+  const { bundle, tools } = await script(`${start}const found = await call("lookUp", {});
+      return [found, await call("add", { a: 1, b: 2 })]; // both`);
+  expect(tools).toEqual(["add", "lookUp"]);
+  expect(await runInSandbox(bundle, {}, async () => 3)).toEqual({ ok: true, value: [3, 3] });
+});
+
+test("faults and stack traces have the lines that the model wrote", async () => {
+  const source = 'const a: string = 1;\n\nreturn call("add", { a, b: 1 });';
+  expect(await faultsOf(script(source))).toMatchObject([
+    { line: 1, column: 7, text: "const a: string = 1;" },
+    { line: 3, column: 22 },
+  ]);
+  const { bundle } = await script('import { call } from "std:tools";\n\nthrow new Error("no");');
+  expect((await runInSandbox(bundle)).error.details.stack).toContain("impl.ts:3:7");
+});
+
+test.each([
+  ['return call("subtract", {});', /no tool named "subtract"/],
+  ['const name = String("add"); return call(name, {});', /in the call itself/],
+  ['return (await fetch("https://x.com")).status;', /cannot use fetch/],
+  ['import { readFile } from "std:fs";\nreturn readFile("a");', /can import nothing/],
+  ['return import("std:fs");', /cannot import\(\)/],
+  ["return 1; } export function other() {", /closes nothing/],
+  ["// @ts-ignore\nreturn missing;", /@ts-ignore/],
+  ["return new Set([1]);", /result has the type Set/],
+])("a script may not be %j", async (source, message) => {
+  expect((await faultsOf(script(source)))[0].message).toMatch(message);
+});
