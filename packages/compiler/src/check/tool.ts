@@ -1,12 +1,5 @@
-import {
-  type CallSchemas,
-  checkFailed,
-  type JsonSchema,
-  own,
-  type Permissions,
-  type ToolEffect,
-  typeText,
-} from "#core";
+import { type CallSchemas, checkFailed, type JsonSchema, own, typeText } from "#core";
+import type { Compiled } from "../compile-tool.js";
 import { unify } from "../schema/same-type.js";
 import { NO_FIELDS, schemaOf } from "../schema/schema.js";
 import { type Compiler, parse, type Unit } from "./compiler.js";
@@ -26,15 +19,8 @@ export interface ToolJob {
   calls: Record<string, CallSchemas>;
 }
 
-export interface CheckedTool {
-  request: string;
-  requestSchema: JsonSchema;
-  resultSchema: JsonSchema;
-  signature: string;
-  docstring?: string;
-  effects: ToolEffect[];
-  permissions: Permissions;
-  random: boolean;
+/** What the check can tell by itself, and the imports that the bundle must follow. */
+export interface CheckedTool extends Omit<Compiled, "files" | "packages" | "calls"> {
   imports: PackageImport[];
 }
 
