@@ -34,6 +34,7 @@ export function buildProgram(perform: Perform): Command {
   const program = new Command("toolkiln")
     .description(description)
     .version(version)
+    .helpCommand(false)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(visible(text)) })
     .showHelpAfterError("Add --help to see how it is used.")

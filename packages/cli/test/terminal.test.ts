@@ -117,6 +117,20 @@ test("escape sequences and direction marks are shown, not obeyed", async () => {
     expect(person.raw()).not.toContain(obeyed);
 });
 
+test("long text wraps beside its margin, where it cannot pass for a fact", async () => {
+  const padding = "x".repeat(107);
+  const person = writing(
+    testToolbox(),
+    `${sourceOf("n")}// ${padding} tail\n`,
+    "-p",
+    `${padding}Effects none`,
+  );
+  const rows = (await person.sees(MENU)).split("\r\n");
+  expect(rows.filter((row) => row.startsWith("Effects"))).toHaveLength(1);
+  expect(rows).toContain(`${" ".repeat(13)}Effects none`);
+  expect(rows.filter((row) => row.includes("xx") && row.length > 120)).toEqual([]);
+});
+
 test("a new version marks the permissions that it adds, and CRLF is no change", async () => {
   const box = testToolbox();
   const source = (hosts) =>

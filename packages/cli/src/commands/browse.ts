@@ -1,6 +1,6 @@
 import { plural, type ToolEntry, unwrap } from "#core";
 import { readSource } from "#store";
-import { labelled, loadScreens, visible } from "#toolkiln";
+import { loadScreens, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import { ENV_FILE, flag, MODEL_FLAGS, number, TRUST_FLAGS } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
@@ -49,7 +49,7 @@ export const show: CommandSpec = {
   examples: ["toolkiln show slugify"],
 
   async run({ toolbox }: Invocation, name: string) {
-    const { limitsView, powersView, sourceView } = await loadScreens();
+    const { labelled, limitsView, powersView, sourceView } = await loadScreens();
     const entry = unwrap(await toolbox.getTool(name));
     const source = await readSource(entry.dir);
     const { meta, broken } = entry;

@@ -1,7 +1,7 @@
 import { attempt, type Options, plural, type ToolkilnError, unwrap } from "#core";
 import { describeSandbox } from "#sandbox";
 import { Host } from "#toolbox";
-import { labelled, type Toolbox, temporaryToolbox, visible } from "#toolkiln";
+import { loadScreens, type Toolbox, temporaryToolbox, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import { ENV_FILE, MODEL_FLAGS } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
@@ -27,6 +27,7 @@ export const doctor: CommandSpec = {
       Toolbox: await examine(() => contents(toolbox, options)),
       Model: await examine(() => model(options)),
     };
+    const { labelled } = await loadScreens();
     const marks = { ok: paint.green("✓"), warning: paint.yellow("!"), failed: paint.red("✗") };
     const all = Object.entries(findings);
     const lines = all.flatMap(([label, { status, detail }]) =>

@@ -1,6 +1,6 @@
 import { approve, type Decision, type Interrupt, invalidArgument, reject, unwrap } from "#core";
 import type { Draft } from "#toolbox";
-import { labelled, loadScreens, oneLine, visible } from "#toolkiln";
+import { loadScreens, oneLine, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import { type Flags, flag, GUARD_FLAGS, MODEL_FLAGS } from "../flags/flags.js";
 import { readExamples } from "../flags/input.js";
@@ -117,7 +117,7 @@ async function waitingReport(draft: Draft): Promise<Report> {
 }
 
 async function draftView({ interrupt, feedback }: Draft): Promise<string[]> {
-  const { proposalView } = await loadScreens();
+  const { labelled, proposalView } = await loadScreens();
   const hasCode =
     interrupt.effect === "std::toolbox::review" || interrupt.effect === "std::toolbox::save";
   return [

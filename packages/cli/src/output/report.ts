@@ -32,9 +32,7 @@ export function table(heading: string[], rows: string[][]): string[] {
   const widths = heading
     .slice(0, -1)
     .map((_, column) => all.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0) + 2);
-  const room =
-    (process.stdout.columns || Number.POSITIVE_INFINITY) -
-    widths.reduce((sum, width) => sum + width, 0);
+  const room = paint.columns - widths.reduce((sum, width) => sum + width, 0);
   return all.map((row, index) => {
     const cells = row.map((cell, column) =>
       column < widths.length ? cell.padEnd(widths[column] ?? 0) : oneLine(cell, Math.max(room, 20)),

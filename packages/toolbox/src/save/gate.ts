@@ -35,9 +35,10 @@ export async function examine(
   const { name } = brief;
   host.emit({ type: "step", name, step: "check" });
   const candidate = await buildCandidate(host, brief, source);
-  if (cases.length > 0) host.emit({ type: "step", name, step: "test" });
+  const testable = cases.length > 0 && candidate.manifest.effects.length === 0;
+  if (testable) host.emit({ type: "step", name, step: "test" });
   const report = await testCandidate(host, candidate, cases);
-  if (cases.length > 0) host.emit({ type: "tested", name, report });
+  if (testable) host.emit({ type: "tested", name, report });
   assertPassed(name, report);
   return propose(host, brief, candidate, report);
 }

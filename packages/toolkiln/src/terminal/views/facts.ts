@@ -10,7 +10,8 @@ import {
   type TestReport,
 } from "#core";
 import { describeFailedCase } from "#toolbox";
-import { labelled, oneLine, type Paint, visible } from "./text.js";
+import { labelled } from "./layout.js";
+import { oneLine, type Paint, visible } from "./text.js";
 
 type Powers = Pick<Manifest, "effects" | "permissions" | "packages" | "reach">;
 
@@ -54,7 +55,7 @@ export function testsView(paint: Paint, { passed, failed, notRun, cases }: TestR
 function caseLine(paint: Paint, result: CaseResult): string {
   if (result.status === "failed") return `${paint.red("✗")} ${oneLine(describeFailedCase(result))}`;
   const mark = result.status === "passed" ? paint.green("✓") : paint.dim("·");
-  return `${mark} ${oneLine(result.name, 64)}`;
+  return `${mark} ${oneLine(result.name, 200)}`;
 }
 
 function describeReached([name, { permissions, external }]: [string, Reached]): string {

@@ -8,8 +8,9 @@ import {
 } from "#core";
 import { describeAnswer } from "#toolbox";
 import { limitsView, powersView, testsView } from "./facts.js";
+import { labelled } from "./layout.js";
 import { diffView, sourceView } from "./source.js";
-import { labelled, oneLine, type Paint, visible } from "./text.js";
+import { oneLine, type Paint, visible } from "./text.js";
 
 /** The review and save screen. The facts come last, so that they stand next to the question. */
 export function proposalView(paint: Paint, proposal: Proposal & Partial<Review>): string[] {

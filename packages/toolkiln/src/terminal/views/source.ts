@@ -1,6 +1,7 @@
 import { structuredPatch } from "diff";
 import tokens, { type Token } from "js-tokens";
 import { normalizeText } from "#core";
+import { wrapped } from "./layout.js";
 import { type Paint, visible } from "./text.js";
 
 const KEYWORDS = new Set(
@@ -9,10 +10,19 @@ const KEYWORDS = new Set(
   switch this throw true try type typeof undefined var void while yield`.split(/\s+/),
 );
 
+interface Row {
+  number: number | string;
+  /** `+`, `-` or a space. */
+  mark: string;
+  line: string;
+}
+
 /** A source, highlighted, with line numbers. */
 export function sourceView(paint: Paint, source: string): string[] {
   const lines = highlightedLines(paint, source);
-  return lines.map((line, index) => `${gutter(paint, index + 1, lines.length)} ${line}`);
+  return lines.flatMap((line, index) =>
+    rowsOf(paint, { number: index + 1, mark: " ", line }, lines.length),
+  );
 }
 
 /** What changed between two sources, numbered by the new one's lines. */
@@ -26,21 +36,23 @@ export function diffView(paint: Paint, previous: string, source: string): string
   const lines = highlightedLines(paint, after);
   return patch.hunks.flatMap((hunk, index) => {
     let next = hunk.newStart;
-    const shown = hunk.lines.map((line) => {
-      if (line.startsWith("-"))
-        return `${gutter(paint, "", lines.length)}${paint.red(visible(line))}`;
+    const rows = hunk.lines.map((marked): Row => {
+      const [mark, line] = [marked.charAt(0), visible(marked.slice(1))];
+      if (mark === "-") return { number: "", mark: paint.red(mark), line: paint.red(line) };
       const number = next++;
-      const text = line.startsWith("+")
-        ? paint.green(visible(line))
-        : ` ${lines[number - 1] ?? ""}`;
-      return `${gutter(paint, number, lines.length)}${text}`;
+      if (mark === "+") return { number, mark: paint.green(mark), line: paint.green(line) };
+      return { number, mark, line: lines[number - 1] ?? "" };
     });
-    return index === 0 ? shown : [gutter(paint, "⋮", lines.length), ...shown];
+    const gap = index === 0 ? [] : [{ number: "⋮", mark: " ", line: "" }];
+    return [...gap, ...rows].flatMap((row) => rowsOf(paint, row, lines.length));
   });
 }
 
-function gutter(paint: Paint, number: number | string, last: number): string {
-  return paint.dim(`${String(number).padStart(String(last).length + 1)} │`);
+function rowsOf(paint: Paint, { number, mark, line }: Row, last: number): string[] {
+  const width = String(last).length + 1;
+  const gutter = (index: number): string =>
+    paint.dim(`${String(index === 0 ? number : "").padStart(width)} │`);
+  return wrapped(paint, line, width + 3).map((part, index) => gutter(index) + mark + part);
 }
 
 function highlightedLines(paint: Paint, source: string): string[] {

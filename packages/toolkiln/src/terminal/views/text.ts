@@ -1,12 +1,12 @@
 import colors from "picocolors";
 
-export type Paint = ReturnType<typeof colors.createColors>;
+/** The colours and the width of wherever text is going. */
+export type Paint = ReturnType<typeof colors.createColors> & { columns: number };
 
-/** Colours for a terminal, and none for a pipe or under NO_COLOR. */
-export function paintFor(stream: { isTTY?: boolean }): Paint {
-  return colors.createColors(
-    Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb",
-  );
+/** A pipe gets no colours and no limit on width. NO_COLOR is honoured. */
+export function paintFor({ isTTY = false, columns }: { isTTY?: boolean; columns?: number }): Paint {
+  const coloured = isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return { ...colors.createColors(coloured), columns: columns || Number.POSITIVE_INFINITY };
 }
 
 /** What a terminal would obey or hide: controls, direction marks, invisible letters. Not emoji's selector. */
@@ -23,14 +23,4 @@ export function visible(text: string): string {
 export function oneLine(text: string, width = Number.POSITIVE_INFINITY): string {
   const letters = [...visible(text.trim().replace(/\s*\n\s*|\t/g, " "))];
   return letters.length > width ? `${letters.slice(0, width - 1).join("")}…` : letters.join("");
-}
-
-/** Lines beside a label. Later lines are indented, so that none can pass for a label of its own. */
-export function labelled(paint: Paint, label: string, lines: readonly string[]): string[] {
-  const width = 13;
-  return lines
-    .flatMap((line) => line.split("\n"))
-    .map(
-      (line, index) => (index === 0 ? paint.bold(label.padEnd(width)) : " ".repeat(width)) + line,
-    );
 }
