@@ -1,13 +1,49 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { save } from "./toolbox.js";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { afterAll, beforeAll } from "vitest";
+import { temporaryToolbox } from "#toolkiln";
+import { errorOf, okValue, save } from "./toolbox.js";
 
-/** Saves each tool of a starter pack, as a user's own tool would be. */
-export async function installPack(toolbox, pack) {
-  const dir = join(import.meta.dirname, "../../toolbox-template/packs", pack);
-  for (const entry of readdirSync(dir, { withFileTypes: true })) {
-    if (!entry.isDirectory()) continue;
-    const read = (file) => readFileSync(join(dir, entry.name, file), "utf8");
-    await save(toolbox, entry.name, read("impl.ts"), JSON.parse(read("tool.json")));
+const ROOT = join(import.meta.dirname, "../..");
+export const PACKS = join(ROOT, "toolbox-template/packs");
+
+/** The npm packages that a pack asks for, with their versions. */
+export function packagesOf(pack) {
+  return JSON.parse(readFileSync(join(PACKS, pack, "pack.json"), "utf8")).packages ?? {};
+}
+
+/** Lets a toolbox see a pack's packages, and no others, without a registry. */
+export function linkPackages({ dir }, pack) {
+  for (const name of Object.keys(packagesOf(pack))) {
+    const link = join(dir, "node_modules", name);
+    mkdirSync(dirname(link), { recursive: true });
+    if (!existsSync(link)) symlinkSync(join(ROOT, "node_modules", name), link, "junction");
   }
+}
+
+/** Saves each tool of a starter pack, as a user's own tool would be. `edit` may change its source. */
+export async function installPack(toolbox, pack, edit = (source) => source) {
+  linkPackages(toolbox, pack);
+  for (const entry of readdirSync(join(PACKS, pack), { withFileTypes: true })) {
+    if (!entry.isDirectory()) continue;
+    const read = (file) => readFileSync(join(PACKS, pack, entry.name, file), "utf8");
+    await save(toolbox, entry.name, edit(read("impl.ts")), JSON.parse(read("tool.json")));
+  }
+}
+
+/** A toolbox that has a pack for as long as the file's tests run. */
+export function packToolbox(pack, { edit, ...options } = {}) {
+  const toolbox = temporaryToolbox(options);
+  beforeAll(() => installPack(toolbox, pack, edit));
+  afterAll(() => toolbox.close());
+  return toolbox;
+}
+
+/** Runs one tool: `value` gives what it must return, and `fault` the message that it must fail with. */
+export function caller(toolbox, tool, options = {}) {
+  const run = (request) => toolbox.runTool(tool, request, options);
+  return {
+    value: async (request) => okValue(await run(request)),
+    fault: async (request, code = "tool_error") => errorOf(await run(request), code).message,
+  };
 }
