@@ -12,7 +12,10 @@ export interface Job {
   signal?: AbortSignal;
   /** The job queues while this many runs are going. Default: 32. */
   maxWorkers?: number;
-  /** Set for a nested call. It never queues, and its waits for handlers stop the caller's clock. */
+  /**
+   * Set for a nested call. It goes ahead of the queue, whatever `maxWorkers` is, and while its
+   * clock stands still for a handler, so does the caller's.
+   */
   caller?: EffectCall;
   /** For tests: the tool's clock always reads this instant, and its time zone is UTC. */
   pinnedTime?: number;

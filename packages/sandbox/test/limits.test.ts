@@ -51,8 +51,17 @@ describe("memory", () => {
     "for (;;) setTimeout(() => {}, 1e6)",
     "const a = []; const s = new Intl.Segmenter(), t = 'x'.repeat(1e6); for (;;) a.push(s.segment(t))",
   ])("runs out for: %s", async (body) => {
-    const outcome = await runAmongOthers(`console.log("before"); ${body}`, { maxMemory: 32 });
+    const outcome = await runAmongOthers(body, { maxMemory: 32 });
     expect(errorOf(outcome)).toMatchObject({ code: "memory_limit", details: { maxMemory: 32 } });
+  });
+
+  test("running out keeps the logs", async () => {
+    const body = "console.log('before'); const a = []; for (;;) a.push([a.length])";
+    const outcome = await runBody(body, { maxMemory: 8 });
+    expect(outcome).toMatchObject({
+      result: { error: { code: "memory_limit" } },
+      logs: ["before"],
+    });
   });
 
   test.each([

@@ -1,7 +1,16 @@
 import { availableParallelism } from "node:os";
 import { beforeEach, expect, test, vi } from "vitest";
 import { retireIdleWorkers, runBundle, warmUp, workerPids } from "#sandbox";
-import { bundleOf, errorOf, eventually, isAlive, jobOf, sleep, valueFrom } from "./tools.js";
+import {
+  bundleOf,
+  errorOf,
+  eventually,
+  isAlive,
+  jobOf,
+  runBody,
+  sleep,
+  valueFrom,
+} from "./tools.js";
 
 const echo = await bundleOf("export const run = (request) => request;");
 const asker = await bundleOf(
@@ -60,6 +69,26 @@ test("the pool grows past the cores for runs that wait, and shrinks again", asyn
   await eventually(() => expect(workerPids()).toHaveLength(1));
 });
 
+test("it grows for runs that compute too", async () => {
+  const count = availableParallelism() + 1;
+  const controller = new AbortController();
+  const onStart = vi.fn();
+  const settings = { signal: controller.signal, onStart, maxWorkers: count };
+  const runs = Array.from({ length: count }, () => runBody("for (;;);", settings));
+  await eventually(() => expect(onStart).toHaveBeenCalledTimes(count));
+  controller.abort();
+  await Promise.all(runs);
+});
+
+test("it does not grow for short runs, however slow the host is", async () => {
+  const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60);
+  const count = availableParallelism() + 20;
+  await Promise.all(
+    Array.from({ length: count }, () => runBundle(jobOf(echo, { onStart: stall }))),
+  );
+  expect(workerPids().length).toBeLessThanOrEqual(availableParallelism());
+});
+
 test("a job queues off the clock, can be aborted there, and holds up no freer one", async () => {
   const first = heldRun({ maxWorkers: 1 });
   await first.started();
@@ -81,6 +110,14 @@ test("a nested call never queues", async () => {
   const effects = (caller) => valueFrom("return 'inner'", { caller, maxWorkers: 1 });
   const { result } = await runBundle(jobOf(asker, { effects, maxWorkers: 1 }));
   expect(result).toEqual({ ok: true, value: "inner" });
+});
+
+test("many nested calls at once do not start a worker each", async () => {
+  const effects = async (caller) => (await runBundle(jobOf(echo, { caller, request: 1 }))).result;
+  const body = `const { call } = require("std:tools");
+    return (await Promise.all(Array(64).fill("a").map(call))).filter(({ ok }) => ok).length`;
+  expect(await valueFrom(body, { effects })).toBe(64);
+  expect(workerPids().length).toBeLessThan(availableParallelism() + 16);
 });
 
 test("a killed worker fails only its own run", async () => {

@@ -1,9 +1,9 @@
 import type { Ending } from "../protocol/messages.js";
 import { send } from "./channel.js";
-import { isBloated, watchMemory } from "./memory-watch.js";
 import type { Realm } from "./realm.js";
 import type { Bundle } from "./scripts.js";
 import { rejected } from "./thrown.js";
+import { isBloated, watchRun } from "./watchdog.js";
 
 /** How long a tool may go on computing after its run has ended, before it costs the worker. */
 const GRACE_MS = 250;
@@ -26,7 +26,7 @@ export class Session {
     private readonly realm: Realm,
     private readonly onDone: () => void,
   ) {
-    this.stopWatching = watchMemory(realm.heap.maxMemory, () =>
+    this.stopWatching = watchRun(realm.heap.maxMemory, () =>
       this.abandon({ kind: "out_of_memory" }),
     );
   }

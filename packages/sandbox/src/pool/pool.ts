@@ -4,22 +4,23 @@ import { bootFailure } from "../run/outcome.js";
 import { type Claim, Queue } from "./queue.js";
 import { Worker } from "./worker.js";
 
-/** A run that has lasted this long is waiting or long, and no longer counts as taking a core. */
-const LONG_RUN_MS = 50;
+/** How often a queue is looked at again, in case a run has begun to linger. */
+const GROWTH_MS = 25;
 const BOOT_PATIENCE_MS = 60_000;
 /** How long a worker may be idle: the last one, and any other. */
 const IDLE_MS = { last: 60_000, spare: 5000 };
 const SWEEP_MS = 1000;
 
+const cores = availableParallelism();
 const queue = new Queue();
 const booting = new Set<Worker>();
-/** With the time at which each became so. The idle one at the end is the warmest. */
+/** The one at the end is the warmest. */
 const idle: { worker: Worker; since: number }[] = [];
-const busy = new Map<Worker, number>();
+const busy = new Set<Worker>();
 const dying = new Set<Worker>();
 let growthTimer: NodeJS.Timeout | undefined;
 let sweepTimer: NodeJS.Timeout | undefined;
-let cores: number | undefined;
+let lastLingered = 0;
 
 export function claimWorker(claim: Claim): void {
   queue.add(claim);
@@ -33,7 +34,8 @@ export function withdrawClaim(claim: Claim): void {
 
 export function returnWorker(worker: Worker, reusable: boolean): void {
   busy.delete(worker);
-  if (reusable) rest(worker);
+  if (worker.owner?.lingering) lastLingered = performance.now();
+  if (reusable && !isOvergrown()) rest(worker);
   else retire(worker);
   dispatch();
 }
@@ -52,7 +54,7 @@ export async function retireIdleWorkers(): Promise<void> {
 }
 
 export function workerPids(): number[] {
-  const workers = [...booting, ...idle.map(({ worker }) => worker), ...busy.keys()];
+  const workers = [...booting, ...idle.map(({ worker }) => worker), ...busy];
   return workers.flatMap(({ pid }) => pid ?? []);
 }
 
@@ -61,7 +63,7 @@ function dispatch(): void {
     const claim = queue.take(busy.size);
     if (!claim) break;
     const { worker } = idle.pop() as { worker: Worker };
-    busy.set(worker, performance.now());
+    busy.add(worker);
     worker.hold(true);
     claim.grant(worker);
   }
@@ -70,18 +72,23 @@ function dispatch(): void {
     growthTimer = undefined;
   } else {
     // This timer is also what keeps the host alive while a job waits for a worker to boot.
-    growthTimer ??= setInterval(dispatch, LONG_RUN_MS / 2);
+    growthTimer ??= setInterval(dispatch, GROWTH_MS);
     for (let count = workersWanted(); count > 0; count--) boot();
   }
 }
 
-/** One for each nested call, and one for each core that no short run is using. */
+/** One for each core that no short run is using. */
 function workersWanted(): number {
-  cores ??= availableParallelism();
-  const recently = performance.now() - LONG_RUN_MS;
-  const short = [...busy.values()].filter((since) => since > recently).length;
-  const wanted = Math.min(queue.startable(busy.size), cores - short);
-  return Math.max(wanted, queue.nested) - booting.size;
+  return Math.min(queue.startable(busy.size), cores - shortRuns()) - booting.size;
+}
+
+/** A stream of short runs would never leave idle the workers that lingering ones once needed. */
+function isOvergrown(): boolean {
+  return performance.now() - lastLingered > IDLE_MS.spare && shortRuns() >= cores;
+}
+
+function shortRuns(): number {
+  return [...busy].filter(({ owner }) => !owner?.lingering).length;
 }
 
 /** A worker that cannot start fails one job, so a broken installation is never retried for ever. */

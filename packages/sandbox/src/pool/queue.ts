@@ -22,10 +22,6 @@ export class Queue {
     return this.lanes.size === 0;
   }
 
-  get nested(): number {
-    return this.lanes.get(Number.POSITIVE_INFINITY)?.size ?? 0;
-  }
-
   add(claim: Claim): void {
     const lane = this.lanes.get(claim.maxWorkers) ?? new Map<Claim, number>();
     const rank = Number.isFinite(claim.maxWorkers) ? ++this.arrivals : 0;

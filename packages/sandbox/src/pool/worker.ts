@@ -14,6 +14,8 @@ export interface Death {
 
 /** Whoever has the worker: the pool, or a run. */
 export interface Owner {
+  /** Set by a run that is waiting or long, and so should not hold up the queue. */
+  readonly lingering?: boolean;
   receive(frame: Frame<ToHost>): void;
   lose(death: Death): void;
 }

@@ -44,6 +44,8 @@ export type ToHost =
   | { type: "cancel"; id: number }
   /** The tool has stopped to wait, or has gone on. A run starts busy. */
   | { type: "activity"; idle: boolean }
+  /** The run has used `LINGER_MS` of processor time. */
+  | { type: "long" }
   /** The result, if the tool returned one. */
   | { type: "end"; ending: Ending; reusable: boolean };
 
@@ -58,6 +60,12 @@ export type Ending =
   | { kind: "too_large"; what: string; problem: string }
   | { kind: "too_many_effects" }
   | { kind: "out_of_memory" };
+
+/**
+ * A run lingers once it has computed, or waited, for this long. Its age would not do: on a loaded
+ * machine every run looks old, and a pool that grew for that would add to the load.
+ */
+export const LINGER_MS = 50;
 
 /** The most effects that a run has with the host. Others wait in the tool's own memory. */
 export const MOST_OPEN_EFFECTS = 64;

@@ -7,7 +7,8 @@ export class Clock {
   private since: number | undefined;
   private deadline?: NodeJS.Timeout;
   private waits = 0;
-  private idle = false;
+  private idleSince: number | undefined;
+  private idleBefore = 0;
   private stopped = false;
   private restartCaller?: () => void;
 
@@ -19,8 +20,15 @@ export class Clock {
     this.resume();
   }
 
+  /** The milliseconds for which the tool has been idle, on the clock or off it. */
+  get waited(): number {
+    const now = performance.now();
+    return this.idleBefore + now - (this.idleSince ?? now);
+  }
+
   setIdle(idle: boolean): void {
-    this.idle = idle;
+    this.idleBefore = this.waited;
+    this.idleSince = idle ? performance.now() : undefined;
     this.update();
   }
 
@@ -44,7 +52,7 @@ export class Clock {
   }
 
   private update(): void {
-    const shouldRun = this.waits === 0 || !this.idle;
+    const shouldRun = this.waits === 0 || this.idleSince === undefined;
     if (this.stopped || shouldRun === (this.since !== undefined)) return;
     if (shouldRun) {
       this.restartCaller?.();

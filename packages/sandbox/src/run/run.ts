@@ -3,7 +3,7 @@ import type { Job, Outcome } from "../job.js";
 import { returnWorker } from "../pool/pool.js";
 import type { Death, Owner, Worker } from "../pool/worker.js";
 import type { Frame } from "../protocol/frames.js";
-import type { Ending, ToHost } from "../protocol/messages.js";
+import { type Ending, LINGER_MS, type ToHost } from "../protocol/messages.js";
 import { Clock } from "./clock.js";
 import { Effects } from "./effects.js";
 import { Logs } from "./logs.js";
@@ -15,6 +15,7 @@ export class Run implements Owner {
   private readonly clock: Clock;
   private readonly effects: Effects;
   private readonly logs: Logs;
+  private long = false;
   private over = false;
 
   constructor(
@@ -25,6 +26,10 @@ export class Run implements Owner {
     this.clock = new Clock(job.limits.maxTime, () => this.stop(outOfTime(job)), job.caller);
     this.effects = new Effects(job, worker, this.clock, (failure) => this.stop(failure));
     this.logs = new Logs((text) => quietly(() => job.onLog?.(text)));
+  }
+
+  get lingering(): boolean {
+    return this.long || this.clock.waited > LINGER_MS;
   }
 
   start(): void {
@@ -54,6 +59,9 @@ export class Run implements Owner {
         break;
       case "activity":
         this.clock.setIdle(message.idle);
+        break;
+      case "long":
+        this.long = true;
         break;
       case "end":
         this.finish(this.valueOf(message.ending, body), message.reusable);
