@@ -4,7 +4,7 @@ import { plausibleRequests } from "./requests.js";
 
 const MOST_DISPUTES = 3;
 /** Generated requests are small, so a draft that takes this long over one is not going to end. */
-const PATIENCE_MS = 1000;
+export const PATIENCE_MS = 1000;
 
 /** Two errors agree however they are worded, and two numbers if only float rounding parts them. */
 export function sameAnswer(a: Answer, b: Answer): boolean {
