@@ -40,5 +40,7 @@ export function similarNames(name: string, known: readonly string[]): string[] {
 
 function letterPairs(name: string): Set<string> {
   const letters = ` ${name.slice(0, 64).toLowerCase().replace(/[_-]/g, "")} `;
-  return new Set(Array.from({ length: letters.length - 1 }, (_, i) => letters.slice(i, i + 2)));
+  // In either order, so that two swapped letters cost little.
+  const pairAt = (i: number): string => [...letters.slice(i, i + 2)].sort().join("");
+  return new Set(Array.from({ length: letters.length - 1 }, (_, i) => pairAt(i)));
 }

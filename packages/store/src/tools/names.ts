@@ -35,7 +35,7 @@ export async function assertNameFree(root: string, name: string): Promise<void> 
   const alike = possibleNames(root).filter((other) => other.toLowerCase() === name.toLowerCase());
   const dir = join(root, name);
   if (alike.includes(name) && isToolFolder(dir)) {
-    const message = `There is already a tool named ${name}. Replace it, or choose another name.`;
+    const message = `There is already a tool named ${name}. Choose another name, or save a new version with \`replace\` (--replace).`;
     throw new Failure("exists", message, { name });
   }
   const twin = alike.find((other) => other !== name);
