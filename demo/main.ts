@@ -35,10 +35,10 @@ function recordedModel(): Model {
 }
 
 /** With a live model a person decides, if there is one. A recording cannot take feedback. */
-async function decide(interrupt: Interrupt): Promise<Decision> {
+async function decide(interrupt: Interrupt, signal?: AbortSignal): Promise<Decision> {
   if (interrupt.fallback !== "pause") return pass();
   progress.finish();
-  if (live && hasTerminal()) return (await person(interrupt)) ?? pass();
+  if (live && hasTerminal()) return (await person(interrupt, signal)) ?? pass();
   if (interrupt.effect === "std::toolbox::review") {
     show([
       "",

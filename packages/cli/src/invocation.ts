@@ -28,7 +28,7 @@ export class Invocation<Own = unknown> {
       ...options,
       signal: this.signal,
       onEvent: (event) => this.progress.show(event),
-      onInterrupt: [...options.onInterrupt, (interrupt) => this.decide(interrupt)],
+      onInterrupt: [...options.onInterrupt, (interrupt, signal) => this.decide(interrupt, signal)],
     });
   }
 
@@ -37,12 +37,12 @@ export class Invocation<Own = unknown> {
   }
 
   /** Puts an interrupt to the person at the terminal. It passes if there is none. */
-  async askPerson(interrupt: Interrupt): Promise<Decision> {
+  async askPerson(interrupt: Interrupt, signal = this.signal): Promise<Decision> {
     this.progress.finish();
     this.terminal ??= loadScreens().then(({ terminal }) =>
       terminal({ ...this.options, signal: this.signal }),
     );
-    return (await (await this.terminal)(interrupt)) ?? pass();
+    return (await (await this.terminal)(interrupt, signal)) ?? pass();
   }
 
   async close(): Promise<void> {
@@ -50,11 +50,11 @@ export class Invocation<Own = unknown> {
     await this.toolbox.close();
   }
 
-  private decide(interrupt: Interrupt): Decision | Promise<Decision> {
+  private decide(interrupt: Interrupt, signal?: AbortSignal): Decision | Promise<Decision> {
     if (interrupt.fallback === "proceed") return pass();
     // --yes is no leave to spend more: a bare approval does not raise a cost limit.
     if (this.flags.yes) return approve();
     if (this.pausesAtReview && interrupt.effect === "std::toolbox::review") return pass();
-    return this.askPerson(interrupt);
+    return this.askPerson(interrupt, signal);
   }
 }

@@ -93,6 +93,28 @@ test("an Enter typed ahead accepts nothing, and a terminal that dies loses nothi
   expect(okValue(await box.listDrafts())).toHaveLength(1);
 });
 
+test("SIGTERM closes the menu, and the draft waits", async () => {
+  const { box, person } = await designing();
+  await person.sees(MENU);
+  person.kill("SIGTERM");
+  expect(await person.exited).toBe(3);
+  expect(okValue(await box.listDrafts())).toHaveLength(1);
+});
+
+test("once a refusal has ended a run, its other questions are dropped", async () => {
+  const box = testToolbox();
+  await save(
+    box,
+    "notes",
+    `import { writeFile } from "std:fs";
+    export const permissions = { write: ["."], confirm: true };
+    export const run = () => Promise.all(["a", "b", "c"].map((path) => writeFile(path, "")));`,
+  );
+  const person = inTerminal(box, ["run", "notes"]);
+  await person.pick("No");
+  expect(await person.exited).toBe(1);
+});
+
 test("a dispute is a plain question, and its answer becomes an example", async () => {
   const { box, person } = await designing({ second: code("n + n"), tester: cases([4, 9]) });
   await person.sees('for {"n":4}, the draft says 8 and the tester says 9');
@@ -111,7 +133,7 @@ test("escape sequences and direction marks are shown, not obeyed", async () => {
   const source = `${sourceOf("n")}// \u001b[8mhidden\u202e\r// over\n`;
   const person = writing(testToolbox(), source, "-p", "Safe.\u001b[2J\nPermissions  none");
   const screen = await person.sees(MENU);
-  expect(screen).toContain("// \\u001b[8mhidden\\u202e\\u000d// over");
+  expect(screen).toContain("// \\u001b[8mhidden\\u202e\r\n 8 │ // over");
   expect(screen).toMatch(/Safe\.\\u001b\[2J\r\n {13}Permissions/);
   for (const obeyed of ["\u001b[8m", "\u001b[2J", "\u202e"])
     expect(person.raw()).not.toContain(obeyed);

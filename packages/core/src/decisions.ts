@@ -10,10 +10,13 @@ export type Decision =
 /**
  * Answers interrupts. Handlers are asked in order, and any rejection wins. One that throws has
  * rejected; one that returns nothing has passed. After an approval, later handlers see
- * `fallback: "proceed"`.
+ * `fallback: "proceed"`. `signal` fires if the answer is no longer wanted: the call was aborted,
+ * or the run has ended.
  */
+export type Handler = (interrupt: Interrupt, signal?: AbortSignal) => Reply | Promise<Reply>;
+
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with no return statement must fit
-export type Handler = (interrupt: Interrupt) => Decision | void | Promise<Decision | void>;
+type Reply = Decision | void;
 
 /** Lets the action happen. The value answers a question, gives feedback or raises a limit. */
 export function approve(value?: unknown): Decision {
@@ -44,7 +47,10 @@ export async function consult(
   for (const handler of handlers) {
     throwIfAborted(signal);
     const fallback = joint.type === "approve" ? "proceed" : interrupt.fallback;
-    const answer = await untilAborted(answerOf(handler, { ...interrupt, fallback }), signal);
+    const answer = await untilAborted(
+      answerOf(() => handler({ ...interrupt, fallback }, signal)),
+      signal,
+    );
     if (answer.type === "reject") return answer;
     const hasValue = joint.type === "approve" && joint.value !== undefined;
     if (answer.type === "approve" && !hasValue) joint = answer;
@@ -57,9 +63,9 @@ export function permits(decision: Decision, { fallback }: Pick<Interrupt, "fallb
   return decision.type === "approve" || (decision.type === "pass" && fallback === "proceed");
 }
 
-async function answerOf(handler: Handler, interrupt: Interrupt): Promise<Decision> {
+async function answerOf(ask: () => Reply | Promise<Reply>): Promise<Decision> {
   try {
-    const answer: unknown = (await handler(interrupt)) ?? pass();
+    const answer: unknown = (await ask()) ?? pass();
     if (isDecision(answer)) return answer;
     return reject(`a handler answered ${excerpt(answer)}, not approve(), reject() or pass()`);
   } catch (thrown) {

@@ -9,7 +9,7 @@ import {
   pass,
   type ToolEffect,
 } from "#core";
-import { hasTerminal } from "./prompts/console.js";
+import { dialogue, hasTerminal } from "./prompts/console.js";
 import { answerQuestion, decideEffect, decideSpending } from "./prompts/effect.js";
 import { decideProposal } from "./prompts/proposal.js";
 import { answersInHome, answersInMemory, type StandingAnswers } from "./standing-answers.js";
@@ -26,9 +26,11 @@ export function terminal(options: Options = {}): Handler {
 function asking(options: Options, standing: StandingAnswers): Handler {
   // Parallel effects raise their interrupts at once, and a terminal has room for one question.
   let turn: Promise<unknown> = Promise.resolve();
-  return (interrupt) => {
+  return (interrupt, signal) => {
     if (interrupt.fallback === "proceed") return pass();
-    const decision = turn.then(() => ask(interrupt, options, standing));
+    const decision = turn.then(() =>
+      signal?.aborted ? pass() : dialogue(signal, () => ask(interrupt, options, standing)),
+    );
     turn = decision.catch(() => {});
     return decision;
   };

@@ -1,7 +1,10 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import prompts, { type PromptObject } from "prompts";
 import { oneLine, type Paint, paintFor } from "../views/text.js";
 
 export const paint: Paint = paintFor(process.stderr);
+
+const dismissal = new AsyncLocalStorage<AbortSignal | undefined>();
 
 /** Whether a person is there. A pipe is never asked: a stray newline in it would be an answer. */
 export function hasTerminal(): boolean {
@@ -40,14 +43,24 @@ export async function askLine(message: string): Promise<string | undefined> {
   return (await put<string>({ type: "text", message: oneLine(message) }))?.trim();
 }
 
+/** Runs a dialogue. Once the signal fires, its prompts end as if the person had backed out. */
+export function dialogue<T>(signal: AbortSignal | undefined, talk: () => Promise<T>): Promise<T> {
+  return dismissal.run(signal, talk);
+}
+
 function put<T>(question: Omit<PromptObject, "name">): Promise<T | undefined> {
   const { stdin, stderr } = process;
-  return new Promise((resolve, reject) => {
-    // If the terminal goes away, `prompts` never settles and the process would just exit.
-    const gone = (): void => resolve(undefined);
-    stdin.once("end", gone);
-    prompts({ ...question, name: "answer", stdin, stdout: stderr })
-      .then(({ answer }) => resolve(answer), reject)
-      .finally(() => stdin.off("end", gone));
-  });
+  const signal = dismissal.getStore();
+  if (signal?.aborted) return Promise.resolve(undefined);
+  // Backing out by a key is how `prompts` gives the terminal back as it found it.
+  const backOut = (): void => void stdin.emit("keypress", "", { name: "escape" });
+  // If the terminal goes away, `prompts` never settles and the process would just exit.
+  stdin.once("end", backOut);
+  signal?.addEventListener("abort", backOut);
+  return prompts({ ...question, name: "answer", stdin, stdout: stderr })
+    .then(({ answer }) => answer)
+    .finally(() => {
+      stdin.off("end", backOut);
+      signal?.removeEventListener("abort", backOut);
+    });
 }

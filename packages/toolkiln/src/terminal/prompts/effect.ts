@@ -4,6 +4,7 @@ import {
   type EffectData,
   formatDollars,
   type Interrupt,
+  own,
   pass,
   reject,
   type ToolEffect,
@@ -17,16 +18,11 @@ export async function decideEffect(
   interrupt: Interrupt<ToolEffect>,
   standing: StandingAnswers,
 ): Promise<Decision> {
-  const [what, where] = placeOf(interrupt);
-  const here = where ? `any ${what} at ${where}` : what;
   // Shown in full above the prompt, which would cut a long command short.
-  show([
-    "",
-    `${paint.bold(interrupt.data.tool)}: ${visible(interrupt.message).replaceAll("\n", "\\n")}`,
-  ]);
+  show(["", paint.bold(visible(interrupt.message).replaceAll("\n", "\\n"))]);
   const choice = await choose(
     "Allow it?",
-    { once: "Once", always: `Always here (${here})`, no: "No" },
+    { once: "Once", always: `Always here (${describePlace(interrupt)})`, no: "No" },
     "no",
   );
   if (choice === "always") await standing.add(interrupt);
@@ -54,4 +50,9 @@ export async function decideSpending({
     "no",
   );
   return choice === "raise" ? approve({ maxCost }) : pass();
+}
+
+function describePlace(interrupt: Interrupt<ToolEffect>): string {
+  const joint = { "std::exec": ", with any arguments, in ", "std::fetch": " to " };
+  return placeOf(interrupt).join(own(joint, interrupt.effect) ?? " in ");
 }
