@@ -8,6 +8,7 @@ import { list, search, show } from "./commands/browse.js";
 import { design, revise } from "./commands/design.js";
 import { doctor } from "./commands/doctor.js";
 import { init } from "./commands/init.js";
+import { mcp } from "./commands/mcp.js";
 import { review } from "./commands/review.js";
 import { run, test } from "./commands/run.js";
 import { history, remove, rollback } from "./commands/versions.js";
@@ -16,7 +17,7 @@ import { COMMON_FLAGS, type Flags } from "./flags/flags.js";
 
 const GROUPS: Record<string, CommandSpec[]> = {
   "Make tools:": [design, write, add, review],
-  "Use them:": [run, list, search, show],
+  "Use them:": [run, list, search, show, mcp],
   "Change them:": [revise, edit, test, history, rollback, remove],
   "Look after a toolbox:": [init, approveCommand, verify, doctor],
 };

@@ -1,0 +1,3 @@
+export { bridgeMcp, type McpBridge } from "../mcp/bridge/bridge.js";
+export type { BridgedServer } from "../mcp/bridge/config.js";
+export { type McpOptions, type McpService, serveMcp } from "../mcp/serve.js";

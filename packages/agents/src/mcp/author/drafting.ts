@@ -1,0 +1,78 @@
+import { type Example, type JsonObject, unwrap } from "#core";
+import { checkTool, proposeTool } from "#design";
+import { bound } from "#toolkiln";
+import { objectOf } from "../../tools/built-in.js";
+import type { AuthorTool } from "./desk.js";
+import { putToPerson } from "./review.js";
+import { stateAfter, stateOf } from "./state.js";
+
+/** It goes on as options, so the schema must stay closed: `dir` or `trust` would be obeyed. */
+interface DraftRequest {
+  name: string;
+  purpose: string;
+  source: string;
+  examples?: Example[];
+  replace?: boolean;
+}
+
+const EXAMPLE = objectOf({ name: { type: "string" }, request: {}, expected: {} }, [
+  "request",
+  "expected",
+]);
+
+const DRAFT = objectOf(
+  {
+    name: { type: "string", description: "A letter, then letters, digits, _ or -; 48 at most." },
+    purpose: { type: "string", description: "What it is for, in a sentence. It is found by this." },
+    source: { type: "string", description: "The whole of impl.ts." },
+    examples: { type: "array", items: EXAMPLE, description: "Requests with their exact results." },
+    replace: {
+      type: "boolean",
+      description: "It is a new version of the saved tool of this name.",
+    },
+  },
+  ["name", "purpose", "source"],
+);
+
+export const checkDraft: AuthorTool = {
+  name: "check_tool",
+  description: "Typechecks a tool's source and runs its examples in the sandbox. It saves nothing.",
+  requestSchema: DRAFT,
+  readOnly: true,
+  async run(draft: DraftRequest, { toolbox }) {
+    const checked = unwrap(await bound(toolbox).call(checkTool, draft));
+    const { signature, effects, permissions, changes } = checked;
+    const { passed, notRun } = checked.tests;
+    const report = { signature, effects, permissions, examples: { passed, notRun }, changes };
+    return JSON.parse(JSON.stringify(report)) as JsonObject;
+  },
+};
+
+export const proposeDraft: AuthorTool = {
+  name: "propose_tool",
+  description:
+    "Checks and tests a source, then asks a person to save it as a new tool or a new version. " +
+    "It takes the place of your waiting proposal of the same name.",
+  requestSchema: DRAFT,
+  readOnly: false,
+  async run(draft: DraftRequest, desk) {
+    const proposed = await bound(desk.toolbox).call(proposeTool, draft);
+    const state = await stateAfter(draft.name, await putToPerson(proposed, desk), desk);
+    if (state.state === "saved") await desk.onSaved();
+    return state;
+  },
+};
+
+export const getProposal: AuthorTool = {
+  name: "get_proposal",
+  description: "Tells what has become of a proposal, with the feedback that a person has given.",
+  requestSchema: objectOf(
+    {
+      name: { type: "string" },
+      digest: { type: "string", description: "From propose_tool. It tells versions apart." },
+    },
+    ["name"],
+  ),
+  readOnly: true,
+  run: ({ name, digest }: { name: string; digest?: string }, desk) => stateOf(name, digest, desk),
+};

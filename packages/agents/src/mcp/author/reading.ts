@@ -1,0 +1,41 @@
+import { dirname } from "node:path";
+import { unwrap } from "#core";
+import { authoringGuide } from "#design";
+import { loadTool, readCases } from "#store";
+import { objectOf } from "../../tools/built-in.js";
+import type { AuthorTool } from "./desk.js";
+
+const STEPS = `## From source to tool
+
+1. See whether a tool exists already. To change one, start from get_tool_source.
+2. Send the source and a few examples to check_tool until it passes. The examples of a tool that
+   needs permissions are kept but not run, as a draft has no permissions.
+3. Send the same to propose_tool. A person reads the code and decides.
+4. If the proposal is left waiting, tell the person, and fetch their answer with get_proposal.`;
+
+export const getAuthoringGuide: AuthorTool = {
+  name: "get_authoring_guide",
+  description: "Explains how to write a tool, and what it can use. Read it before you write one.",
+  requestSchema: objectOf({}, []),
+  readOnly: true,
+  run: async () => `${(await authoringGuide()).trimEnd()}\n\n${STEPS}`,
+};
+
+export const getToolSource: AuthorTool = {
+  name: "get_tool_source",
+  description: "Gives a saved tool's source, purpose and examples, to learn from or to change.",
+  requestSchema: objectOf({ name: { type: "string" } }, ["name"]),
+  readOnly: true,
+  async run({ name }: { name: string }, { toolbox }) {
+    const { dir } = unwrap(await toolbox.getTool(name));
+    // Only bytes that match the digest, and not whatever file may have taken impl.ts's place.
+    const { meta, files } = await loadTool(dirname(dir), name);
+    const examples = (await readCases(dir)).map(({ name, request, expected }) => ({
+      name,
+      request,
+      expected,
+    }));
+    const { version, purpose } = meta;
+    return { name, version, purpose, source: files["impl.ts"], examples };
+  },
+};

@@ -1,0 +1,61 @@
+import {
+  approve,
+  type Decision,
+  fenced,
+  type Result,
+  type Review,
+  reject,
+  type ToolEntry,
+} from "#core";
+import { loadScreens, paintFor } from "#toolkiln";
+import type { Form, Reply } from "../calls/call.js";
+import type { Desk } from "./desk.js";
+
+/** No default, and the harmless choice first: some clients fill in a form by themselves. */
+const FIELDS: Form["requestedSchema"] = {
+  type: "object",
+  properties: {
+    decision: {
+      type: "string",
+      title: "Decision",
+      description: '"revise" sends your feedback to the agent. "later" leaves the draft waiting.',
+      enum: ["later", "approve", "revise", "reject"],
+    },
+    feedback: { type: "string", title: "Feedback", description: "What should change, or why not." },
+  },
+  required: ["decision"],
+};
+
+/**
+ * Takes a proposal that has paused to the client's prompt, and resumes that very draft with the
+ * answer. The draft is on disk meanwhile, so with no answer it waits for `toolkiln review`.
+ */
+export async function putToPerson(
+  proposed: Result<ToolEntry>,
+  { toolbox, caller }: Desk,
+): Promise<Result<ToolEntry>> {
+  if (proposed.ok || proposed.error.code !== "paused" || caller.cannotAsk) return proposed;
+  const { id, interrupt } = proposed.error.details;
+  if (interrupt.effect !== "std::toolbox::review") return proposed;
+
+  const decision = decisionIn(await caller.ask(await formFor(interrupt.data)));
+  if (!decision) return proposed;
+  const resumed = await toolbox.resumeDraft(id, decision);
+  // It was decided at a terminal, or replaced, while the prompt was open.
+  return !resumed.ok && resumed.error.code === "not_found" ? proposed : resumed;
+}
+
+async function formFor(review: Review): Promise<Form> {
+  const { proposalView } = await loadScreens();
+  const screen = proposalView(paintFor({}), { ...review, cost: undefined }).join("\n");
+  // Fenced, so that a client which renders Markdown hides no part of the code.
+  const message = `The agent proposes a tool. Save it?\n\n${fenced(screen)}`;
+  return { message, requestedSchema: FIELDS };
+}
+
+function decisionIn(reply: Reply): Decision | undefined {
+  const feedback = (typeof reply.feedback === "string" && reply.feedback.trim()) || undefined;
+  if (reply.decision === "approve") return approve();
+  if (reply.decision === "reject") return reject(feedback);
+  return reply.decision === "revise" && feedback ? approve({ feedback }) : undefined;
+}

@@ -1,0 +1,73 @@
+import { Failure, type Result, shellWord, type ToolEntry, unwrap } from "#core";
+import { type Draft, Host } from "#toolbox";
+import { bound } from "#toolkiln";
+import type { Desk } from "./desk.js";
+
+/** What an agent is told of its proposal. `next` says what to do about it. */
+type ProposalState = {
+  name: string;
+  state: "waiting" | "changes_requested" | "saved" | "rejected" | "none";
+  digest?: string;
+  version?: number;
+  feedback?: string[];
+  next: string;
+};
+
+/** Where a proposal stands once it has been made. Throws if it never got as far as a review. */
+export async function stateAfter(
+  name: string,
+  outcome: Result<ToolEntry>,
+  desk: Desk,
+): Promise<ProposalState> {
+  if (outcome.ok) return saved(outcome.value);
+  const { error } = outcome;
+  if (error.code === "paused") return stateOf(name, digestIn(error.details), desk);
+  if (error.code !== "rejected") throw Failure.from(error);
+  const feedback = error.details.reason ? [error.details.reason] : [];
+  return { name, state: "rejected", feedback, next: "Do not propose it again unless asked to." };
+}
+
+/** Read from the disk, so it holds whichever process took the proposal or the decision. */
+export async function stateOf(
+  name: string,
+  digest: string | undefined,
+  desk: Desk,
+): Promise<ProposalState> {
+  const draft = unwrap(await desk.toolbox.listDrafts()).findLast(
+    (one) => one.name === name && one.interrupt.effect === "std::toolbox::review",
+  );
+  if (draft) return waiting(draft, desk);
+
+  const found = await desk.toolbox.getTool(name);
+  const tool = found.ok && found.value.approved ? found.value : undefined;
+  if (tool && tool.meta.digest === digest) return saved(tool);
+  const next = [
+    `No proposal of ${name} is waiting.`,
+    digest && "That one was not saved as it stood: it was rejected, edited or replaced.",
+    tool && `Version ${tool.meta.version} is saved, and get_tool_source shows it.`,
+  ];
+  return { name, state: "none", next: next.filter(Boolean).join(" ") };
+}
+
+function saved({ name, meta: { digest, version } }: ToolEntry): ProposalState {
+  return { name, state: "saved", digest, version, next: `${name} can be called now.` };
+}
+
+async function waiting(draft: Draft, { toolbox, caller }: Desk): Promise<ProposalState> {
+  const { id, name, feedback } = draft;
+  const digest = digestIn(draft);
+  if (feedback.length > 0) {
+    const next = "Change the source as the feedback asks, and send it to propose_tool again.";
+    return { name, state: "changes_requested", digest, feedback, next };
+  }
+  // The person's terminal need not have the settings that the client gave to this server.
+  const { root, home } = await bound(toolbox).call(async (options) => new Host(options));
+  const command = ["toolkiln", "review", id, "--dir", root, "--home", home].map(shellWord);
+  const reason = caller.cannotAsk ? `, and ${caller.cannotAsk}` : "";
+  const next = `Only a person may decide${reason}. Ask them to run \`${command.join(" ")}\`, then call get_proposal.`;
+  return { name, state: "waiting", digest, feedback, next };
+}
+
+function digestIn({ interrupt: { data } }: Pick<Draft, "interrupt">): string | undefined {
+  return "digest" in data ? data.digest : undefined;
+}

@@ -1,0 +1,36 @@
+import { attempt, Failure, isRecord, type Json, unwrap } from "#core";
+import { answerText } from "../../tools/answer-text.js";
+import { runBuiltIn } from "../../tools/built-in.js";
+import { Catalog, definitionOf } from "../../tools/catalog.js";
+import type { ToolDefinition } from "../../tools/types.js";
+import type { Answer } from "../server/results.js";
+import type { AuthorTool, Desk } from "./desk.js";
+import { checkDraft, getProposal, proposeDraft } from "./drafting.js";
+import { getAuthoringGuide, getToolSource } from "./reading.js";
+
+const TOOLS = [getAuthoringGuide, getToolSource, checkDraft, proposeDraft, getProposal];
+
+export const AUTHOR_DEFINITIONS: ToolDefinition[] = TOOLS.map(definitionOf);
+
+export function findAuthorTool(name: unknown): AuthorTool | undefined {
+  return TOOLS.find((tool) => tool.name === name);
+}
+
+export async function callAuthorTool(tool: AuthorTool, args: unknown, desk: Desk): Promise<Answer> {
+  const { run, ...described } = tool;
+  const read = (request: unknown): Promise<Json> => {
+    if (isRecord(request) && "source" in request) refuseOwnName(request.name);
+    return run(request as never, desk);
+  };
+  const outcome = await attempt(async () =>
+    unwrap(await runBuiltIn({ ...described, read }, args, new Catalog(desk.toolbox, false))),
+  );
+  // A guide or a source that is cut short is of no use.
+  return { ...outcome, ...answerText(outcome, Number.POSITIVE_INFINITY) };
+}
+
+/** A tool that had one of these names could never be called here. */
+function refuseOwnName(wanted: unknown): void {
+  const name = findAuthorTool(wanted)?.name;
+  if (name) throw new Failure("exists", `${name} is this server's own. Choose another.`, { name });
+}

@@ -1,0 +1,60 @@
+import {
+  approve,
+  type Decision,
+  fenced,
+  type Handler,
+  type Interrupt,
+  pass,
+  reject,
+  type ToolEffect,
+} from "#core";
+import { visible } from "#toolkiln";
+import type { Caller, Form } from "./call.js";
+
+/** Puts each effect of one call that needs an approval, and has none yet, to the person. */
+export function confirmWith(caller: Caller): Handler {
+  const standing = new Set<string>();
+  // A tool can start many effects at once. Each waits its turn, as an answer may cover the rest.
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function decide(interrupt: Interrupt<ToolEffect>): Promise<Decision> {
+    const kind = `${interrupt.data.tool} ${interrupt.effect}`;
+    if (standing.has(kind)) return approve();
+    if (caller.cannotAsk) return reject(howToAllow(interrupt, caller.cannotAsk));
+
+    const { allow } = await caller.ask(formFor(interrupt));
+    if (allow === "all") standing.add(kind);
+    return allow === "once" || allow === "all" ? approve() : reject("the person did not allow it.");
+  }
+
+  return (interrupt) => {
+    if (interrupt.fallback !== "deny" || !isToolEffect(interrupt)) return pass();
+    const decision = queue.then(() => decide(interrupt));
+    queue = decision;
+    return decision;
+  };
+}
+
+function isToolEffect(interrupt: Interrupt): interrupt is Interrupt<ToolEffect> {
+  return "tool" in interrupt.data;
+}
+
+function formFor({ effect, message, data }: Interrupt<ToolEffect>): Form {
+  const description = `"all" allows every ${effect} of ${data.tool} until this call ends.`;
+  return {
+    // Fenced, so that a client which renders Markdown hides no part of a command.
+    message: `Allow this?\n\n${fenced(visible(message).replaceAll("\n", "\\n"))}`,
+    requestedSchema: {
+      type: "object",
+      properties: {
+        allow: { type: "string", title: "Allow", description, enum: ["no", "once", "all"] },
+      },
+      required: ["allow"],
+    },
+  };
+}
+
+function howToAllow({ effect, data }: Interrupt<ToolEffect>, obstacle: string): string {
+  const rules = JSON.stringify([{ effect, match: { tool: data.tool }, decision: "approve" }]);
+  return `it needs an approval, and ${obstacle}. To allow it, the user can start the server with --policy and a file that holds ${rules}.`;
+}

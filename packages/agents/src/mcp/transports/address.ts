@@ -1,0 +1,48 @@
+import { BlockList, isIP } from "node:net";
+import { excerpt, Failure, invalidArgument, isRecord } from "#core";
+
+export interface HttpOptions {
+  /** 0 takes any free port. */
+  port: number;
+  /** Default: `127.0.0.1`. Any address beyond loopback needs a token. */
+  host?: string;
+  /** What clients must send as `Authorization: Bearer …`. Default: `$TOOLKILN_MCP_TOKEN`. */
+  token?: string;
+}
+
+/** Where it is safe to listen. */
+export interface Address extends HttpOptions {
+  host: string;
+  loopback: boolean;
+}
+
+const TOKEN = /^[!-~]{16,}$/;
+
+export function parseAddress(given: HttpOptions): Address {
+  if (!isRecord(given)) throw invalidArgument("http", "{ port, host?, token? }", given);
+  const { port, host: name = "localhost" } = given;
+  if (!Number.isInteger(port) || port < 0 || port > 65_535)
+    throw invalidArgument("port", "a whole number from 0 to 65535", port);
+  if (typeof name !== "string" || !name) throw invalidArgument("host", "a name or address", name);
+
+  // Not looked up, as a resolver can be made to send this name anywhere.
+  const host = name.toLowerCase() === "localhost" ? "127.0.0.1" : name;
+  const token = parseToken(given.token ?? (process.env.TOOLKILN_MCP_TOKEN || undefined));
+  const loopback = isLoopback(host);
+  if (loopback || token) return { port, host, token, loopback };
+  const message = `Other machines could reach ${excerpt(host)}, so serving there needs a bearer token. Set TOOLKILN_MCP_TOKEN to a long random text.`;
+  throw new Failure("invalid_argument", message, { argument: "token" });
+}
+
+function parseToken(token: unknown): string | undefined {
+  if (token === undefined || (typeof token === "string" && TOKEN.test(token))) return token;
+  const message = "The token must be 16 or more ASCII characters, with no spaces. Choose another.";
+  throw new Failure("invalid_argument", message, { argument: "token" });
+}
+
+function isLoopback(host: string): boolean {
+  const loopback = new BlockList();
+  loopback.addSubnet("127.0.0.0", 8);
+  loopback.addAddress("::1", "ipv6");
+  return isIP(host) !== 0 && loopback.check(host, isIP(host) === 6 ? "ipv6" : "ipv4");
+}

@@ -1,0 +1,57 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
+import { errnoOf, Failure, MAX, messageOf } from "#core";
+import type { McpService } from "../serve.js";
+import type { Service } from "../server/service.js";
+import type { Address } from "./address.js";
+import { guardsFor, PATH } from "./guards.js";
+import { Sessions } from "./sessions.js";
+
+const BODY_LIMIT = { maxRequestBodySize: MAX.payloadBytes };
+
+export async function listenOnHttp(service: Service, address: Address): Promise<McpService> {
+  const server = createServer();
+  const url = await listen(server, address);
+
+  const sessions = new Sessions(service);
+  const modern = createMcpHandler(() => service.connection("modern"), {
+    ...BODY_LIMIT,
+    legacy: "reject",
+  });
+  service.changes.subscribe(() => modern.notify.toolsChanged());
+  const fetch = async (request: Request): Promise<Response> =>
+    (await isLegacyRequest(request, undefined, BODY_LIMIT))
+      ? sessions.fetch(request)
+      : modern.fetch(request);
+
+  const handle = toNodeHandler({ fetch }, { ...BODY_LIMIT, onerror: (e) => service.report(e) });
+  const guards = guardsFor(address, url.hostname);
+  server.on("request", (request, response) => {
+    if (guards.every((admits) => admits(request, response))) void handle(request, response);
+  });
+
+  return {
+    url: url.href,
+    closed: new Promise((resolve) => server.once("close", resolve)),
+    async close() {
+      sessions.close();
+      await modern.close();
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+async function listen(server: Server, { host, port }: Address): Promise<URL> {
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (thrown) {
+    const message = `The server cannot listen there (${messageOf(thrown)}). Choose another port or address.`;
+    throw new Failure("io_error", message, { errno: errnoOf(thrown) });
+  }
+  const { address, family, port: taken } = server.address() as AddressInfo;
+  return new URL(`http://${family === "IPv6" ? `[${address}]` : address}:${taken}${PATH}`);
+}
