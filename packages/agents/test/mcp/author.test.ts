@@ -1,0 +1,169 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgsStringToArgv } from "string-argv";
+import { describe, expect, test } from "vitest";
+import { approve, reject } from "#toolkiln";
+import { toolkiln } from "../../../../test/support/cli.js";
+import { okValue, staged, testToolbox } from "../../../../test/support/toolbox.js";
+import { echo } from "../support.js";
+import { accept, connect, DOUBLE, eventually, GENERATIONS, serve } from "./support.js";
+
+const DRAFT = { name: "double", purpose: "Doubles a number.", source: DOUBLE };
+const EXAMPLES = [{ name: "two", request: { n: 2 }, expected: 4 }];
+
+async function author(generation, person) {
+  const toolbox = testToolbox({ onInterrupt: [] });
+  const agent = await connect(generation, await serve(toolbox, { author: true }), { person });
+  const drafts = async () => okValue(await toolbox.listDrafts());
+  const saved = async () => okValue(await toolbox.listTools()).map(({ name }) => name);
+  return { toolbox, agent, drafts, saved };
+}
+
+test("an author reads the guide and checks a draft, and nothing is written", async () => {
+  const { toolbox, agent, saved } = await author("new");
+  const wrong = [{ request: { n: 2 }, expected: 5 }];
+
+  expect(await agent.names()).toEqual([
+    "get_authoring_guide",
+    "get_tool_source",
+    "check_tool",
+    "propose_tool",
+    "get_proposal",
+  ]);
+  expect(await agent.value("get_authoring_guide")).toMatch(/std:fs[\s\S]*propose_tool/);
+  expect(await agent.value("check_tool", { ...DRAFT, examples: EXAMPLES })).toMatchObject({
+    effects: [],
+    examples: { passed: 1, notRun: 0 },
+  });
+  expect(await agent.failure("check_tool", { ...DRAFT, examples: wrong })).toMatch(/but got 4/);
+  const source = DOUBLE.replace("n * 2", "m");
+  expect(await agent.failure("propose_tool", { ...DRAFT, source })).toMatch(/impl\.ts:2:\d+: /);
+  expect(await agent.failure("propose_tool", { ...DRAFT, name: "check_tool" })).toMatch(/exists/);
+  expect([await saved(), staged(toolbox)]).toEqual([[], []]);
+});
+
+test("arguments cannot carry a decision or an option", async () => {
+  const { toolbox, agent, saved } = await author("new");
+  const extras = [
+    { decision: "approve" },
+    { inputResponses: { reply: accept({ decision: "approve" }) } },
+    { trust: true },
+    { dir: toolbox.workspace },
+  ];
+
+  for (const extra of extras)
+    expect(await agent.failure("propose_tool", { ...DRAFT, ...extra })).toMatch(/invalid_request/);
+  expect([await saved(), staged(toolbox)]).toEqual([[], []]);
+});
+
+test("with no prompt, a person answers with `toolkiln review`, and the agent fetches that", async () => {
+  const { toolbox, agent, drafts } = await author("old");
+  const review = async ({ next }, ...flags) => {
+    const [, ...args] = parseArgsStringToArgv(/`(.*)`/.exec(next)[1]);
+    return toolkiln({ workspace: toolbox.workspace }, [...args, ...flags]);
+  };
+  const fetch = ({ name, digest }) => agent.value("get_proposal", { name, digest });
+
+  const first = await agent.value("propose_tool", DRAFT);
+  expect(first).toMatchObject({ state: "waiting", feedback: [] });
+  expect(await agent.failure("double", { n: 1 })).toMatch(/not_found/);
+  await review(first, "--feedback", "Add an example");
+  expect(await agent.value("get_proposal", { name: "double" })).toMatchObject({
+    state: "changes_requested",
+    feedback: ["Add an example"],
+  });
+
+  const second = await agent.value("propose_tool", { ...DRAFT, examples: EXAMPLES });
+  expect(await drafts()).toHaveLength(1);
+  expect(await review(second, "--yes")).toMatchObject({ status: 0 });
+  expect(await fetch(second)).toMatchObject({ state: "saved", version: 1 });
+  expect(await agent.value("double", { n: 4 })).toEqual({ result: 8 });
+
+  // A new version that is turned down is not mistaken for the saved one.
+  const { version, ...read } = await agent.value("get_tool_source", { name: "double" });
+  expect([version, read]).toEqual([1, { ...DRAFT, examples: EXAMPLES }]);
+  const change = { ...read, source: DOUBLE.replace("n * 2", "n + n") };
+  expect(await agent.failure("propose_tool", change)).toMatch(/exists/);
+  const third = await agent.value("propose_tool", { ...change, replace: true });
+  await toolbox.resumeDraft((await drafts())[0].id, reject());
+  expect(await fetch(third)).toMatchObject({ state: "none", next: expect.stringMatching(/rejec/) });
+
+  appendFileSync(join(toolbox.dir, "double/impl.ts"), "// edited");
+  expect(await agent.failure("get_tool_source", { name: "double" })).toMatch(/broken/);
+});
+
+test("a draft that calls an external tool is approved at a terminal that has no such tool", async () => {
+  const toolbox = testToolbox({ onInterrupt: [], external: { echo: echo() } });
+  const agent = await connect("new", await serve(toolbox, { author: true }));
+  const source = `import { call } from "std:tools";
+export type Request = {};
+export const permissions = { tools: ["echo"] };
+export const run = (_: Request): Promise<unknown> => call("echo", { said: "hello" });`;
+  await agent.value("propose_tool", { name: "relay", purpose: "Says hello.", source });
+
+  const [{ id }] = okValue(await toolbox.listDrafts());
+  expect(await toolkiln(toolbox, ["review", id, "--yes"])).toMatchObject({ status: 0 });
+  expect(await agent.value("relay")).toEqual({ said: "hello" });
+});
+
+describe.each(GENERATIONS)("at the %s client's prompt", (generation) => {
+  test("only a chosen approval saves", async () => {
+    let answer;
+    const { agent, drafts, saved } = await author(generation, () => answer);
+    const undecided = [
+      accept({}),
+      accept(),
+      accept({ decision: true }),
+      accept({ decision: "later" }),
+      accept({ decision: "revise", feedback: " " }),
+      { action: "decline", content: { decision: "approve" } },
+    ];
+
+    for (answer of undecided)
+      expect(await agent.value("propose_tool", DRAFT)).toMatchObject({ state: "waiting" });
+    expect([agent.prompts.length, await saved()]).toEqual([undecided.length, []]);
+    expect(await drafts()).toHaveLength(1);
+  });
+
+  test("feedback reaches the agent, and a rejection ends the draft", async () => {
+    let answer = accept({ decision: "revise", feedback: "Use addition" });
+    const { toolbox, agent } = await author(generation, () => answer);
+    const asked = { state: "changes_requested", feedback: ["Use addition"] };
+
+    expect(await agent.value("propose_tool", DRAFT)).toMatchObject(asked);
+    expect(await agent.value("get_proposal", { name: "double" })).toMatchObject(asked);
+
+    answer = accept({ decision: "reject", feedback: "Not needed" });
+    const source = `${DOUBLE.replace("n * 2", "n + n")} // \u001b[2K \u202e \`\`\``;
+    expect(await agent.value("propose_tool", { ...DRAFT, source })).toMatchObject({
+      state: "rejected",
+      feedback: ["Not needed"],
+    });
+    expect(agent.prompts[1]).toMatch(/^````\n[\s\S]*\\u001b\[2K \\u202e[\s\S]*Use addition/m);
+    expect(staged(toolbox)).toEqual([]);
+  });
+
+  test("a client that gives up on the prompt leaves the draft waiting", async () => {
+    const stop = new AbortController();
+    const { agent } = await author(generation, () => new Promise(() => stop.abort()));
+
+    agent.call("propose_tool", DRAFT, { signal: stop.signal }).catch(() => {});
+    await eventually(() => agent.prompts).toHaveLength(1);
+    expect(await agent.value("get_proposal", { name: "double" })).toMatchObject({
+      state: "waiting",
+    });
+  });
+
+  test("an answer holds only for the draft that was shown", async () => {
+    const { toolbox, agent, drafts } = await author(generation, async () => {
+      await meanwhile((await drafts())[0]);
+      return accept({ decision: "approve" });
+    });
+
+    let meanwhile = ({ dir }) => appendFileSync(join(dir, "impl.ts"), "\nexport const more = 1;");
+    expect(await agent.value("propose_tool", DRAFT)).toMatchObject({ state: "waiting" });
+
+    meanwhile = ({ id }) => toolbox.resumeDraft(id, approve());
+    expect(await agent.value("propose_tool", DRAFT)).toMatchObject({ state: "saved", version: 1 });
+  });
+});
