@@ -1,0 +1,100 @@
+import { readFile, stat, writeFile } from "std:fs";
+
+export type Request = {
+  /** What to do. */
+  action: "create" | "edit" | "mark" | "remove" | "list";
+  /**
+   * The item to edit, mark or remove.
+   * @integer
+   */
+  id?: number;
+  /** The item's words, for create and edit. For list: only items that contain this. */
+  text?: string;
+  /** The new status, for mark. A new item is open by default. For list: only items that have it. */
+  status?: "open" | "doing" | "done";
+};
+
+type Item = { id: number; text: string; status: string };
+/** `lastId` keeps the id of a removed item from being given to another. */
+type List = { lastId?: number; items: Item[] };
+
+export const permissions = { read: ["notes/todo.json"], write: ["notes/todo.json"] };
+
+const FILE = "notes/todo.json";
+const MOST_TRIES = 100;
+
+/**
+ * Keeps a to-do list in the workspace, which outlasts this conversation. create takes `text`; edit,
+ * `id` and `text`; mark, `id` and `status`; remove, `id`. Each gives back that item, and list gives
+ * all of them. For facts that you have found, prefer claims.
+ *
+ * Examples: { "action": "create", "text": "Fix login" }, { "action": "mark", "id": 1, "status": "done" }
+ */
+export async function run(request: Request): Promise<Item[]> {
+  const { action, id, text = "", status } = request;
+  if (action !== "list") return [await update((list) => change(list, request))];
+  return (await load()).list.items
+    .filter((item) => item.id === (id ?? item.id) && item.status === (status ?? item.status))
+    .filter((item) => item.text.toLowerCase().includes(text.toLowerCase()));
+}
+
+function change(list: List, { action, id, text, status }: Request): Item {
+  const words = text?.trim();
+  if (!words && (action === "create" || action === "edit"))
+    throw new Error(`Give text to ${action} an item.`);
+  if (!status && action === "mark") throw new Error("Give a status: open, doing or done.");
+  if (action === "create") {
+    list.lastId = highestId(list) + 1;
+    list.items.push({ id: list.lastId, text: "", status: "open" });
+  }
+  const item = list.items.find((other) => other.id === (action === "create" ? list.lastId : id));
+  if (!item) throw new Error(`Give the id of an item that exists. The list action shows them.`);
+  if (action !== "remove")
+    return Object.assign(item, { text: words || item.text, status: status ?? item.status });
+  list.lastId = highestId(list);
+  list.items.splice(list.items.indexOf(item), 1);
+  return item;
+}
+
+function highestId({ lastId = 0, items }: List): number {
+  return items.reduce((highest, { id }) => Math.max(highest, id), lastId);
+}
+
+/** Starts again whenever another call has written first, so that neither change is lost. */
+async function update(edit: (list: List) => Item): Promise<Item> {
+  for (let tries = 1; tries <= MOST_TRIES; tries++) {
+    const { list, hash } = await load();
+    const item = edit(list);
+    try {
+      await writeFile(FILE, `${JSON.stringify(list, null, 2)}\n`, { ifHash: hash });
+      return item;
+    } catch (thrown) {
+      if (!["ECHANGED", "EEXIST"].includes((thrown as { code: string }).code)) throw thrown;
+      await new Promise((resolve) => setTimeout(resolve, Math.random() * 10 * tries));
+    }
+  }
+  throw new Error(`${FILE} keeps changing, and nothing was saved. Try again.`);
+}
+
+/** The hash is taken before the text, so a change in between makes it stale and never too new. */
+async function load(): Promise<{ list: List; hash: string | null }> {
+  const found = await stat(FILE, { hash: true });
+  const bytes = found ? await readFile(FILE, { bytes: true }) : undefined;
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    const list: List = text.trim() ? JSON.parse(text) : { items: [] };
+    if (isList(list)) return { list, hash: found?.hash ?? null };
+    throw new Error('it needs "items", each with an id of its own, a text and a status');
+  } catch (thrown) {
+    const why = (thrown as Error).message;
+    throw new Error(`${FILE} is not a to-do list (${why}). It was left as it is: mend or move it.`);
+  }
+}
+
+function isList(list: List): boolean {
+  const isItem = (item: Item): boolean =>
+    Number.isInteger(item?.id) && typeof item.text === "string" && typeof item.status === "string";
+  if (!Array.isArray(list?.items) || !list.items.every(isItem)) return false;
+  const ids = new Set(list.items.map(({ id }) => id));
+  return ids.size === list.items.length && Number.isInteger(list.lastId ?? 0);
+}
