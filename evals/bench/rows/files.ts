@@ -4,18 +4,15 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { unwrap } from "#core";
-import { type TemporaryToolbox, temporaryToolbox } from "#toolkiln";
+import type { TemporaryToolbox } from "#toolkiln";
+import { atMost, type Finding } from "../harness/findings.js";
+import { temporaryToolbox } from "../harness/product.js";
+import { closing } from "../harness/task-process.js";
+import { inTurn, timed } from "../harness/timing.js";
 
-/** One tool and its baseline, in milliseconds. The samples of the two were taken in turn. */
-export interface FileSamples {
-  tool: string;
-  baseline: string;
-  /** The paths or lines that both found. */
-  results: number;
-  toolMs: number[];
-  baselineMs: number[];
-}
-
+const FILES = 20_000;
+/** What a tool may take on top of three times git's time. */
+const GRACE_MS = 200;
 const PATTERN = "TODO.*retry";
 const IGNORED = [
   ...["node_modules/", "dist/", "coverage/", "/tmp", ".cache/", "**/generated/*.js", ".DS_Store"],
@@ -23,51 +20,40 @@ const IGNORED = [
   "!keep.log",
 ];
 
-/** Builds a repository of `files` source files, and measures both tools after one run to warm up. */
-export async function measureFiles({ files = 20_000, samples = 9 } = {}): Promise<FileSamples[]> {
-  const toolbox = temporaryToolbox();
-  try {
-    buildRepository(toolbox.workspace, files);
-    const limit = files * 2;
+export function measure(): Promise<Finding[]> {
+  return closing(temporaryToolbox(), async (toolbox) => {
+    buildRepository(toolbox.workspace, FILES);
+    const limit = FILES * 2;
     return [
-      await compare(toolbox, samples, "grep", { patterns: [PATTERN], limit }, [
-        "grep",
-        "-n",
-        PATTERN,
-      ]),
-      await compare(toolbox, samples, "listFiles", { limit }, ["ls-files"]),
+      await compare(toolbox, "grep", { patterns: [PATTERN], limit }, ["grep", "-n", PATTERN]),
+      await compare(toolbox, "listFiles", { limit }, ["ls-files"]),
     ];
-  } finally {
-    await toolbox.close();
-  }
+  });
 }
 
 async function compare(
   toolbox: TemporaryToolbox,
-  samples: number,
   tool: string,
   request: { patterns?: string[]; limit: number },
   gitArgs: string[],
-): Promise<FileSamples> {
+): Promise<Finding> {
   await install(toolbox, tool);
-  const baseline = `git ${gitArgs[0]}`;
-  const row: FileSamples = { tool, baseline, results: 0, toolMs: [], baselineMs: [] };
-  for (let sample = 0; sample <= samples; sample++) {
-    const start = performance.now();
-    const printed = git(toolbox.workspace, ...gitArgs);
-    const middle = performance.now();
-    const result = unwrap(await toolbox.runTool(tool, request));
-    const end = performance.now();
+  const withGit = (): string => git(toolbox.workspace, ...gitArgs);
+  const withTool = async (): Promise<string> =>
+    asGitPrints(unwrap(await toolbox.runTool(tool, request)) as Found);
+  const printed = withGit();
 
-    if (asGitPrints(result as Found) !== printed)
-      throw new Error(`${tool} and ${baseline} differ.`);
-    if (sample === 0) row.results = printed.split("\n").length - 1;
-    else {
-      row.baselineMs.push(middle - start);
-      row.toolMs.push(end - middle);
-    }
-  }
-  return row;
+  const series = await inTurn(
+    [
+      { label: tool, sample: timed(withTool, printed) },
+      { label: `git ${gitArgs[0]}`, sample: timed(withGit, printed) },
+    ],
+    { rounds: 9 },
+  );
+  const [ours, baseline] = series;
+  const share = ours.median / (3 * baseline.median + GRACE_MS);
+  const verdicts = [atMost(1, `ratio to 3 times git, plus ${GRACE_MS} ms`, share)];
+  return { work: `${tool} on a tree of 20,000 files`, series, verdicts };
 }
 
 type Found = { files?: string[]; matches?: { path: string; line: number; text: string }[] };

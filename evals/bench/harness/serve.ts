@@ -1,0 +1,17 @@
+/** What a process of its own can be asked to do. It loads only what its task needs. */
+const TASKS = {
+  timeRuns: async () => (await import("../tasks/runners.js")).timeRuns,
+  timeFirstSearch: async () => (await import("../tasks/first-search.js")).timeFirstSearch,
+  runNumbered: async () => (await import("../tasks/numbered-tools.js")).runNumbered,
+};
+
+export type Tasks = { [Name in keyof typeof TASKS]: Awaited<ReturnType<(typeof TASKS)[Name]>> };
+
+/** The far end of a `TaskProcess`. A task that fails ends the process, with its error on stderr. */
+export function serveTasks(): void {
+  process.on("message", async ({ task, args }: { task: keyof Tasks; args: never[] }) => {
+    const perform: (...args: never[]) => Promise<unknown> = await TASKS[task]();
+    process.send?.({ value: await perform(...args) });
+  });
+  process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+}

@@ -1,0 +1,47 @@
+import { unwrap } from "#core";
+import { compared, type Finding } from "../harness/findings.js";
+import { temporaryToolbox } from "../harness/product.js";
+import { closing } from "../harness/task-process.js";
+import { type Contestant, inTurn, timed } from "../harness/timing.js";
+
+const TOOL = {
+  name: "echo",
+  purpose: "Return the orders that it is given.",
+  source: `type Order = { id: number; customer: string; note: string; paid: boolean; tags: string[] };
+export type Request = { orders: Order[] };
+
+export function run({ orders }: Request): Order[] {
+  return orders;
+}
+`,
+};
+
+export function measure(): Promise<Finding[]> {
+  return closing(temporaryToolbox(), async (toolbox) => {
+    unwrap(await toolbox.writeTool(TOOL));
+    const echoing = (megabytes: number): Contestant => {
+      const orders = ordersOf(megabytes * 2 ** 20);
+      const run = async (): Promise<unknown> =>
+        unwrap(await toolbox.runTool(TOOL.name, { orders }));
+      return { label: `${megabytes} MB each way`, sample: timed(run, orders) };
+    };
+    const series = await inTurn([echoing(10), echoing(1)], { rounds: 5, batch: 4 });
+    return [compared("a large request and result", 12, series)];
+  });
+}
+
+/** Many small records, each of which is validated: far more work than one long string. */
+function ordersOf(bytes: number): object[] {
+  const order = (id: number): object => ({
+    id,
+    customer: `Customer ${id}`,
+    note: `Leave parcel ${id} at the café next door, and ring twice.`,
+    paid: id % 2 === 0,
+    tags: ["gift", "priority"],
+  });
+  const orders: object[] = [];
+  for (let size = 0; size < bytes; size += Buffer.byteLength(JSON.stringify(orders.at(-1))) + 1) {
+    orders.push(order(orders.length));
+  }
+  return orders;
+}
