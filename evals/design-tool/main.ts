@@ -1,0 +1,71 @@
+import { dirname, join } from "node:path";
+import { Command } from "commander";
+import { messageOf, parseCount, parseDollars } from "#core";
+import { resolveModel } from "#model";
+import { visible } from "#toolkiln";
+import { type Flags, MODEL_FLAGS, number } from "../../packages/cli/src/flags/flags.js";
+import { optionsOf } from "../../packages/cli/src/flags/options.js";
+import { loadTasks, selectTasks } from "./load.js";
+import { describeTrial, report } from "./report.js";
+import { summarize } from "./summary.js";
+import { runTrial, type Trial } from "./trial.js";
+
+interface EvalFlags extends Flags {
+  trials: number;
+  budget: number;
+  review: boolean;
+  secondOpinion: boolean;
+}
+
+// This file runs from a bundle elsewhere, so its own URL does not lead to the tasks.
+const TASKS = join(dirname(process.argv[1] ?? "."), "tasks");
+
+/** A stand-in answers the tools, so the flags for their models would do nothing. */
+const FOR_TOOLS = ["embedModel", "modelCommandForTools"];
+
+async function main(filters: string[], flags: EvalFlags): Promise<void> {
+  const { review, secondOpinion } = flags;
+  const repeats = parseCount("--trials", flags.trials, 1);
+  const budget = parseDollars("--budget", flags.budget);
+  const tasks = selectTasks(await loadTasks(TASKS), filters);
+  const model = await resolveModel(await optionsOf(flags));
+
+  const trials: Trial[] = [];
+  for (const task of tasks.flatMap((task) => Array.from({ length: repeats }, () => task))) {
+    const trial = await runTrial(task, { model, review, secondOpinion, budget });
+    trials.push(trial);
+    console.error(`${trials.length}/${tasks.length * repeats} ${describeTrial(trial)}`);
+  }
+
+  if (flags.json) {
+    const run = { model: model.name, review, secondOpinion, budget, ...summarize(trials), trials };
+    console.log(JSON.stringify(run, null, 2));
+  } else {
+    const state = (on: boolean): string => (on ? "on" : "off");
+    const heading = `${model.name}, review ${state(review)}, second opinion ${state(secondOpinion)}`;
+    console.log(`${visible(heading)}\n\n${report(trials)}`);
+  }
+}
+
+const command = new Command("npm run eval --")
+  .description("Has a model design a tool for each task, and grades it on hidden cases.")
+  .argument("[tasks...]", "names or kinds of tasks (default: all)")
+  .option("--trials <count>", "designs for each task", number, 1)
+  .option("--budget <dollars>", "the most for one design", number, 1)
+  .option("--review", "have the review agent read each draft", false)
+  .option("--no-review", "do without it")
+  .option("--second-opinion", "always write a second draft, and compare the two", false)
+  .option("--no-second-opinion", "do without it")
+  .option("--json", "print the figures and every trial as JSON")
+  .showHelpAfterError()
+  .action(main);
+for (const flag of MODEL_FLAGS) {
+  if (!FOR_TOOLS.includes(flag.attributeName())) command.addOption(flag);
+}
+
+try {
+  await command.parseAsync();
+} catch (thrown) {
+  console.error(visible(messageOf(thrown)));
+  process.exitCode = 1;
+}
