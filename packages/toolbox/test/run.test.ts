@@ -120,7 +120,7 @@ test("in a copied toolbox a pure tool runs, and one with effects needs approval 
   errorOf(await box.runTool("greet", {}, { trust: ["sha256:other"] }), "denied");
   expect(okValue(await box.runTool("greet", {}, { trust: [meta.digest] }))).toBe("hello");
 
-  expect(okValue(await box.approveTool("greet"))).toMatchObject({
+  expect(okValue(await box.approveTool("greet", { trust: true }))).toMatchObject({
     approved: true,
     meta: { version: 1 },
   });

@@ -23,7 +23,8 @@ export const approveCommand: CommandSpec = {
 export const edit: CommandSpec = {
   usage: "edit <name>",
   summary: "open a tool's impl.ts in $EDITOR, then approve the change",
-  flags: [YES, ...GUARD_FLAGS, ...MODEL_FLAGS],
+  // No handler can stop an editor, so --read-only could not be kept.
+  flags: [YES, ...GUARD_FLAGS.filter(({ long }) => long !== "--read-only"), ...MODEL_FLAGS],
   examples: ['EDITOR="code --wait" toolkiln edit slugify'],
 
   async run({ toolbox, progress }: Invocation, name: string) {

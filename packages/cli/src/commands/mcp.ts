@@ -6,7 +6,7 @@ import { excerpt, Failure, isRecord, own, type ToolkilnEvent, unwrap } from "#co
 import { expandPath } from "#store";
 import { oneLine, openToolbox } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { flag, GUARD_FLAGS, MODEL_FLAGS } from "../flags/flags.js";
+import { flag, GUARD_FLAGS, MODEL_FLAGS, TRUST_FLAGS } from "../flags/flags.js";
 import { readJsonInput } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
 
@@ -31,6 +31,7 @@ export const mcp: CommandSpec = {
     flag("--token <text>", "the bearer token for --http (default: $TOOLKILN_MCP_TOKEN)"),
     flag("--bridge <file>", "also offer the tools of the mcpServers in this JSON file"),
     ...GUARD_FLAGS,
+    ...TRUST_FLAGS,
     ...MODEL_FLAGS,
   ],
   examples: [

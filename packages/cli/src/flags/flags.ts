@@ -73,20 +73,19 @@ export const ENV_FILE = flag(
 );
 export const EMBED_MODEL = flag("--embed-model <name>", "for embed() and search by meaning");
 
-export const TRUST_FLAGS = [
+export const TRUST_FLAGS = group("Guards:", [
   flag("--trust", "count every tool as approved"),
   flag(
     "--trust-digest <digest>",
     "count the tool with this digest as approved (repeatable)",
     repeated,
   ),
-];
+]);
 
 export const GUARD_FLAGS = group("Guards:", [
   flag("--workspace <folder>", "the root of file permissions (default: the current folder)"),
   flag("--policy <file>", "a JSON list of rules that approve or reject effects"),
   flag("--read-only", "reject every change"),
-  ...TRUST_FLAGS,
   ENV_FILE,
 ]);
 

@@ -12,7 +12,8 @@ import { briefOfEdited, briefOfSaved } from "./rebuild.js";
  */
 export function approveTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
   return attempt(async () => {
-    const host = new Host(options);
+    // Trust lasts for one call, so it must not stand in for the approval that is asked for here.
+    const host = new Host({ ...options, trust: false });
     const tool = await scanTool(host.root, parseName(name));
     const source = await readSource(tool.dir);
     const brief = tool.broken
