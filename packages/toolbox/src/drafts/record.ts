@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { Failure, type Interrupt, isRecord, type Json, parseLimits, type TestCase } from "#core";
 import type { Pause } from "#store";
 import type { Brief } from "../build/brief.js";
@@ -36,6 +37,18 @@ export function pausedCall({ id, name, dir, createdAt, interrupt, state }: Pause
     id,
     dir,
     createdAt,
-    interrupt: interrupt as unknown as Interrupt,
+    interrupt: relocated(interrupt as unknown as Interrupt, name, dir),
   };
+}
+
+/** The toolbox may have been moved or copied since the call paused. */
+function relocated(interrupt: Interrupt, name: string, stagingDir: string): Interrupt {
+  switch (interrupt.effect) {
+    case "std::toolbox::review":
+      return { ...interrupt, data: { ...interrupt.data, stagingDir } };
+    case "std::toolbox::save":
+      return { ...interrupt, data: { ...interrupt.data, dir: join(stagingDir, "../..", name) } };
+    default:
+      return interrupt;
+  }
 }
