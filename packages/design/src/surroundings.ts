@@ -47,7 +47,7 @@ function headline({ description }: CatalogEntry): string {
 function likeness(a: string, b: string): number {
   const [first, second] = [wordStarts(a), wordStarts(b)];
   const shared = [...first].filter((word) => second.has(word)).length;
-  return (2 * shared) / (first.size + second.size || 1);
+  return shared < 2 ? 0 : (2 * shared) / (first.size + second.size);
 }
 
 /** Four letters make "counts" meet "counting"; shorter Latin words say little about a purpose. */
