@@ -5,6 +5,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   rmSync,
   symlinkSync,
   writeFileSync,
@@ -14,6 +15,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { connect, textOf } from "../packages/agents/test/mcp/support.js";
 import { cases, code, designServer, sourceOf, TASK } from "./support/design.js";
 
 // On Node 20 each install compiles isolated-vm, and one from git does so more than once.
@@ -32,6 +34,13 @@ async function sh(cwd, program, ...args) {
   run.child.stdin.end();
   return (await run.catch((error) => Promise.reject(new Error(error.message + error.stdout))))
     .stdout;
+}
+
+async function commitAll(folder, message) {
+  await sh(folder, "git", "init", "--quiet");
+  await sh(folder, "git", "add", "--all");
+  const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  await sh(folder, "git", ...author, "commit", "--quiet", "-m", message);
 }
 
 const HOST = `import { approve, designTool, listTools, runTool, writeTool } from "toolkiln";
@@ -72,20 +81,7 @@ beforeAll(async () => {
     await sh(".", "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
   ).split("\0");
   for (const file of files.filter((name) => existsSync(name))) cpSync(file, join(repository, file));
-  await sh(repository, "git", "init", "--quiet");
-  await sh(repository, "git", "add", "--all");
-  await sh(
-    repository,
-    "git",
-    "-c",
-    "user.name=Test",
-    "-c",
-    "user.email=test@example.com",
-    "commit",
-    "--quiet",
-    "-m",
-    "Snapshot",
-  );
+  await commitAll(repository, "Snapshot");
 });
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -137,5 +133,40 @@ describe.each([
     await sh(project, "npx", "toolkiln", "init", "tools");
     expect(existsSync(join(project, "tools/.gitignore"))).toBe(true);
     expect(await sh(project, "npx", "tsc", "--project", "tools")).toBe("");
+  });
+
+  test("with the files and git packs, an MCP client searches, reads and edits a repository", async () => {
+    const work = join(scratch, `${origin} repository`);
+    mkdirSync(work);
+    writeFileSync(join(work, "app.js"), "const port = 80;\n");
+    await commitAll(work, "Listen on 80");
+    const places = ["--dir", join(project, "packs"), "--home", join(project, "home")];
+    await sh(project, "npx", "toolkiln", "add", "files", "git", "--yes", ...places);
+    const args = [
+      join(project, "node_modules/.bin/toolkiln"),
+      "mcp",
+      "--workspace",
+      work,
+      ...places,
+    ];
+    const edit = { edits: [{ path: "app.js", oldText: "80", newText: "8080" }] };
+
+    const reader = await connect("new", { args: [...args, "--read-only"] });
+    expect(textOf(await reader.call("grep", { patterns: ["port"] }))).toContain("app.js");
+    expect(textOf(await reader.call("gitLog", {}))).toContain("Listen on 80");
+    for (const [name, request] of [
+      ["editFiles", edit],
+      ["writeFile", { path: "new.js", content: "" }],
+      ["moveFile", { from: "app.js", to: "moved.js" }],
+      ["deleteFile", { path: "app.js" }],
+    ]) {
+      expect(await reader.call(name, request)).toMatchObject({ isError: true });
+    }
+    expect(await sh(work, "git", "status", "--short")).toBe("");
+
+    const writer = await connect("old", { args });
+    expect(textOf(await writer.call("readFile", { path: "app.js" }))).toContain("const port = 80;");
+    await writer.call("editFiles", edit);
+    expect(readFileSync(join(work, "app.js"), "utf8")).toBe("const port = 8080;\n");
   });
 });

@@ -1,0 +1,88 @@
+// Toolboxes as each release stored them. Whatever changes, these must go on working as they are.
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { cpSync, readdirSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { approve, scriptedModel } from "#toolkiln";
+import { cases, code } from "./support/design.js";
+import { okValue, testToolbox } from "./support/toolbox.js";
+
+const RELEASED = "test/fixtures/released";
+
+describe.each(readdirSync(RELEASED))("a toolbox of %s", (release) => {
+  function open(options) {
+    const box = testToolbox(options);
+    cpSync(join(RELEASED, release, "tools"), box.dir, { recursive: true });
+    // Approvals are filed under the toolbox's path, so they are put where this copy's would be.
+    const place = createHash("sha256").update(box.dir).digest("hex").slice(0, 32);
+    cpSync(join(RELEASED, release, "approvals"), join(box.home, "approvals", place), {
+      recursive: true,
+    });
+    return box;
+  }
+
+  test("lists, with its approvals, counts and cases", async () => {
+    const box = open();
+    expect(okValue(await box.listTools())).toMatchObject([
+      { name: "calc", approved: true, meta: { version: 2, uses: 1, maxTime: 30_000 } },
+      { name: "everything", approved: true },
+    ]);
+    expect(okValue(await box.testTool("calc")).passed).toBe(1);
+  });
+
+  test("runs, with every kind of effect", async () => {
+    const server = createServer((request, response) =>
+      response.end(String(request.headers.authorization === "hunter2")),
+    );
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close());
+    const box = open({
+      env: { REGION: "eu" },
+      secrets: { TOKEN: "hunter2" },
+      model: scriptedModel({ tool: "Hello." }),
+    });
+
+    expect(
+      okValue(
+        await box.runTool("everything", { url: `http://127.0.0.1:${server.address().port}` }),
+      ),
+    ).toEqual({
+      file: "привет",
+      fetched: "true",
+      exitCode: 0,
+      region: "eu",
+      said: "Hello.",
+      product: 42,
+    });
+  });
+
+  test("rolls back, also to a removed tool", async () => {
+    const box = open();
+    expect(okValue(await box.rollbackTool("calc", 1)).meta.version).toBe(3);
+    okValue(await box.rollbackTool("gone", 1));
+    expect(okValue(await box.runTool("calc", { a: 5, b: 3 }))).toBe(8);
+    expect(okValue(await box.runTool("gone", { a: 5, b: 3 }))).toBe(2);
+  });
+
+  test("resumes each kind of waiting draft, and repeats no model call", async () => {
+    const model = scriptedModel({ author: [code("n * 2")], tester: [cases([1, 2])] });
+    const box = open({ model });
+    const drafts = okValue(await box.listDrafts());
+    expect(drafts).toMatchObject([
+      { name: "written", interrupt: { data: { dir: join(box.dir, "written") } } },
+      {
+        name: "designed",
+        interrupt: { data: { notes: ["Plain."], disputes: [{ request: { n: 4 } }] } },
+      },
+      { name: "asking", interrupt: { effect: "std::question" } },
+      { name: "proposed", feedback: ["Add a doc comment."] },
+    ]);
+    for (const { id, name } of drafts) {
+      okValue(await box.resumeDraft(id, approve()));
+      expect(okValue(await box.runTool(name, { n: 21 }))).toBe(42);
+    }
+    expect(model.calls).toHaveLength(2);
+  });
+});
