@@ -4,6 +4,7 @@ export { CASES_FILE, expandPath } from "./src/disk/paths.js";
 export { claimPause, listPauses, type Pause, readPause } from "./src/drafts/pauses.js";
 export { createStaging, type Staging, stagingPath } from "./src/drafts/staging.js";
 export { initToolbox } from "./src/init.js";
+export { withWriteLock } from "./src/locks/write-lock.js";
 export { readSettings, type Settings } from "./src/settings.js";
 export { casesFile, readCases, writeCases } from "./src/tools/cases.js";
 export { countUse } from "./src/tools/count.js";

@@ -27,6 +27,8 @@ export interface Grant {
   workspace: { path: string; defaulted: boolean };
   /** Absolute paths that no tool may write: the toolbox, `home`, the policy file. */
   protect: string[];
+  /** Runs `step` while no other process is running one, so that two cannot both pass one `ifHash`. */
+  withWriteLock?(step: () => void): Promise<void>;
   /** Default: `process.env`. */
   secrets?: Lookup;
   /** Default: `process.env`. */

@@ -1,7 +1,7 @@
 import { createEffects, type Grant } from "#capabilities";
 import { Budget, type Json, type Limits, type Permissions, type Reach, unwrap } from "#core";
 import { runBundle } from "#sandbox";
-import { expandPath } from "#store";
+import { expandPath, withWriteLock } from "#store";
 import { admitCall, callTool } from "./nested.js";
 import { limitsOf, type Run } from "./run.js";
 
@@ -63,6 +63,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     draft: program.draft ?? false,
     workspace: { path: expandPath(workspace ?? "."), defaulted: workspace === undefined },
     protect: [host.root, host.home, ...protect.map(expandPath)],
+    withWriteLock: (step) => withWriteLock(host.home, step),
     secrets,
     env,
     budget,

@@ -42,7 +42,9 @@ async function writeAll(call: EffectCall, scope: Scope, writes: Write[]): Promis
       boundary.confirm(target);
       files.push({ ...target, expected: await expectedState(target, call.signal) });
     }
-    commit(call, boundary, files, (undos) => replaceFiles(files, undos));
+    const replace = (): void =>
+      commit(call, boundary, files, (undos) => replaceFiles(files, undos));
+    await (scope.grant.withWriteLock ? scope.grant.withWriteLock(replace) : replace());
   });
   return null;
 }
