@@ -3,15 +3,14 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { Failure, messageOf, throwIfAborted } from "#core";
+import { Failure, messageOf, own, throwIfAborted } from "#core";
+import { readJson } from "#store";
 import type { Host } from "../host/host.js";
 
 /** Installs those of a pack's packages that the toolbox lacks. No install script is run. */
 export async function installPackages(host: Host, packages: Record<string, string>): Promise<void> {
   const { root, options } = host;
-  const missing = Object.entries(packages)
-    .filter(([name]) => !existsSync(join(root, "node_modules", name, "package.json")))
-    .map(([name, version]) => `${name}@${version}`);
+  const missing = await missingFrom(root, packages);
   if (missing.length === 0) return;
 
   await host.require({
@@ -50,4 +49,31 @@ export async function installPackages(host: Host, packages: Record<string, strin
       { path: root },
     );
   }
+}
+
+interface Manifest {
+  version?: string;
+  dependencies?: Record<string, string>;
+}
+
+/**
+ * A version that the user chose is kept. One that merely came with another package may be any
+ * version, and may go when that package does.
+ */
+async function missingFrom(root: string, packages: Record<string, string>): Promise<string[]> {
+  const { dependencies } = await manifestIn(root);
+  const missing: string[] = [];
+  let usable = true;
+  for (const [name, wanted] of Object.entries(packages)) {
+    const { version } = await manifestIn(join(root, "node_modules", name));
+    if (version && own(dependencies, name)) continue;
+    missing.push(`${name}@${wanted}`);
+    usable &&= version === wanted;
+  }
+  return usable ? [] : missing;
+}
+
+async function manifestIn(dir: string): Promise<Manifest> {
+  const path = join(dir, "package.json");
+  return existsSync(path) ? { ...((await readJson(path)) as Manifest) } : {};
 }
