@@ -1,10 +1,11 @@
 import { writeFile } from "std:fs";
-import { fromHtml } from "hast-util-from-html";
+import { fromParse5 } from "hast-util-from-parse5";
 import { select, selectAll } from "hast-util-select";
 import { toMdast } from "hast-util-to-mdast";
 import sniffEncoding from "html-encoding-sniffer";
 import { gfmToMarkdown } from "mdast-util-gfm";
 import { toMarkdown } from "mdast-util-to-markdown";
+import { parse } from "parse5";
 
 export type Request = {
   /** The whole address, starting with https:// or http://. */
@@ -32,12 +33,12 @@ type Result = Article & {
   snapshot?: string;
 };
 
-type Tree = ReturnType<typeof fromHtml>;
+type Tree = ReturnType<typeof fromParse5>;
 
 export const permissions = { net: ["*"], write: ["web-snapshots"] };
 
 const PAGE_LENGTH = 20_000;
-const LARGEST_HTML = 4_000_000;
+const LARGEST_HTML = 3_000_000;
 const CLUTTER = "nav, [role=navigation], body > footer, [role=contentinfo], [hidden], base";
 const LAYOUT_TABLES = "table:has(table), table[role=presentation]";
 
@@ -97,12 +98,12 @@ function readable(html: string, url: string): Article {
   if (html.length > LARGEST_HTML) {
     throw new Error(`${url} is too large to convert. Read it with "raw": true.`);
   }
-  const tree = fromHtml(html);
+  const tree = fromParse5(parse(html, { scriptingEnabled: false }));
   const words = select("title:not(svg *)", tree)?.children[0];
   const title = words?.type === "text" ? words.value.replace(/\s+/g, " ").trim() : undefined;
   resolveLinks(tree, url);
   simplify(tree);
-  const main = select(":is(main, [role=main]):not([hidden])", tree) ?? tree;
+  const main = select("main:not([hidden]), [role=main]:not([hidden])", tree) ?? tree;
   const text = toMarkdown(toMdast(main, { document: true, nodeHandlers: { comment() {} } }), {
     bullet: "-",
     extensions: [gfmToMarkdown({ tablePipeAlign: false })],
