@@ -7,6 +7,7 @@ import { invalidArgument } from "#core";
 import { jsonText } from "./disk/json.js";
 import { entriesOf, unlessMissing } from "./disk/read.js";
 import { flush, replaceFile } from "./disk/write.js";
+import { clearTemporaries } from "./drafts/sweep.js";
 import { isDigest, sha256 } from "./tools/digest.js";
 
 /** Whether this content of this tool was approved in this toolbox. `digest` may be any text. */
@@ -30,6 +31,7 @@ export async function recordApproval(
   const dir = approvalsOf(home, root, name);
   const note = { toolbox: realPath(root), name, digest, approvedAt: new Date().toISOString() };
   await mkdir(dir, { recursive: true, mode: 0o700 });
+  await clearTemporaries(dir);
   await replaceFile(join(dir, fileOf(digest)), jsonText(note), { mode: 0o600 });
   await flush(dir);
 }

@@ -5,7 +5,15 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { parentPort } from "node:worker_threads";
 import { attempt } from "#core";
-import { claimPause, countUse, loadTool, readCases, retireTool, scanTools } from "#store";
+import {
+  claimPause,
+  countUse,
+  loadTool,
+  readCases,
+  recordApproval,
+  retireTool,
+  scanTools,
+} from "#store";
 import { casesOf, save, stage } from "./tools.js";
 
 const [job, settings] = process.argv.slice(2);
@@ -58,6 +66,7 @@ const purpose = async () => (await loadTool(root, "add")).meta.purpose;
 const jobs = {
   save: () => save(root, "add", "new", { cases: casesOf("new") }),
   saveWithoutCases: () => save(root, "add", "new"),
+  approve: () => recordApproval(root, root, "add", `sha256:${"1".repeat(64)}`),
   retire: () => retireTool(root, "add"),
   dieAtCommit: () => save(root, "add", "new", { cases: casesOf("new"), onCommit: die }),
   holdLock: () => save(root, "add", "new", { onCommit: () => ready() }),

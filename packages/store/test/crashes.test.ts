@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { attempt } from "#core";
@@ -10,6 +10,7 @@ import {
   loadTool,
   readCases,
   readCodeFiles,
+  recordApproval,
   toolNames,
 } from "#store";
 import { litterIn, newRoot, startChild } from "./helpers.js";
@@ -106,6 +107,16 @@ test("a resumed draft that is killed waits under its old id, or under a new one"
     "same id, old old",
     "new id, new new",
   ]);
+});
+
+test("an approval that is killed leaves nothing that the next one does not clear", async () => {
+  const inspect = async (root) => {
+    const left = existsSync(root) ? litterIn(root).length : 0;
+    await recordApproval(root, root, "add", `sha256:${"2".repeat(64)}`);
+    expect(litterIn(root)).toEqual([]);
+    return left;
+  };
+  expect(await killAtEachStep("approve", () => {}, inspect)).toEqual([0, 1, 0]);
 });
 
 test("a reader finishes a half-done replace", async () => {

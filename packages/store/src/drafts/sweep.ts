@@ -21,7 +21,8 @@ export async function removeDraft(dir: string): Promise<void> {
   await removeTree(doomed);
 }
 
-async function clearTemporaries(dir: string): Promise<void> {
+/** Clears the unfinished writes that dead processes left in a folder. */
+export async function clearTemporaries(dir: string): Promise<void> {
   for (const entry of entriesOf(dir)) {
     const owner = ownerOfTemporary(entry);
     if (owner && isGone(owner, join(dir, entry), GRACE_MS)) await removeTree(join(dir, entry));
