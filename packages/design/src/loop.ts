@@ -9,7 +9,7 @@ import { type Changes, changesIn, reviewOf } from "./steps/review.js";
 export async function runDesign(design: Design): Promise<ToolEntry> {
   for (;;) {
     const evidence = await refine(design);
-    const submission = await propose(design.host, design.brief, evidence.candidate, evidence.tests);
+    const submission = await propose(design.piece, evidence.candidate, evidence.tests);
     const changes = changesIn(await showForReview(design, submission, evidence));
     if (!changes) return accept(design, submission, evidence);
     takeChanges(design, changes);

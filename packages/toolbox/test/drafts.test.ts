@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { approve, pass, readOnly, reject } from "#toolkiln";
@@ -32,6 +32,29 @@ test("with no handler a save pauses, and its id works once", async () => {
   expect(okValue(await box.testTool("calc")).passed).toBe(1);
   expect(staged(box)).toEqual([]);
 });
+
+test.each([1, 2])(
+  "a draft that outlived its save as version %i can be accepted",
+  async (version) => {
+    const box = testToolbox({ onInterrupt: [] });
+    if (version === 2) await save(box, "calc", MULTIPLY, { onInterrupt: () => approve() });
+    const paused = await box.writeTool({
+      name: "calc",
+      purpose: "Adds.",
+      source: ADD,
+      replace: true,
+    });
+    const { id } = errorOf(paused, "paused").details;
+    const { dir } = okValue(await box.getDraft(id));
+    cpSync(dir, box.workspace, { recursive: true });
+    okValue(await box.resumeDraft(id, approve()));
+    // As a crash between the save and the clearing up leaves it.
+    cpSync(box.workspace, dir, { recursive: true });
+
+    expect(okValue(await box.resumeDraft(id, approve())).meta.version).toBe(version);
+    expect(staged(box)).toEqual([]);
+  },
+);
 
 test("a rejected or discarded draft is gone", async () => {
   const first = await pausedWrite();

@@ -28,10 +28,11 @@ export async function submit(
 }
 
 export async function examine(
-  { host, brief }: Workpiece,
+  piece: Workpiece,
   source: string,
   cases: TestCase[],
 ): Promise<Submission> {
+  const { host, brief } = piece;
   const { name } = brief;
   host.emit({ type: "step", name, step: "check" });
   const candidate = await buildCandidate(host, brief, source);
@@ -40,7 +41,7 @@ export async function examine(
   const report = await testCandidate(host, candidate, cases);
   if (testable) host.emit({ type: "tested", name, report });
   assertPassed(name, report);
-  return propose(host, brief, candidate, report);
+  return propose(piece, candidate, report);
 }
 
 /**

@@ -13,6 +13,7 @@ import { type Brief, findSaved } from "../build/brief.js";
 import type { Candidate } from "../build/candidate.js";
 import { mergeCases } from "../cases/examples.js";
 import { summarize, testCandidate } from "../cases/run-cases.js";
+import type { Workpiece } from "../drafts/workpiece.js";
 import type { Host } from "../host/host.js";
 import { baselineOf } from "./baseline.js";
 import { narrowings } from "./narrowing.js";
@@ -31,11 +32,11 @@ export interface Submission {
  * failed is not saved. The old version's cases are carried over, with their new results.
  */
 export async function propose(
-  host: Host,
-  brief: Brief,
+  piece: Workpiece,
   candidate: Candidate,
   tests: TestReport,
 ): Promise<Submission> {
+  const { host, brief } = piece;
   const { name, digest, manifest, files } = candidate;
   const { purpose, effects, permissions, packages, reach } = manifest;
   const source = files["impl.ts"];
@@ -55,7 +56,7 @@ export async function propose(
   };
   const cases = tests.cases.filter(({ status }) => status !== "failed").map(asCase);
 
-  const saved = await replacedBy(host, brief);
+  const saved = (await alreadySaved(piece, digest)) ?? (await replacedBy(host, brief));
   if (!saved) return { candidate, proposal, cases };
 
   const baseline = await baselineOf(host, saved);
@@ -82,6 +83,15 @@ export async function propose(
     cases: mergeCases(cases, carried.flatMap(withNewResult)),
     saved,
   };
+}
+
+/** A crash just after a draft was saved leaves it waiting, and accepting it again must end it. */
+async function alreadySaved(
+  { host, brief, id }: Workpiece,
+  digest: string,
+): Promise<ScannedTool | undefined> {
+  const saved = id === undefined ? undefined : await findSaved(host, brief.name);
+  return saved && !saved.broken && saved.meta.digest === digest ? saved : undefined;
 }
 
 /** The version that the brief set out to replace, provided that it is still the saved one. */
