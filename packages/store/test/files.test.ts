@@ -52,7 +52,7 @@ test.each([
   ['{\n"a": [1', "line 2 ends with a [ still open"],
   ['{\n<<<<<<< HEAD\n"a": 1\n=======\n}', "line 2 has a git merge marker"],
   [" \n", "it is empty"],
-  [Buffer.from("\uFEFF{}", "utf16le"), "it has NUL bytes, as UTF-16"],
+  [Buffer.from("{}", "utf16le"), "it has NUL bytes, as UTF-16"],
   ["[".repeat(100_000), ""],
 ])("bad JSON is explained (%#)", async (content, cause) => {
   const path = fileWith("a.json", content);

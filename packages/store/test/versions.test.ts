@@ -4,6 +4,7 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   symlinkSync,
@@ -166,6 +167,23 @@ test("an edited impl.ts is kept when it is overwritten, unless it is what gets s
   await save(root, "add", "three");
   expect(editsOf(root, "add")).toEqual(["// an hour's work"]);
   expect(await historyOf(root, "add")).toEqual(["1 one", "2 two", "3 three"]);
+});
+
+test.each(["latin1", "utf16le"])("an impl.ts in %s is never misread, or lost", async (encoding) => {
+  const root = newRoot();
+  await save(root, "add");
+  const bytes = Buffer.from("// café", encoding);
+  writeFileSync(join(root, "add/impl.ts"), bytes);
+  const cause = "impl.ts is not UTF-8 text";
+  expect((await failureOf(readSource(join(root, "add")), "invalid_argument")).message).toContain(
+    cause,
+  );
+  expect((await failureOf(loadTool(root, "add"), "broken")).message).toContain(cause);
+
+  await save(root, "add", "two");
+  const history = join(root, ".history/add");
+  const kept = readdirSync(history).find((entry) => entry.startsWith("edited-"));
+  expect(readFileSync(join(history, kept))).toEqual(bytes);
 });
 
 test("a tool whose meta.json cannot be read is replaced, and goes on from history", async () => {

@@ -1,12 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { Failure, messageOf, normalizeText } from "#core";
 import { findSyntaxFault } from "./json-syntax.js";
+import { textOf } from "./read.js";
 
 const MERGE_MARKER = /^(<{7}|={7}|>{7})( |$)/m;
 
 /** Reads a JSON file as people save them. A fault names the file, the line and the cause. */
 export async function readJson(path: string): Promise<unknown> {
-  return parseJson(await readFile(path, "utf8"), path);
+  return parseJson(textOf(await readFile(path), path), path);
 }
 
 /** Parses JSON that may have a BOM or CRLF line ends. `origin` names it in a message. */

@@ -1,4 +1,5 @@
 // Reads are synchronous: a small file takes microseconds, far less than a trip to the thread pool.
+import { isUtf8 } from "node:buffer";
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { errnoOf, Failure, formatBytes, MAX, normalizeText } from "#core";
 
@@ -36,6 +37,18 @@ export function entriesOf(dir: string): string[] {
 
 /** A file's text with no BOM and with LF line ends, or `undefined` if there is no such file. */
 export function readText(path: string): string | undefined {
+  const bytes = readBytes(path);
+  return bytes && textOf(bytes, path);
+}
+
+/** Any other encoding is refused, as reading it would silently change its letters. */
+export function textOf(bytes: Buffer, path: string): string {
+  if (isUtf8(bytes)) return normalizeText(bytes.toString());
+  const message = `${path} is not UTF-8 text. Save it as UTF-8.`;
+  throw new Failure("invalid_argument", message, { argument: path });
+}
+
+export function readBytes(path: string): Buffer | undefined {
   const stats = statOf(path);
   if (!stats) return undefined;
   // Reading a pipe or a device might never end.
@@ -44,7 +57,7 @@ export function readText(path: string): string | undefined {
     const message = `${path} is larger than ${formatBytes(MOST_BYTES)}.`;
     throw new Failure("too_large", message, { what: path, limit: MOST_BYTES });
   }
-  return unlessMissing(() => normalizeText(readFileSync(path, "utf8")));
+  return unlessMissing(() => readFileSync(path));
 }
 
 /** Whether the disk or a file's content is at fault, and not this program. */

@@ -55,7 +55,11 @@ export async function withTemporary<T>(dir: string, use: (path: string) => Promi
 }
 
 /** Makes a new file, and waits until its content would outlast a power cut. */
-export async function createFile(path: string, text: string, mode?: number): Promise<void> {
+export async function createFile(
+  path: string,
+  text: string | Buffer,
+  mode?: number,
+): Promise<void> {
   const file = await open(path, "wx", mode);
   try {
     // Opening narrows the mode by the umask.
@@ -80,7 +84,7 @@ export async function createFolder(dir: string, files: Record<string, string>): 
 /** Writes a file so that a reader, or a crash, finds the old text or the new. */
 export function replaceFile(
   path: string,
-  text: string,
+  text: string | Buffer,
   { mode, scratchDir = dirname(path) }: { mode?: number; scratchDir?: string } = {},
 ): Promise<void> {
   return withTemporary(scratchDir, async (temporary) => {

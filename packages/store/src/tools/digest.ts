@@ -36,6 +36,6 @@ export function isDigest(value: unknown): value is string {
   return typeof value === "string" && /^sha256:[\da-f]{64}$/.test(value);
 }
 
-export function sha256(text: string): string {
+export function sha256(text: string | Buffer): string {
   return createHash("sha256").update(text).digest("hex");
 }

@@ -2,7 +2,7 @@
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { CASES_FILE, historyDir, META_FILE, SOURCE_FILE } from "../disk/paths.js";
-import { ifReadable, lstatOf, readText } from "../disk/read.js";
+import { ifReadable, lstatOf, readBytes, readText } from "../disk/read.js";
 import { createFolder, flush, move, replaceFile, withTemporary } from "../disk/write.js";
 import { sha256 } from "../tools/digest.js";
 import { readToolFile } from "../tools/folder.js";
@@ -32,13 +32,15 @@ export async function keepVersion(root: string, name: string, current: Snapshot)
 export async function keepEdit(root: string, name: string): Promise<void> {
   const sourceIn = (dir: string): string | undefined =>
     ifReadable(() => readText(join(dir, SOURCE_FILE)));
+  // As bytes, because an editor may have saved it in an encoding that cannot be read.
+  const bytes = ifReadable(() => readBytes(join(root, name, SOURCE_FILE)));
+  if (!bytes) return;
   const source = sourceIn(join(root, name));
-  if (source === undefined) return;
   const hasIt = (version: number): boolean => sourceIn(versionDir(root, name, version)) === source;
-  if (keptNumbers(root, name).toReversed().some(hasIt)) return;
+  if (source !== undefined && keptNumbers(root, name).toReversed().some(hasIt)) return;
   const history = historyDir(root, name);
   await mkdir(history, { recursive: true });
-  await replaceFile(join(history, `edited-${sha256(source).slice(0, 8)}.ts`), source);
+  await replaceFile(join(history, `edited-${sha256(bytes).slice(0, 8)}.ts`), bytes);
   await flush(history);
 }
 
