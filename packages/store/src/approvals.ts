@@ -1,12 +1,12 @@
 // An approval is a file: <home>/approvals/<hash of the toolbox's real path>/<name>/<digest>.
 // Only its presence counts, so recording and revoking need no lock.
 import { existsSync, realpathSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { invalidArgument } from "#core";
 import { jsonText } from "./disk/json.js";
 import { entriesOf, unlessMissing } from "./disk/read.js";
-import { flush, replaceFile } from "./disk/write.js";
+import { flush, makeFolder, replaceFile } from "./disk/write.js";
 import { clearTemporaries } from "./drafts/sweep.js";
 import { isDigest, sha256 } from "./tools/digest.js";
 
@@ -30,7 +30,7 @@ export async function recordApproval(
   if (!isDigest(digest)) throw invalidArgument("digest", "a tool's digest", digest);
   const dir = approvalsOf(home, root, name);
   const note = { toolbox: realPath(root), name, digest, approvedAt: new Date().toISOString() };
-  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await makeFolder(dir, 0o700);
   await clearTemporaries(dir);
   await replaceFile(join(dir, fileOf(digest)), jsonText(note), { mode: 0o600 });
   await flush(dir);

@@ -1,9 +1,9 @@
-import { mkdir, readdir, readFile } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { normalizeText } from "#core";
 import { lstatOf, readText } from "./disk/read.js";
-import { replaceFile } from "./disk/write.js";
+import { makeFolder, replaceFile } from "./disk/write.js";
 
 /** Files that are the user's once written, and the names under which npm will pack them. */
 const STARTING_FILES = {
@@ -32,7 +32,7 @@ export async function initToolbox(root: string): Promise<string[]> {
     if (readText(join(root, ".types", file)) !== text) wanted.set(`.types/${file}`, text);
   }
 
-  await mkdir(join(root, ".types"), { recursive: true });
+  await makeFolder(join(root, ".types"));
   for (const [file, text] of wanted) await replaceFile(join(root, file), text);
   return [...wanted.keys()];
 }

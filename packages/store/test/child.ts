@@ -109,6 +109,7 @@ const jobs = {
       cases: await readCases(join(root, "add")),
       broken: (await scanTools(root)).map(({ broken }) => broken ?? false),
       save: (await attempt(() => save(root, "add", "newer"))).error,
+      first: (await attempt(() => save(join(root, "a/b"), "add"))).error,
       count: (await attempt(() => countUse(root, "add"))).error,
     });
   },

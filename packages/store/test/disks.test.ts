@@ -28,6 +28,7 @@ describe.runIf(canMount())("on a real disk", () => {
       cases: casesOf("new"),
       broken: [false],
       save: refused,
+      first: refused,
       count: refused,
     });
   });

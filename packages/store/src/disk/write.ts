@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errnoOf } from "#core";
 import { thisOwner } from "../locks/owner.js";
-import { ignoreFileFault } from "./read.js";
+import { ignoreFileFault, lstatOf, statOf } from "./read.js";
 
 const TEMPORARY = /^\.tmp\.([^.]+)\.[\da-f]+$/;
 const RENAME_TRIES = 10;
@@ -38,6 +38,15 @@ export async function move(from: string, to: string): Promise<void> {
       await sleep(2 ** tries);
     }
   }
+}
+
+/** Makes sure of a folder. Node's recursive mkdir would report a full or read-only disk as ENOENT. */
+export async function makeFolder(dir: string, mode?: number): Promise<void> {
+  const parent = dirname(dir);
+  if (parent !== dir && !lstatOf(parent)) await makeFolder(parent, mode);
+  await mkdir(dir, mode).catch((thrown) => {
+    if (!statOf(dir)?.isDirectory()) throw thrown;
+  });
 }
 
 export function removeTree(path: string): Promise<void> {
@@ -104,6 +113,6 @@ export async function flush(path: string): Promise<void> {
 export async function ensureUntracked(dir: string): Promise<void> {
   const gitignore = join(dir, ".gitignore");
   if (existsSync(gitignore)) return;
-  await mkdir(dir, { recursive: true });
+  await makeFolder(dir);
   await replaceFile(gitignore, "*\n");
 }

@@ -1,9 +1,16 @@
 // Writes to history. The caller holds the tool's lock.
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { CASES_FILE, historyDir, META_FILE, SOURCE_FILE } from "../disk/paths.js";
 import { ifReadable, lstatOf, readBytes, readText } from "../disk/read.js";
-import { createFolder, flush, move, replaceFile, withTemporary } from "../disk/write.js";
+import {
+  createFolder,
+  flush,
+  makeFolder,
+  move,
+  replaceFile,
+  withTemporary,
+} from "../disk/write.js";
 import { sha256 } from "../tools/digest.js";
 import { readToolFile } from "../tools/folder.js";
 import { metaText } from "../tools/meta.js";
@@ -39,14 +46,14 @@ export async function keepEdit(root: string, name: string): Promise<void> {
   const hasIt = (version: number): boolean => sourceIn(versionDir(root, name, version)) === source;
   if (source !== undefined && keptNumbers(root, name).toReversed().some(hasIt)) return;
   const history = historyDir(root, name);
-  await mkdir(history, { recursive: true });
+  await makeFolder(history);
   await replaceFile(join(history, `edited-${sha256(bytes).slice(0, 8)}.ts`), bytes);
   await flush(history);
 }
 
 async function addFolder(dir: string, files: Record<string, string>): Promise<void> {
   const history = dirname(dir);
-  await mkdir(history, { recursive: true });
+  await makeFolder(history);
   await withTemporary(history, async (temporary) => {
     await createFolder(temporary, files);
     await move(temporary, dir);

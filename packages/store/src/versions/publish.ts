@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CODE_FILES, Failure, normalizeText, type ToolContent, type ToolMeta } from "#core";
 import { CASES_FILE, historyDir, INCOMING, META_FILE, stagingDir } from "../disk/paths.js";
 import { ignoreFileFault, lstatOf, readText } from "../disk/read.js";
-import { createFolder, flush, move, withTemporary } from "../disk/write.js";
+import { createFolder, flush, makeFolder, move, withTemporary } from "../disk/write.js";
 import type { Staging } from "../drafts/staging.js";
 import type { Lock } from "../locks/lock.js";
 import { digestOf, manifestOf } from "../tools/digest.js";
@@ -43,7 +43,7 @@ export function publishTool(
 
     const meta = nextMeta(root, content, previous?.meta);
     const files = filesOf(content, meta, readText(join(staging.dir, CASES_FILE)));
-    await mkdir(historyDir(root, name), { recursive: true });
+    await makeFolder(historyDir(root, name));
     await (previous ? commitReplacement : commitNewTool)(root, name, files, lock);
     try {
       await onCommit?.(meta, previous?.meta);

@@ -1,9 +1,9 @@
-import { mkdir, rm, rmdir, unlink } from "node:fs/promises";
+import { rm, rmdir, unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { CODE_FILES, type ToolMeta } from "#core";
 import { CASES_FILE, historyDir, META_FILE } from "../disk/paths.js";
 import { ignoreFileFault, lstatOf } from "../disk/read.js";
-import { flush, move, randomSuffix } from "../disk/write.js";
+import { flush, makeFolder, move, randomSuffix } from "../disk/write.js";
 import { hasExactName, toolNotFound } from "../tools/names.js";
 import { brokenTool, takeSnapshot } from "../tools/verify.js";
 import { keepEdit, keepVersion } from "./archive.js";
@@ -31,7 +31,7 @@ export function retireTool(root: string, name: string): Promise<ToolMeta> {
 /** One rename, so that no reader meets half a tool. Then what history already has can go. */
 async function moveToHistory(dir: string, history: string, isKept: boolean): Promise<void> {
   const remains = join(history, `removed-${randomSuffix()}`);
-  await mkdir(history, { recursive: true });
+  await makeFolder(history);
   await move(dir, remains);
   if (!isKept) return;
   for (const file of [...CODE_FILES, CASES_FILE, META_FILE]) {

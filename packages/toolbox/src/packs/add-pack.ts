@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import {
   attempt,
@@ -10,7 +10,7 @@ import {
   type Proposal,
   type Result,
 } from "#core";
-import { readJson } from "#store";
+import { makeFolder, readJson } from "#store";
 import { type Brief, briefFrom, findSaved } from "../build/brief.js";
 import { parseExamples } from "../cases/examples.js";
 import { withWorkpiece } from "../drafts/lifetime.js";
@@ -63,7 +63,7 @@ export function addPack(name: string, options: AddPackOptions): Promise<Result<P
       const { digest } = submission.candidate;
       await withWorkpiece(host, brief, (piece) => passGate(piece, submission, digest));
       installed[brief.name] = digest;
-      await mkdir(dirname(recordPath), { recursive: true });
+      await makeFolder(dirname(recordPath));
       await writeFile(recordPath, `${JSON.stringify(installed, null, 2)}\n`);
     }
     return outcome;

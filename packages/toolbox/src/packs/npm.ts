@@ -1,10 +1,9 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Failure, messageOf, own, throwIfAborted } from "#core";
-import { readJson } from "#store";
+import { makeFolder, readJson } from "#store";
 import type { Host } from "../host/host.js";
 
 /** Installs those of a pack's packages that the toolbox lacks. No install script is run. */
@@ -23,7 +22,7 @@ export async function installPackages(host: Host, packages: Record<string, strin
     type: "note",
     message: `Installing ${missing.join(", ")}, with install scripts off.`,
   });
-  await mkdir(root, { recursive: true });
+  await makeFolder(root);
   // Without --prefix, npm would install into a project that it finds further up.
   const args = [
     "install",

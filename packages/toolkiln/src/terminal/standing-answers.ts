@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { canonicalJson, type Interrupt, type Options, type ToolEffect } from "#core";
+import { makeFolder } from "#store";
 import { findSaved, Host } from "#toolbox";
 
 /** A person's "always here" answers. */
@@ -61,7 +62,7 @@ export function answersInHome(options: Options): StandingAnswers {
     has: async (interrupt) => existsSync((await recordOf(interrupt)).path),
     async add(interrupt) {
       const { path, text } = await recordOf(interrupt);
-      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      await makeFolder(dirname(path), 0o700);
       await writeFile(path, `${text}\n`, { mode: 0o600 });
     },
   };
