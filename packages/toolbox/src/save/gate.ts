@@ -3,6 +3,7 @@ import { type Interrupt, sameJson, type TestCase, type ToolEntry, throwIfAborted
 import {
   CASES_FILE,
   casesFile,
+  isApproved,
   publishTool,
   readCases,
   recordApproval,
@@ -105,7 +106,8 @@ async function approveAsSaved(
 
 /** It records as well as revokes, as a save that committed meanwhile has revoked all but its own. */
 async function approveOnly({ home, root }: Host, name: string, digest: string): Promise<void> {
-  await recordApproval(home, root, name, digest);
+  // Writing it twice could fail a save that has taken effect, on a disk that has just filled up.
+  if (!(await isApproved(home, root, name, digest))) await recordApproval(home, root, name, digest);
   await revokeApprovals(home, root, name, digest);
 }
 
