@@ -5,16 +5,22 @@ export function normalizeText(text: string): string {
 
 /** A value as it would be typed, cut short enough for a message. */
 export function excerpt(value: unknown, length = 80): string {
-  const text = spell(value);
+  const text = spell(value, length);
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
-function spell(value: unknown): string {
+function spell(value: unknown, length: number): string {
   if (value === undefined) return "missing";
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" && typeof value !== "string") return String(value);
+  // What could never show is left out, so that a huge value costs no more than a small one.
+  let room = length;
+  const shown = (_: string, part: unknown): unknown => {
+    if (part === undefined || room-- < 0) return undefined;
+    return typeof part === "string" || Array.isArray(part) ? part.slice(0, length) : part;
+  };
   try {
-    return JSON.stringify(value) ?? "missing";
+    return JSON.stringify(value, shown) ?? "missing";
   } catch {
     return "a value that is not JSON";
   }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import {
   DEFAULT_LIMITS,
+  excerpt,
   formatDollars,
   nameFault,
   parseLimits,
@@ -16,6 +17,14 @@ function refusal(argument: string, words = argument) {
     message: expect.stringContaining(words),
   });
 }
+
+test("an excerpt reads no more of a value than it shows", () => {
+  let endless: unknown = "x";
+  for (let level = 0; level < 60; level++) endless = { a: [endless], b: endless };
+  expect(excerpt(endless, 20)).toBe('{"a":[{"a":[{"a":[{…');
+  expect(excerpt(Array(1e9), 12)).toBe("[null,null,…");
+  expect(excerpt({ a: undefined, b: [1, "é"] })).toBe('{"b":[1,"é"]}');
+});
 
 describe("parseLimits", () => {
   test("fills in the defaults that it is given, else Toolkiln's", () => {
