@@ -145,6 +145,15 @@ describe("commandHelp", () => {
     expect(commands).toEqual(["--help", "cart --help", "cart cart --help"]);
   });
 
+  test.each([
+    ["  -h,     --help    Shows help", "-h, --help"],
+    ["-c cmd : Shows help", "-c cmd"],
+    ["  -h string\n    \tShows help", "-h string"],
+  ])("reads a flag laid out as %j", async (text, name) => {
+    install(text);
+    expect((await help({ program: "shop" })).flags).toEqual([{ name, description: "Shows help" }]);
+  });
+
   test("cuts a long list, and finds the rest by search", async () => {
     install(Array.from({ length: 900 }, (_, n) => `  --flag${n}  Does ${n}\n`).join(""));
     expect((await help({ program: "shop" })).note).toContain("search");

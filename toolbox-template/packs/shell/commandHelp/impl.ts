@@ -28,7 +28,8 @@ const MOST_CHARACTERS = 15_000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours, and a manual's overstruck letters
 const STYLING = /\u001b\[[\d;?]*[A-Za-z]|.\u0008|\r/g;
 /** Spellings and values, then what is left of the line, which starts the description. */
-const FLAG = /^\s+(-[^\s,]*,?(?: (?:-\S+|[<[({]\S+|[A-Z_]{2,}\S*|\S+(?= {2}|\t|$)))*)(?:\s+(.*))?$/;
+const FLAG =
+  /^\s*(-\S*(?:(?<=,) +-\S+| (?:[-<[({]\S+|[A-Z_]{2,}\S*|\S+(?= [ :]|\t|$)))*)(?:[\s:]+(.*))?$/;
 const COMMAND = /^\s+([a-z][\w:-]*)(?:[*:]|[,|] ?[\w-]+| [<[]\S+)*(?:\s{2,}|\t| - )(\S.*)$/;
 const COMMAND_LIST = /^\s+[a-z][\w-]*(?:, [a-z][\w-]*)*,?$/;
 
@@ -134,7 +135,7 @@ function flagsIn(help: string): Entry[] {
     if (open && indent > open.indent + (name ? 4 : 0)) {
       open.entry.description = `${open.entry.description} ${line.trim()}`.trim();
     } else if (name) {
-      open = { entry: { name, description }, indent };
+      open = { entry: { name: name.replace(/ +/g, " "), description }, indent };
       found.push(open.entry);
     } else open = undefined;
   }
