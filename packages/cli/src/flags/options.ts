@@ -1,4 +1,3 @@
-import { parseEnv } from "node:util";
 import type { Handler, Model, Options } from "#core";
 import { type PolicyRule, policy, readOnly } from "#toolkiln";
 import type { Flags } from "./flags.js";
@@ -31,7 +30,9 @@ export async function optionsOf(flags: Flags): Promise<Options & { onInterrupt: 
 
 /** As with Node's own --env-file, a variable that is already set wins. */
 async function loadEnvFile(path: string): Promise<void> {
-  for (const [name, value] of Object.entries(parseEnv(await readInput(path))))
+  // Node 20's own parser loses the variable after an indented comment or a line of spaces.
+  const { parse } = await import("dotenv");
+  for (const [name, value] of Object.entries(parse(await readInput(path))))
     process.env[name] ??= value;
 }
 
