@@ -1,7 +1,7 @@
 // Builds dist/. The host code is bundled because a command that loads a few chunks starts much
 // sooner than one that loads two hundred modules. With --types, declarations are written too.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
@@ -16,7 +16,14 @@ function sources(kind) {
 }
 
 const shared = { bundle: true, entryNames: "[name]", conditions: ["toolkiln-source"] };
-const onNode = { ...shared, platform: "node", target: "node20", packages: "external" };
+const onNode = { ...shared, platform: "node", target: "node20" };
+
+/**
+ * The packages that a plain run needs, which are slow to load as a hundred files. They stay in
+ * "dependencies", where workers, type declarations and `npm audit` look for them.
+ */
+const INLINED = ["ajv", "ajv-formats", "commander", "lru-cache", "ms", "picocolors"];
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
 
@@ -29,6 +36,10 @@ const builds = await Promise.all([
     format: "esm",
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
+    external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+    // An inlined CommonJS package still requires Node's own modules.
+    banner: { js: "const require = process.getBuiltinModule;" },
+    metafile: true,
   }),
   // Subprocesses and threads: one file each, so that a worker needs leave to read only that.
   build({
@@ -37,6 +48,7 @@ const builds = await Promise.all([
     outdir: "dist/workers",
     format: "cjs",
     outExtension: { ".js": ".cjs" },
+    packages: "external",
   }),
   // Scripts that run inside an isolate, with their npm packages. See guest/bridge.ts.
   ...sources("guest/scripts").map((file) =>
@@ -59,8 +71,8 @@ const builds = await Promise.all([
   ),
 ]);
 
-const guestMetafiles = builds.flatMap(({ metafile }) => metafile ?? []);
-writeNotices(guestMetafiles, "dist/THIRD_PARTY_NOTICES");
+const metafiles = builds.flatMap(({ metafile }) => metafile ?? []);
+writeNotices(metafiles, "dist/THIRD_PARTY_NOTICES");
 
 if (process.argv.includes("--types")) {
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");

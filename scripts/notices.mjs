@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-const HEADING = "The files in dist/guest include code from these packages.";
+const HEADING = "The files in dist include code from these packages.";
 
 /** Writes the licence of every npm package among the inputs of these esbuild metafiles. */
 export function writeNotices(metafiles, file) {

@@ -58,9 +58,10 @@ async function createAjv(dialect: string, text: string): Promise<Pick<Ajv, "comp
     logger: false,
     verbose: true,
   };
+  // Once bundled, a CommonJS package has only its default export.
   const ajv = /20(19|20)-/.test(dialect)
-    ? new (await import("ajv/dist/2020.js")).Ajv2020(options)
-    : new (await import("ajv")).Ajv(options);
+    ? new (await import("ajv/dist/2020.js")).default.Ajv2020(options)
+    : new (await import("ajv")).default.Ajv(options);
   for (const rule of COMPARISONS) ajv.removeKeyword(rule.keyword).addKeyword(rule);
   if (text.includes('"format":')) (await import("ajv-formats")).default.default(ajv);
   return ajv;
