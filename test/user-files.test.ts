@@ -127,6 +127,12 @@ test.each([
   expect(stderr).toMatch(cause);
 });
 
+test("a case that fails only by how its accents are encoded says so", async () => {
+  const { box, tool } = await greeter();
+  resave(join(tool.dir, "tool.test.json"), (text) => text.normalize("NFD"));
+  expect(errorOf(await box.testTool("greet"), "tests_failed").message).toContain("Unicode form");
+});
+
 test("a toolbox that git checked out with CRLF verifies, runs and is replaced", async () => {
   const { box, tool } = await greeter();
   const git = (...args) =>

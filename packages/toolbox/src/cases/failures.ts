@@ -1,7 +1,16 @@
-import { type Answer, type CaseResult, excerpt, Failure, plural, type TestReport } from "#core";
+import {
+  type Answer,
+  type CaseResult,
+  canonicalJson,
+  excerpt,
+  Failure,
+  plural,
+  type TestReport,
+} from "#core";
 
 const MOST_SHOWN = 10;
 const VALUE_LENGTH = 300;
+const COMPOSITION = " (the same letters, in another Unicode form: see String's normalize)";
 
 export function describeAnswer(answer: Answer): string {
   return "value" in answer
@@ -11,7 +20,13 @@ export function describeAnswer(answer: Answer): string {
 
 export function describeFailedCase({ name, request, expected, actual }: CaseResult): string {
   const wanted = `for ${excerpt(request, VALUE_LENGTH)}, expected ${excerpt(expected, VALUE_LENGTH)}`;
-  return `${name}: ${wanted}${actual ? ` but got ${describeAnswer(actual)}` : ""}`;
+  if (!actual) return `${name}: ${wanted}`;
+  const hint = "value" in actual && looksAlike(expected, actual.value) ? COMPOSITION : "";
+  return `${name}: ${wanted} but got ${describeAnswer(actual)}${hint}`;
+}
+
+function looksAlike(expected: unknown, actual: unknown): boolean {
+  return canonicalJson(expected).normalize() === canonicalJson(actual).normalize();
 }
 
 export function assertPassed(name: string, report: TestReport): void {
