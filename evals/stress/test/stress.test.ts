@@ -1,0 +1,40 @@
+import { describe, expect, test } from "vitest";
+import { crowd } from "../crowd.js";
+import { canMount, disks } from "../disks.js";
+import { kills } from "../kills/kills.js";
+import { killedHosts, killedWorkers } from "../workers.js";
+
+/** Each scenario makes its own assertions. Its report shows that it really did the work. */
+const play = async (scenario) => (await scenario({ seed: 1, quick: true })).slice(1);
+
+describe.skipIf(process.platform === "win32")("in the built package", () => {
+  test("a host that is killed inside any operation loses nothing", async () => {
+    const rows = await play(kills);
+    expect(rows.map(([operation, killed]) => [operation, killed])).toEqual(
+      ["save", "replace", "rollback", "pause", "resume", "count"].map((operation) => [
+        operation,
+        1,
+      ]),
+    );
+  });
+
+  test("processes that run a tool while it is replaced count every use", async () => {
+    const [[processes, runs, uses, replaces]] = await play(crowd);
+    expect([processes, runs, uses]).toEqual([3, 150, 150]);
+    expect(replaces).toBeGreaterThan(0);
+  });
+
+  test("a killed worker fails only its run", async () => {
+    expect(await play(killedWorkers)).toEqual([[1, 1, 2]]);
+  });
+
+  test("a killed host leaves no process behind", async () => {
+    expect((await play(killedHosts)).map(([, killed]) => killed)).toEqual([1, 1, 1]);
+  });
+
+  test.runIf(canMount())("a full or read-only disk refuses saves, and runs tools", async () => {
+    const rows = await play(disks);
+    expect(rows).toHaveLength(4);
+    for (const [, refused] of rows) expect(refused).toBeGreaterThanOrEqual(3);
+  });
+});
