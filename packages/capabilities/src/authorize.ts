@@ -17,7 +17,8 @@ export function authorizer(grant: Grant): Scope["authorize"] {
     throwIfAborted(call.signal);
     const fallback = whyApprovalIsNeeded(grant, effect) ? "deny" : "proceed";
     // A copy, so that a handler cannot change arguments that have passed the ceiling.
-    const data: unknown = structuredClone({ tool: grant.tool, callers: grant.callers, ...details });
+    const { tool, digest, callers } = grant;
+    const data: unknown = structuredClone({ tool, digest, callers, ...details });
     const asked = grant.ask({ effect, message, data, fallback } as Interrupt, call.signal);
     const decision = await call.offClock(untilAborted(asked, call.signal));
     throwIfAborted(call.signal);

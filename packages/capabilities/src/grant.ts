@@ -13,6 +13,7 @@ import type {
 /** All that one run of a tool is given: its ceiling, and the host's services. */
 export interface Grant {
   tool: string;
+  digest: string;
   /** The tools that called it, outermost first. */
   callers: string[];
   permissions: Permissions;

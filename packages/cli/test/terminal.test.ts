@@ -1,10 +1,12 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadScreens } from "#toolkiln";
 import { inTerminal, KEYS, toolkiln } from "../../../test/support/cli.js";
 import { cases, code, designServer, sourceOf, TASK } from "../../../test/support/design.js";
-import { okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
 
+const { terminal } = await loadScreens();
 const MENU = "Decide later";
 
 async function designing(script, env) {
@@ -190,6 +192,20 @@ test("an effect that wants confirming is allowed once, always here, or not", asy
   expect(await answering("Always here", "b.txt")).toBe(true);
   expect((await toolkiln(box, args("c.txt"))).status).toBe(0);
   expect((await toolkiln(box, args("other/c.txt"))).status).toBe(1);
-  await save(box, "note", source.replace("noted", "changed"), { replace: true });
+  const next = {
+    name: "note",
+    purpose: "Notes.",
+    source: source.replace("noted", "changed"),
+    replace: true,
+  };
+  const bystander = testToolbox({
+    dir: box.dir,
+    home: box.home,
+    workspace: box.workspace,
+    onInterrupt: terminal(box),
+  });
+  const { id } = errorOf(await bystander.writeTool(next), "paused").details;
+  errorOf(await bystander.runDraft(id, { path: "d.txt" }), "denied");
+  okValue(await box.writeTool(next));
   expect((await toolkiln(box, args("d.txt"))).status).toBe(1);
 });

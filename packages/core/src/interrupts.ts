@@ -53,6 +53,8 @@ export interface Review extends Proposal {
 /** Who is acting: the tool, and the tools that called it, outermost first. */
 interface Actor {
   tool: string;
+  /** Of the code that is running. Absent when a host program calls an external tool itself. */
+  digest?: string;
   callers: string[];
 }
 

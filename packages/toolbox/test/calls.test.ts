@@ -15,7 +15,7 @@ const lookup = {
 test("a called tool keeps its own permissions, and its caller's approval shows them", async () => {
   const seen = recorder();
   const box = testToolbox({ env: { GREETING: "hello" }, maxWorkers: 1 });
-  await save(box, "greet", GREETING);
+  const { meta } = await save(box, "greet", GREETING);
   await save(box, "inner", calling(["greet"], 'call("greet", {})'));
   await save(box, "outer", calling(["inner"], 'call("inner", {})'), { onInterrupt: seen });
 
@@ -25,7 +25,7 @@ test("a called tool keeps its own permissions, and its caller's approval shows t
   });
   expect(okValue(await box.runTool("outer", {}, { onInterrupt: seen }))).toBe("hello");
   expect(seen.dataOf("std::env")).toEqual([
-    { tool: "greet", callers: ["outer", "inner"], name: "GREETING" },
+    { tool: "greet", digest: meta.digest, callers: ["outer", "inner"], name: "GREETING" },
   ]);
 });
 

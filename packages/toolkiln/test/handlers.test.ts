@@ -57,7 +57,7 @@ describe("policy", () => {
     [[{ effect: "std::write", path: "a", decision: "approve" }], /Each key of rules\[0\]/],
     [
       [{ effect: "std::write", match: { file: "a" }, decision: "reject" }],
-      /tool, callers, operation, path/,
+      /tool, digest, callers, operation, path/,
     ],
     [
       [{ effect: "std::write", match: { path: ["a"] }, decision: "reject" }],

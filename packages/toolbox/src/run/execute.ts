@@ -57,6 +57,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
   const chain = [...callers, { name: program.name, reach: program.reach }];
   return {
     tool: program.name,
+    digest: program.digest,
     callers: callers.map(({ name }) => name),
     permissions: program.permissions,
     allow: host.ceilings,

@@ -14,7 +14,7 @@ export interface PolicyRule {
   reason?: string;
 }
 
-const ACTOR = ["tool", "callers"] as const;
+const ACTOR = ["tool", "digest", "callers"] as const;
 const PROPOSAL = ["name", "purpose", "digest", "effects"] as const;
 
 /** The fields that a rule can test, by effect. */

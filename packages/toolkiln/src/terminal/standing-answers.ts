@@ -4,7 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { canonicalJson, type Interrupt, type Options, type ToolEffect } from "#core";
 import { makeFolder } from "#store";
-import { findSaved, Host } from "#toolbox";
+import { Host } from "#toolbox";
 
 /** A person's "always here" answers. */
 export interface StandingAnswers {
@@ -40,14 +40,11 @@ export function answersInMemory(): StandingAnswers {
   };
 }
 
-/** Answers about saved tools: a file each in `<home>/always`, for one version of one tool. */
+/** Answers about saved tools: a file each in `<home>/always`, for the very code that asked. */
 export function answersInHome(options: Options): StandingAnswers {
-  async function recordOf(
-    interrupt: Interrupt<ToolEffect>,
-  ): Promise<{ path: string; text: string }> {
+  function recordOf(interrupt: Interrupt<ToolEffect>): { path: string; text: string } {
     const host = new Host(options);
-    const { tool } = interrupt.data;
-    const digest = (await findSaved(host, tool))?.meta.digest;
+    const { tool, digest } = interrupt.data;
     const text = canonicalJson({
       toolbox: host.root,
       tool,
@@ -59,9 +56,9 @@ export function answersInHome(options: Options): StandingAnswers {
     return { path: join(host.home, "always", `${tool}-${hash}.json`), text };
   }
   return {
-    has: async (interrupt) => existsSync((await recordOf(interrupt)).path),
+    has: async (interrupt) => existsSync(recordOf(interrupt).path),
     async add(interrupt) {
-      const { path, text } = await recordOf(interrupt);
+      const { path, text } = recordOf(interrupt);
       await makeFolder(dirname(path), 0o700);
       await writeFile(path, `${text}\n`, { mode: 0o600 });
     },
