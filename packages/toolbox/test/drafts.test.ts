@@ -87,7 +87,9 @@ test("an edited bundle in staging is rebuilt from impl.ts", async () => {
 
 test("a resume that fails for another reason than a verdict keeps the draft", async () => {
   const { box, id } = await pausedWrite();
-  errorOf(await box.resumeDraft(id, "yes"), "invalid_argument");
+  for (const decision of ["yes", approve("Multiply instead."), approve({ feedback: "Wrong." })]) {
+    errorOf(await box.resumeDraft(id, decision), "invalid_argument");
+  }
   errorOf(await box.resumeDraft(id, approve(), { onInterrupt: readOnly }), "rejected");
   await save(box, "calc", MULTIPLY, { onInterrupt: () => approve() });
   errorOf(await box.resumeDraft(id, approve()), "exists");

@@ -1,5 +1,14 @@
 import { join } from "node:path";
-import { type Interrupt, sameJson, type TestCase, type ToolEntry, throwIfAborted } from "#core";
+import {
+  type Fallback,
+  type Interrupt,
+  invalidArgument,
+  isRecord,
+  sameJson,
+  type TestCase,
+  type ToolEntry,
+  throwIfAborted,
+} from "#core";
 import {
   CASES_FILE,
   casesFile,
@@ -71,7 +80,7 @@ export async function passGate(
       data: { ...proposal, dir },
       fallback,
     };
-    await piece.decide(interrupt, { cases });
+    refuseFeedback(await piece.decide(interrupt, { cases }), fallback);
     return entryOf(
       host,
       await (unchanged ? approveAsSaved(host, unchanged, cases) : publish(piece, submission)),
@@ -79,6 +88,19 @@ export async function passGate(
   }
   await updateCases(host, unchanged, cases);
   return entryOf(host, unchanged);
+}
+
+/** A host with one screen for all drafts may send feedback here, which must not pass for a yes. */
+function refuseFeedback(answer: unknown, fallback: Fallback): void {
+  const asksForChanges = isRecord(answer)
+    ? "feedback" in answer || "examples" in answer
+    : typeof answer === "string" && answer !== "accept";
+  if (fallback !== "pause" || !asksForChanges) return;
+  throw invalidArgument(
+    "The answer to a save",
+    "approve() or reject(), as it has no author to take feedback",
+    answer,
+  );
 }
 
 async function publish(piece: Workpiece, { candidate, saved }: Submission): Promise<ScannedTool> {
