@@ -33,7 +33,7 @@ export { measureRun, type RunOptions, type RunOutcome } from "./src/run/run.js";
 export { runCode } from "./src/run/run-code.js";
 export { runTool } from "./src/run/run-tool.js";
 export { examine, passGate, submit } from "./src/save/gate.js";
-export { propose, type Submission } from "./src/save/proposal.js";
+export { propose, type Submission, savedCases } from "./src/save/proposal.js";
 export { type WriteToolInput, writeTool } from "./src/save/write-tool.js";
 export { approveTool } from "./src/versions/approve.js";
 export { rollbackTool, type ToolVersion, toolHistory } from "./src/versions/history.js";

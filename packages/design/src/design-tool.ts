@@ -10,6 +10,7 @@ import {
   parseExamples,
   parseText,
   refusalOf,
+  savedCases,
 } from "#toolbox";
 import { beginDesign } from "./begin.js";
 import { type DesignOutcome, measureDesign } from "./outcome.js";
@@ -48,6 +49,9 @@ export function reviseTool(
     const brief = { ...saved, ...following(tool), limits: parseLimits(options, saved.limits) };
     const state = newState(parseSettings(options), brief.purpose, parseExamples(options.examples));
     state.source = await readSource(tool.dir);
+    state.savedExamples = (await savedCases(host, tool)).filter(
+      ({ origin }) => origin === "example",
+    );
     state.change = parseText("change", change).trim();
     takeFeedback(state, state.change);
     return beginDesign(host, brief, state, { tally, fresh: options.fresh });

@@ -41,6 +41,8 @@ export interface DesignState {
   /** The changes that were asked for, oldest first. */
   feedback: string[];
   examples: TestCase[];
+  /** A revised tool's saved examples, which the change may outdate. */
+  savedExamples?: TestCase[];
 
   /** Absent once the author has done it. */
   assignment?: Assignment;

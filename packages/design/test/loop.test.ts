@@ -260,5 +260,10 @@ test("reviseTool starts from the saved source, and shows what changes for caller
     previous: sourceOf("n * 2"),
     changes: { changedCases: [{ before: -2, after: { value: 2 } }] },
   });
+  expect(prompts.author[0]).toContain('{"n":-1} → -2');
+  expect(okValue(await box.testTool("double")).cases).toMatchObject([
+    { request: { n: -3 }, origin: "generated" },
+    { request: { n: -1 }, expected: 2, origin: "generated" },
+  ]);
   errorOf(await box.reviseTool("missing", "Anything."), "not_found");
 });

@@ -205,6 +205,15 @@ test("testTool pins the clock, counts no use, and runs effects only once they ar
   expect(details.report.cases).toMatchObject([{ status: "failed", actual: { value: "none" } }]);
 });
 
+test("a damaged file of cases does not block the rollback that mends it", async () => {
+  const box = testToolbox();
+  await save(box, "calc", ADD, { examples });
+  const { dir } = await save(box, "calc", MULTIPLY, { replace: true });
+  appendFileSync(join(dir, "tool.test.json"), "<<<<<<< HEAD\n");
+  okValue(await box.rollbackTool("calc", 1));
+  expect(okValue(await box.testTool("calc")).cases).toMatchObject(examples);
+});
+
 test("a broken tool never fails a listing", async () => {
   const box = testToolbox();
   await save(box, "calc", ADD);

@@ -38,6 +38,7 @@ export function taskSections({
   answers,
   feedback,
   examples,
+  savedExamples = [],
 }: DesignState): (string | undefined)[] {
   return [
     section("Purpose", task),
@@ -50,5 +51,9 @@ export function taskSections({
       bullets(feedback),
     ),
     section("The user's examples, which are the truth (request → result)", caseLines(examples)),
+    section(
+      "Earlier examples, which still hold unless a change says otherwise",
+      caseLines(savedExamples),
+    ),
   ];
 }

@@ -1,6 +1,8 @@
 import { addedPermissions } from "#capabilities";
 import {
+  attempt,
   type CaseResult,
+  canonicalJson,
   Failure,
   type Proposal,
   parseLimits,
@@ -60,7 +62,7 @@ export async function propose(
   if (!saved) return { candidate, proposal, cases };
 
   const baseline = await baselineOf(host, saved);
-  const carried = (await testCandidate(host, candidate, await readCases(saved.dir))).cases;
+  const carried = (await testCandidate(host, candidate, await savedCases(host, saved))).cases;
   const changes: VersionChanges = {
     version: saved.meta.version,
     addedPermissions: addedPermissions(permissions, baseline.permissions),
@@ -80,7 +82,7 @@ export async function propose(
       tests: summarize(mergeCases(tests.cases, unchanged)),
       changes,
     },
-    cases: mergeCases(cases, carried.flatMap(withNewResult)),
+    cases: examplesFirst([...cases, ...carried.flatMap(withNewResult)]),
     saved,
   };
 }
@@ -108,8 +110,32 @@ function asCase({ name, request, expected, origin }: TestCase): TestCase {
   return { name, request, expected, origin };
 }
 
-/** A case that now ends in an error has no result to keep. History still holds it. */
+/** A saved tool's cases. A damaged file must not block the new version that would mend it. */
+export async function savedCases(host: Host, { dir }: ScannedTool): Promise<TestCase[]> {
+  const cases = await attempt(() => readCases(dir));
+  if (cases.ok) return cases.value;
+  host.emit({ type: "note", message: `The saved cases are left out. ${cases.error.message}` });
+  return [];
+}
+
+/**
+ * A changed result is the code's word and no longer the user's. A case that now ends in an error
+ * has no result to keep. History holds both as they were.
+ */
 function withNewResult(result: CaseResult): TestCase[] {
-  if (!result.actual) return [asCase(result)];
-  return "value" in result.actual ? [asCase({ ...result, expected: result.actual.value })] : [];
+  const { status, actual } = result;
+  if (status !== "failed") return [asCase(result)];
+  if (!actual || "error" in actual) return [];
+  return [asCase({ ...result, expected: actual.value, origin: "generated" })];
+}
+
+/** One case for each request: an example if there is one, else the first. */
+function examplesFirst(cases: TestCase[]): TestCase[] {
+  const rank = ({ origin }: TestCase): number => (origin === "example" ? 0 : 1);
+  const byRequest = new Map<string, TestCase>();
+  for (const next of cases.toSorted((a, b) => rank(a) - rank(b))) {
+    const request = canonicalJson(next.request);
+    if (!byRequest.has(request)) byRequest.set(request, next);
+  }
+  return [...byRequest.values()];
 }
