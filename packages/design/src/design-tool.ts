@@ -1,7 +1,6 @@
-import { Failure, invalidArgument, type LimitOptions, parseLimits, parseName } from "#core";
+import { invalidArgument, type LimitOptions, parseLimits, parseName } from "#core";
 import { readSource, scanTool } from "#store";
 import {
-  type Brief,
   type BriefInput,
   briefFrom,
   briefOfEdited,
@@ -9,13 +8,13 @@ import {
   Host,
   parseExamples,
   parseText,
-  refusalOf,
   savedCases,
 } from "#toolbox";
 import { beginDesign } from "./begin.js";
+import { refuseMisfits } from "./misfits.js";
 import { type DesignOutcome, measureDesign } from "./outcome.js";
 import { type DesignOptions, parseSettings } from "./settings.js";
-import { type DesignState, newState, takeFeedback } from "./state.js";
+import { newState, takeFeedback } from "./state.js";
 
 export interface DesignToolInput extends BriefInput, DesignOptions {
   request: string;
@@ -31,7 +30,9 @@ export function designTool(input: DesignToolInput): Promise<DesignOutcome> {
     const host = new Host(input);
     const brief = await briefFrom(host, input);
     const state = newState(parseSettings(input), brief.purpose, parseExamples(input.examples));
-    await checkRequestType(brief, state);
+    const { requestSchemaOf } = await import("#compiler");
+    const schema = await requestSchemaOf(parseText("request", brief.request));
+    await refuseMisfits(brief.name, schema, state.examples);
     return beginDesign(host, brief, state, { tally, fresh: input.fresh });
   });
 }
@@ -56,20 +57,4 @@ export function reviseTool(
     takeFeedback(state, state.change);
     return beginDesign(host, brief, state, { tally, fresh: options.fresh });
   });
-}
-
-/** No draft could meet a bad type, or an example that does not fit it, so none is paid for. */
-async function checkRequestType(
-  { name, request }: Brief,
-  { examples }: DesignState,
-): Promise<void> {
-  const { requestSchemaOf } = await import("#compiler");
-  const schema = await requestSchemaOf(parseText("request", request));
-  for (const example of examples) {
-    const refusal = await refusalOf(name, schema, example.request);
-    if (refusal)
-      throw new Failure("invalid_argument", `In ${example.name}: ${refusal.error.message}`, {
-        argument: "examples",
-      });
-  }
 }

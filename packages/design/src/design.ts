@@ -12,7 +12,7 @@ import {
   type Step,
 } from "#core";
 import { resolveModel, stripThinking } from "#model";
-import type { Brief, Host, Workpiece } from "#toolbox";
+import type { Brief, Candidate, Host, Progress, Workpiece } from "#toolbox";
 import type { DesignState } from "./state.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
 
@@ -24,6 +24,8 @@ export class Design {
   readonly host: Host;
   /** The last round that this call may begin. A resumed call gets rounds of its own. */
   readonly lastRound: number;
+  /** A draft that has passed its check in this call, and is not yet on record. */
+  unrecorded?: Candidate;
   private readonly budget: Budget;
   // Found when first needed, so that accepting a waiting draft needs no model and no key.
   private model?: Promise<Model>;
@@ -83,10 +85,9 @@ export class Design {
     }
   }
 
-  /** Raises an interrupt at which the design can pause. */
-  decide(interrupt: Interrupt, durable = false): Promise<unknown> {
-    const design = this.state as unknown as Json;
-    return this.piece.decide(interrupt, { cases: this.state.examples, design }, { durable });
+  /** What a pause must hold for this design to go on. */
+  get progress(): Progress {
+    return { cases: this.state.examples, design: this.state as unknown as Json };
   }
 
   /** Begins another round, or gives up for the stated cause. */
@@ -96,15 +97,8 @@ export class Design {
   }
 
   giveUp(cause: string, details: ErrorDetails["gave_up"]): Failure {
-    const { id } = this.piece;
-    const next = id
-      ? `The last draft that was shown is still waiting: toolkiln review ${id}`
-      : "Say more in the purpose, add an example, or try a stronger model.";
+    const next = "Say more in the purpose, add an example, or try a stronger model.";
     const message = `Gave up on ${this.brief.name} in round ${this.state.round}: ${cause}\n${next}`;
-    return new Failure("gave_up", message, {
-      source: this.state.source,
-      ...details,
-      ...(id && { id }),
-    });
+    return new Failure("gave_up", message, { source: this.state.source, ...details });
   }
 }

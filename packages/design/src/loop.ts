@@ -1,18 +1,33 @@
-import { excerpt, sameJson, type TestCase, type ToolEntry } from "#core";
-import { describeAnswer, mergeCases, passGate, propose, type Submission } from "#toolbox";
+import { excerpt, Failure, sameJson, type TestCase, type ToolEntry } from "#core";
+import {
+  type Candidate,
+  describeAnswer,
+  mergeCases,
+  passGate,
+  propose,
+  type Submission,
+} from "#toolbox";
 import type { Design } from "./design.js";
+import { refuseMisfits } from "./misfits.js";
+import { notesOnUnheeded, salvage } from "./salvage.js";
 import { takeFeedback } from "./state.js";
 import { type Evidence, refine } from "./steps/refine.js";
-import { type Changes, changesIn, reviewOf } from "./steps/review.js";
+import { type Changes, changesIn, inWords, reviewOf } from "./steps/review.js";
 
 /** The design loop, from wherever its state stands to a saved tool. */
 export async function runDesign(design: Design): Promise<ToolEntry> {
-  for (;;) {
-    const evidence = await refine(design);
-    const submission = await propose(design.piece, evidence.candidate, evidence.tests);
-    const changes = changesIn(await showForReview(design, submission, evidence));
-    if (!changes) return accept(design, submission, evidence);
-    takeChanges(design, changes);
+  try {
+    for (let heeding = false; ; heeding = true) {
+      const evidence = await refine(design);
+      const { candidate, tests } = evidence;
+      if (heeding) design.state.unheeded = undefined;
+      const submission = await propose(design.piece, candidate, tests);
+      const changes = changesIn(await showForReview(design, submission, evidence));
+      if (!changes) return await accept(design, submission, evidence);
+      await takeChanges(design, candidate, changes);
+    }
+  } catch (thrown) {
+    throw thrown instanceof Failure ? await salvage(design, thrown) : thrown;
   }
 }
 
@@ -22,21 +37,22 @@ async function showForReview(
   { disputes, notes }: Evidence,
 ): Promise<unknown> {
   const { state, piece, resumed } = design;
-  const { source } = submission.proposal;
-  if (source !== state.shown) Object.assign(state, { previous: state.shown, shown: source });
   const { similar } = await design.surroundings();
-
-  design.begin("review");
   const review = reviewOf(piece, submission, {
-    previous: state.previous ?? submission.proposal.previous,
-    notes: [...similar, ...notes, ...(state.critique?.notes ?? [])],
+    previous: state.seen ?? submission.proposal.previous,
+    notes: [...similar, ...notes, ...(state.critique?.notes ?? []), ...notesOnUnheeded(state)],
     blocking: state.critique?.blocking ?? [],
     unresolved: state.unresolved,
     disputes,
     resumed,
     cost: state.spent,
   });
-  return design.decide(review, true);
+
+  design.begin("review");
+  design.unrecorded = undefined;
+  const answer = await piece.decide(review, design.progress, { durable: true });
+  state.seen = submission.proposal.source;
+  return answer;
 }
 
 async function accept(
@@ -52,8 +68,14 @@ async function accept(
   return entry;
 }
 
-function takeChanges(design: Design, { feedback, examples }: Changes): void {
-  const { state } = design;
+async function takeChanges(design: Design, shown: Candidate, changes: Changes): Promise<void> {
+  const { state, brief } = design;
+  const { feedback, examples } = changes;
+  state.unheeded = inWords(changes);
+  // Feedback on a revision may change the request's type.
+  if (brief.request || !feedback)
+    await refuseMisfits(brief.name, shown.manifest.requestSchema, examples);
+
   const isNew = ({ request, expected }: TestCase): boolean =>
     !state.examples.some((old) => sameJson([old.request, old.expected], [request, expected]));
   // New examples cost a round only if the draft fails them. Old ones do, or this would never end.

@@ -22,7 +22,7 @@ import {
   withPause,
   withWorkpiece,
 } from "#toolbox";
-import { type Changes, changesIn, reviewOf } from "./steps/review.js";
+import { changesIn, inWords, reviewOf } from "./steps/review.js";
 import { surroundingsOf } from "./surroundings.js";
 
 /** A source by an author outside Toolkiln, such as an agent, and how far its review has come. */
@@ -32,7 +32,7 @@ interface Offer {
   /** What has been asked of this source. */
   feedback: string[];
   /** What its reviewer is reminded of from the source before it. */
-  earlier?: Pick<Review, "previous" | "notes">;
+  earlier?: Partial<Pick<Review, "previous" | "notes" | "resumed">>;
 }
 
 /** Checks and tests a source as `proposeTool` would, and writes nothing. */
@@ -89,7 +89,7 @@ export async function resumeProposal(
     source: await readSource(dir),
     cases,
     feedback,
-    earlier: { previous, notes },
+    earlier: { previous, notes, resumed: true },
   });
 }
 
@@ -110,12 +110,4 @@ async function review(
     progress,
     "The feedback is kept on the draft, for its author to fetch.",
   );
-}
-
-function inWords({ feedback, examples }: Changes): string[] {
-  const demands = examples.map(
-    ({ request, expected }) =>
-      `For ${JSON.stringify(request)} the result must be ${JSON.stringify(expected)}.`,
-  );
-  return [...(feedback ? [feedback] : []), ...demands];
 }

@@ -62,9 +62,10 @@ export interface DesignState {
   sentBack?: string[];
   unresolved: string[];
 
-  /** The source that the reviewer last saw, and the one before it. */
-  shown?: string;
-  previous?: string;
+  /** The last source on which a reviewer answered, and so has surely seen. */
+  seen?: string;
+  /** Changes that were asked of the draft on record by a call that failed before it made them. */
+  unheeded?: string[];
 }
 
 export function newState(settings: Settings, task: string, examples: TestCase[]): DesignState {

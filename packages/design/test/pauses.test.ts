@@ -105,12 +105,65 @@ test("a draft survives an abort while a person is thinking", async () => {
   expect(result.usage.cost).toBe(0);
 });
 
+test("a checked draft outlasts a tester that fails, and asking again goes on from it", async () => {
+  const down = { json: { error: { message: "down" } }, status: 400 };
+  const { options, prompts } = await designServer({
+    author: [code("n * 2")],
+    tester: [down, tester],
+  });
+  const box = testToolbox(options);
+  const { message } = errorOf(await box.designTool(TASK), "model_error");
+  const [draft] = okValue(await box.listDrafts());
+  expect(message).toContain(`toolkiln review ${draft.id}`);
+  expect(draft.interrupt.data).toMatchObject({
+    tested: false,
+    notes: [expect.stringContaining("down")],
+  });
+
+  okValue(await box.designTool(TASK));
+  expect(prompts.author).toHaveLength(1);
+  expect(okValue(await box.testTool("double")).passed).toBe(1);
+});
+
+test("a round that fails is still charged to the budget, and its feedback is kept", async () => {
+  const { box, id, options } = await pausedDesign({
+    author: [code("n * 2"), ...Array(6).fill(code("m"))],
+    tester,
+  });
+  errorOf(await box.resumeDraft(id, approve("Add instead."), options), "gave_up");
+  const kept = {
+    source: sourceOf("n * 2"),
+    cost: expect.closeTo(0.016),
+    notes: ["Asked for, and not yet done: Add instead."],
+  };
+  expect(okValue(await box.getDraft(id)).interrupt.data).toMatchObject(kept);
+  expect(errorOf(await box.resumeDraft(id, pass()), "paused").details.interrupt.data).toMatchObject(
+    kept,
+  );
+});
+
+test("an example given at review must fit the request's type", async () => {
+  const { box, id, options, prompts } = await pausedDesign({ author: code("n * 2"), tester });
+  const misfit = approve({ examples: [{ request: { m: 1 }, expected: 2 }] });
+  errorOf(await box.resumeDraft(id, misfit, options), "invalid_argument");
+  expect(prompts.author).toHaveLength(1);
+});
+
+test("a draft is never shown as a diff against one that nobody saw", async () => {
+  const { box, options } = await pausedDesign({ author: [code("n + 1"), code("n * 2")], tester });
+  const examples = [{ request: { n: 5 }, expected: 10 }];
+  const { interrupt } = errorOf(
+    await box.designTool({ ...TASK, ...options, examples }),
+    "paused",
+  ).details;
+  expect(interrupt.data).toMatchObject({ source: sourceOf("n * 2"), previous: "" });
+});
+
 test("an acceptance does not carry over to a staged source that was edited", async () => {
   const { box, id, interrupt } = await pausedDesign({ author: code("n * 2"), tester });
   writeFileSync(join(interrupt.data.stagingDir, "impl.ts"), sourceOf("n === 13 ? 0 : n * 2"));
   const { details } = errorOf(await box.resumeDraft(id, approve()), "paused");
   expect(details.interrupt.data).toMatchObject({
-    previous: sourceOf("n * 2"),
     source: sourceOf("n === 13 ? 0 : n * 2"),
   });
 });

@@ -26,6 +26,7 @@ export async function draft(design: Design): Promise<Candidate> {
     if (built.ok) {
       state.assignment = undefined;
       design.resumed = false;
+      design.unrecorded = built.value;
       return built.value;
     }
     diagnostics = faultsOf(built);
@@ -77,12 +78,15 @@ async function answerQuestion(design: Design): Promise<void> {
   const { question } = state;
   if (!question) return;
   const { name } = design.brief;
-  const given = await design.decide({
-    effect: "std::question",
-    message: `The author of ${name} asks: ${question}`,
-    data: { name, question },
-    fallback: "pause",
-  });
+  const given = await design.piece.decide(
+    {
+      effect: "std::question",
+      message: `The author of ${name} asks: ${question}`,
+      data: { name, question },
+      fallback: "pause",
+    },
+    design.progress,
+  );
   const answer = typeof given === "string" ? given.trim() : JSON.stringify(given ?? undefined);
   state.answers.push({ question, answer: answer || NO_ANSWER });
   // What was written without this fact may be wrong.

@@ -54,3 +54,11 @@ export function changesIn(answer: unknown): Changes | undefined {
     answer,
   );
 }
+
+export function inWords({ feedback, examples }: Changes): string[] {
+  const demands = examples.map(
+    ({ request, expected }) =>
+      `For ${JSON.stringify(request)} the result must be ${JSON.stringify(expected)}.`,
+  );
+  return [...(feedback ? [feedback] : []), ...demands];
+}

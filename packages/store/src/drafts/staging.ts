@@ -2,7 +2,7 @@ import { existsSync, utimesSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { Failure, invalidArgument, type Json } from "#core";
-import { jsonText } from "../disk/json.js";
+import { jsonText, readJson } from "../disk/json.js";
 import { stagingDir } from "../disk/paths.js";
 import { entriesOf, ifReadable } from "../disk/read.js";
 import {
@@ -77,6 +77,14 @@ export class Staging {
     await replaceFile(this.record, jsonText({ format: 1, id, createdAt, interrupt, state }));
     await Promise.all([flush(this.dir), flush(dirname(this.dir))]);
     return id;
+  }
+
+  /** Changes the recorded pause in place. Its id stays. */
+  async amend(change: (record: { interrupt: Json; state: Json }) => void): Promise<void> {
+    this.assertHeld();
+    const record = (await readJson(this.record)) as { interrupt: Json; state: Json };
+    change(record);
+    await replaceFile(this.record, jsonText(record));
   }
 
   /** Lets anyone claim the recorded pause, under the same id. */

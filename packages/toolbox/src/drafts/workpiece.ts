@@ -88,7 +88,8 @@ export class Workpiece {
     throw paused(await this.record(interrupt, progress), interrupt, `${reason} `);
   }
 
-  private async record(interrupt: Interrupt, progress: Progress): Promise<string> {
+  /** Puts the draft on record as waiting at this interrupt, and returns its new id. */
+  async record(interrupt: Interrupt, progress: Progress): Promise<string> {
     const staging = await this.stage();
     const { calls, reach } = this.submission?.candidate.manifest ??
       this.brief.known ?? { calls: {}, reach: {} };
