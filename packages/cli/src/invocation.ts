@@ -13,6 +13,8 @@ export class Invocation<Own = unknown> {
   readonly signal: AbortSignal;
   /** Leaves reviews to `followDrafts`, which asks about them between calls. */
   pausesAtReview = false;
+  /** Narrows what --yes accepts. */
+  yesCovers: (interrupt: Interrupt) => boolean = () => true;
   private terminal?: Promise<Handler>;
 
   private constructor(
@@ -53,7 +55,7 @@ export class Invocation<Own = unknown> {
   private decide(interrupt: Interrupt, signal?: AbortSignal): Decision | Promise<Decision> {
     if (interrupt.fallback === "proceed") return pass();
     // --yes is no leave to spend more: a bare approval does not raise a cost limit.
-    if (this.flags.yes) return approve();
+    if (this.flags.yes && this.yesCovers(interrupt)) return approve();
     if (this.pausesAtReview && interrupt.effect === "std::toolbox::review") return pass();
     return this.askPerson(interrupt, signal);
   }

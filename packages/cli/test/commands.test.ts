@@ -228,6 +228,21 @@ test("without a terminal a draft pauses, whatever is piped in, and `review` deci
   expect(await waiting()).toEqual([]);
 });
 
+test("--yes does not accept a waiting draft that was edited after it was shown", async () => {
+  const box = testToolbox({ onInterrupt: [] });
+  const { options } = await designServer({ author: code("n * 2"), tester: cases([1, 2]) });
+  await box.designTool({ ...TASK, ...options });
+  await box.writeTool({ ...TASK, name: "written", source: sourceOf("n * 2") });
+  for (const { id, dir } of okValue(await box.listDrafts())) {
+    writeFileSync(join(dir, "impl.ts"), sourceOf("n + n"));
+    expect(await toolkiln(box, ["review", id, "--yes"])).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining("not what was shown"),
+    });
+  }
+  expect(okValue(await box.listDrafts())).toHaveLength(2);
+});
+
 test("design and revise take --yes, and any program as the model", async () => {
   const box = testToolbox();
   const replies = { test: cases([0, 0]), first: code("n * 2"), next: code("n * 3") };

@@ -49,6 +49,7 @@ export const review: CommandSpec = {
       (await decisionIn(flags, draft)) ?? (await invocation.askPerson(draft.interrupt));
     if (decision.type === "pass") return waitingReport(draft);
 
+    invocation.yesCovers = (interrupt) => followsFrom(draft, interrupt);
     const outcome = await followDrafts(invocation, () =>
       toolbox.resumeDraft(id, decision, { budget: flags.budget }),
     );
@@ -59,6 +60,17 @@ export const review: CommandSpec = {
       : savedReport(outcome);
   },
 };
+
+/** --yes is for the draft as it was shown and for what a model makes of it, not for an edit since. */
+function followsFrom({ interrupt: shown }: Draft, { effect, data }: Interrupt): boolean {
+  if (effect !== "std::toolbox::review") return effect !== "std::toolbox::save";
+  return (
+    !data.resumed ||
+    (shown.effect === effect &&
+      shown.data.source === data.source &&
+      shown.data.digest === data.digest)
+  );
+}
 
 /** A decision by flag needs an id: it is the id that ties the decision to what was shown. */
 async function pickDraft({ toolbox, flags }: Invocation<ReviewFlags>): Promise<string | undefined> {
