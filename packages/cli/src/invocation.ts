@@ -2,6 +2,7 @@ import { approve, type Decision, type Handler, type Interrupt, type Options, pas
 import { loadScreens, openToolbox, type Toolbox } from "#toolkiln";
 import type { Flags } from "./flags/flags.js";
 import { optionsOf } from "./flags/options.js";
+import { interruption } from "./interruption.js";
 import { Progress } from "./output/progress.js";
 
 /** One run of a command: its flags, its toolbox, and the person, if there is one. */
@@ -9,8 +10,7 @@ export class Invocation<Own = unknown> {
   /** Has the flags' guards and shows progress. What is left to decide, it asks or takes from --yes. */
   readonly toolbox: Toolbox;
   readonly progress: Progress;
-  /** Fires on the first Ctrl-C or SIGTERM. A second one ends the process at once. */
-  readonly signal: AbortSignal;
+  readonly signal: AbortSignal = interruption();
   /** Leaves reviews to `followDrafts`, which asks about them between calls. */
   pausesAtReview = false;
   /** Narrows what --yes accepts. */
@@ -22,9 +22,6 @@ export class Invocation<Own = unknown> {
     /** What the flags stand for, with no person to ask and no progress. */
     readonly options: Options & { onInterrupt: Handler[] },
   ) {
-    const stop = new AbortController();
-    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
-    this.signal = stop.signal;
     this.progress = new Progress(!flags.json);
     this.toolbox = openToolbox({
       ...options,

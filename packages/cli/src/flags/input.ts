@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { addAbortSignal } from "node:stream";
 import {
   type Example,
   errnoOf,
@@ -8,8 +9,10 @@ import {
   MAX,
   messageOf,
   normalizeText,
+  throwIfAborted,
 } from "#core";
 import { expandPath, parseJson } from "#store";
+import { interruption } from "../interruption.js";
 
 /** The text of a file that the user named, or of stdin for `-`. It stops reading at the limit. */
 export async function readInput(path: string, limit: number = MAX.payloadBytes): Promise<string> {
@@ -20,7 +23,8 @@ export async function readInput(path: string, limit: number = MAX.payloadBytes):
   let text = "";
   let size = 0;
   try {
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(expandPath(path))) {
+    const stream = path === "-" ? process.stdin : createReadStream(expandPath(path));
+    for await (const chunk of addAbortSignal(interruption(), stream)) {
       size += chunk.length;
       if (size > limit)
         throw new Failure("too_large", `${origin} is over the limit of ${formatBytes(limit)}.`, {
@@ -31,6 +35,7 @@ export async function readInput(path: string, limit: number = MAX.payloadBytes):
     }
     return normalizeText(text + decoder.decode());
   } catch (thrown) {
+    throwIfAborted(interruption());
     if (thrown instanceof Failure) throw thrown;
     if (errnoOf(thrown) === "ENOENT") throw refuse("does not exist. Check the path.");
     throw refuse(
