@@ -1,5 +1,7 @@
+import type { McpBridge } from "#agents";
 import { approve, type Decision, type Handler, type Interrupt, type Options, pass } from "#core";
 import { loadScreens, openToolbox, type Toolbox } from "#toolkiln";
+import { openBridge } from "./flags/bridge.js";
 import type { Flags } from "./flags/flags.js";
 import { optionsOf } from "./flags/options.js";
 import { interruption } from "./interruption.js";
@@ -21,6 +23,7 @@ export class Invocation<Own = unknown> {
     readonly flags: Flags & Own,
     /** What the flags stand for, with no person to ask and no progress. */
     readonly options: Options & { onInterrupt: Handler[] },
+    private readonly bridge?: McpBridge,
   ) {
     this.progress = new Progress(!flags.json);
     this.toolbox = openToolbox({
@@ -32,7 +35,9 @@ export class Invocation<Own = unknown> {
   }
 
   static async open(flags: Flags): Promise<Invocation> {
-    return new Invocation(flags, await optionsOf(flags));
+    const options = await optionsOf(flags);
+    const bridge = flags.bridge === undefined ? undefined : await openBridge(flags.bridge);
+    return new Invocation(flags, { ...options, external: bridge?.external }, bridge);
   }
 
   /** Puts an interrupt to the person at the terminal. It passes if there is none. */
@@ -47,6 +52,7 @@ export class Invocation<Own = unknown> {
   async close(): Promise<void> {
     this.progress.finish();
     await this.toolbox.close();
+    await this.bridge?.close();
   }
 
   private decide(interrupt: Interrupt, signal?: AbortSignal): Decision | Promise<Decision> {

@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildProgram } from "#cli";
-import { toolkiln } from "../../../test/support/cli.js";
+import { CLI, toolkiln } from "../../../test/support/cli.js";
 import { cases, code, designServer, sourceOf, TASK } from "../../../test/support/design.js";
 import { okValue, save, testToolbox } from "../../../test/support/toolbox.js";
 
@@ -183,6 +183,24 @@ describe("run", () => {
     await toolkiln(box, [...command.split(" "), "--yes"]);
     expect((await run()).stdout).toBe("hello\n");
   });
+});
+
+test("with --bridge, a tool that calls another server's can be written and run", async () => {
+  const far = testToolbox();
+  await save(far, "double", sourceOf("n * 2"));
+  const box = testToolbox();
+  const server = { command: process.execPath, args: [CLI, "mcp", "--dir", far.dir] };
+  const bridge = [
+    "--bridge",
+    put(box, "servers.json", JSON.stringify({ mcpServers: { far: server } })),
+  ];
+  const input = `import { call } from "std:tools";
+    export const permissions = { tools: ["far_double"] };
+    export const run = () => call("far_double", { n: 21 });`;
+  expect(
+    await toolkiln(box, ["write", "near", "-", "-p", "Calls.", "-y", ...bridge], { input }),
+  ).toMatchObject({ status: 0 });
+  expect((await toolkiln(box, ["run", "near", ...bridge])).stdout).toContain("42");
 });
 
 test("a failed check shows a code frame", async () => {

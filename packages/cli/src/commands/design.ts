@@ -1,6 +1,7 @@
 import type { ReviseOptions } from "#design";
 import type { CommandSpec } from "../command.js";
 import {
+  BRIDGE,
   type Flags,
   flag,
   GUARD_FLAGS,
@@ -33,6 +34,7 @@ const LOOP_FLAGS = [
   flag("--fresh", "pay for a new draft even if one is waiting"),
   YES,
   ...LIMIT_FLAGS,
+  BRIDGE,
   ...MODEL_FLAGS,
   ...GUARD_FLAGS,
 ];

@@ -1,13 +1,9 @@
-import { realpathSync } from "node:fs";
-import { delimiter } from "node:path";
 import { InvalidArgumentError } from "commander";
-import type { AgentMode, BridgedServer, McpOptions } from "#agents";
-import { excerpt, Failure, isRecord, own, type ToolkilnEvent, unwrap } from "#core";
-import { expandPath } from "#store";
+import type { AgentMode, McpOptions } from "#agents";
+import { Failure, type ToolkilnEvent, unwrap } from "#core";
 import { oneLine, openToolbox } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { flag, GUARD_FLAGS, MODEL_FLAGS, TRUST_FLAGS } from "../flags/flags.js";
-import { readJsonInput } from "../flags/input.js";
+import { BRIDGE, flag, GUARD_FLAGS, MODEL_FLAGS, TRUST_FLAGS } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
 
 interface McpFlags {
@@ -15,7 +11,6 @@ interface McpFlags {
   author?: boolean;
   http?: McpOptions["http"];
   token?: string;
-  bridge?: string;
 }
 
 export const mcp: CommandSpec = {
@@ -29,9 +24,9 @@ export const mcp: CommandSpec = {
     flag("--author", "let the agent propose tools, for a person to approve").conflicts("readOnly"),
     flag("--http <[host:]port>", "serve Streamable HTTP, not stdio (host: 127.0.0.1)", address),
     flag("--token <text>", "the bearer token for --http (default: $TOOLKILN_MCP_TOKEN)"),
-    flag("--bridge <file>", "also offer the tools of the mcpServers in this JSON file"),
     ...GUARD_FLAGS,
     ...TRUST_FLAGS,
+    BRIDGE,
     ...MODEL_FLAGS,
   ],
   examples: [
@@ -40,14 +35,9 @@ export const mcp: CommandSpec = {
   ],
 
   async run({ flags, options, signal }: Invocation<McpFlags>) {
-    const { bridgeMcp, serveMcp } = await import("#agents");
+    const { serveMcp } = await import("#agents");
     const serving = servingOptions(flags);
-    const servers = flags.bridge === undefined ? undefined : await readServers(flags.bridge);
-    const bridge = servers && unwrap(await bridgeMcp(servers, { signal }));
-    // A tool that could write the bridge's file would choose the programs that the next start runs.
-    const protect = [options.protect ?? [], flags.bridge ?? []].flat();
-    const onEvent = noteTaker();
-    const toolbox = openToolbox({ ...options, external: bridge?.external, protect, onEvent });
+    const toolbox = openToolbox({ ...options, onEvent: noteTaker() });
     try {
       const service = unwrap(await serveMcp(toolbox, serving));
       if (service.url) process.stderr.write(`Serving MCP at ${service.url}\n`);
@@ -56,7 +46,6 @@ export const mcp: CommandSpec = {
       await (signal.aborted ? service.close() : service.closed);
     } finally {
       await toolbox.close();
-      await bridge?.close();
     }
     return undefined;
   },
@@ -64,8 +53,11 @@ export const mcp: CommandSpec = {
 
 function servingOptions(flags: Invocation<McpFlags>["flags"]): McpOptions {
   const { mode, readOnly, author, http, token } = flags;
-  if (token !== undefined && !http)
-    throw refusal("--token", "is for --http. Add that, or drop it.");
+  if (token !== undefined && !http) {
+    throw new Failure("invalid_argument", "--token is for --http. Add that, or drop it.", {
+      argument: "--token",
+    });
+  }
   return { mode, readOnly, author, http: http && { ...http, token } };
 }
 
@@ -83,47 +75,4 @@ function noteTaker(): (event: ToolkilnEvent) => void {
     said.add(event.message);
     process.stderr.write(`${oneLine(event.message, 1000)}\n`);
   };
-}
-
-/**
- * A client's own file lists this very command, which would start itself without end. So each server
- * is told which files led to it.
- */
-async function readServers(path: string): Promise<Record<string, BridgedServer>> {
-  if (path === "-") throw refusal("--bridge", "takes a file, and not the standard input.");
-  const file = await readJsonInput(path);
-  const servers = isRecord(file) ? file.mcpServers : undefined;
-  if (!isRecord(servers)) throw refusal(path, 'must hold { "mcpServers": { … } }.');
-
-  const above = process.env.TOOLKILN_BRIDGED_FROM?.split(delimiter) ?? [];
-  const here = encodeURIComponent(realpathSync(expandPath(path)));
-  if (above.includes(here))
-    throw refusal(path, "lists the server that bridges it. Give the others a file of their own.");
-
-  const trail = { TOOLKILN_BRIDGED_FROM: [...above, here].join(delimiter) };
-  const prepared = Object.entries(servers).map(([name, server]) => {
-    if (!isRecord(server) || server.disabled === true) return [name, server];
-    const { env = {}, ...rest } = withVariables(server, path);
-    return [name, { ...rest, env: isRecord(env) ? { ...env, ...trail } : env }];
-  });
-  return Object.fromEntries(prepared);
-}
-
-/** `${NAME}`, `${NAME:-default}` or `${env:NAME}`, as various clients spell it. */
-const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g;
-
-/** Fills in each variable from the environment, so that the file need hold no key. */
-function withVariables(server: object, path: string): Record<string, unknown> {
-  const lookUp = (_whole: string, name: string, fallback?: string): string => {
-    const value = own(process.env, name) ?? fallback;
-    if (value !== undefined) return value;
-    throw refusal(path, `uses ${excerpt(name)}, which is not set. Set it, or use --env-file.`);
-  };
-  return JSON.parse(JSON.stringify(server), (_key, value) =>
-    typeof value === "string" ? value.replace(VARIABLE, lookUp) : value,
-  );
-}
-
-function refusal(argument: string, fault: string): Failure {
-  return new Failure("invalid_argument", `${argument} ${fault}`, { argument });
 }

@@ -2,7 +2,7 @@ import { approve, type Decision, type Interrupt, invalidArgument, reject, unwrap
 import type { Draft } from "#toolbox";
 import { loadScreens, oneLine, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { type Flags, flag, GUARD_FLAGS, MODEL_FLAGS } from "../flags/flags.js";
+import { BRIDGE, type Flags, flag, GUARD_FLAGS, MODEL_FLAGS } from "../flags/flags.js";
 import { readExamples } from "../flags/input.js";
 import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
@@ -34,6 +34,7 @@ export const review: CommandSpec = {
     ...EXAMPLE_FLAGS,
     flag("--answer <text>", "answer the author's question"),
     BUDGET,
+    BRIDGE,
     ...MODEL_FLAGS,
     ...GUARD_FLAGS,
   ],

@@ -2,7 +2,14 @@ import { Failure } from "#core";
 import { parseJson } from "#store";
 import { loadScreens, valueText, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { flag, GUARD_FLAGS, MODEL_FLAGS, RUN_LIMIT_FLAGS, TRUST_FLAGS } from "../flags/flags.js";
+import {
+  BRIDGE,
+  flag,
+  GUARD_FLAGS,
+  MODEL_FLAGS,
+  RUN_LIMIT_FLAGS,
+  TRUST_FLAGS,
+} from "../flags/flags.js";
 import { originOf, readInput, readJsonInput } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
 import { paint, report } from "../output/report.js";
@@ -18,6 +25,7 @@ export const run: CommandSpec = {
     ...RUN_LIMIT_FLAGS,
     ...GUARD_FLAGS,
     ...TRUST_FLAGS,
+    BRIDGE,
     ...MODEL_FLAGS,
   ],
   examples: [
@@ -42,7 +50,7 @@ export const run: CommandSpec = {
 export const test: CommandSpec = {
   usage: "test <name>",
   summary: "run a tool's saved cases; an approved tool's effects really happen",
-  flags: [CONFIRM, ...GUARD_FLAGS, ...TRUST_FLAGS, ...MODEL_FLAGS],
+  flags: [CONFIRM, ...GUARD_FLAGS, ...TRUST_FLAGS, BRIDGE, ...MODEL_FLAGS],
   examples: ["toolkiln test slugify"],
 
   async run({ toolbox }: Invocation, name: string) {

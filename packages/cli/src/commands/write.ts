@@ -1,7 +1,15 @@
 import type { Option } from "commander";
 import { MAX } from "#core";
 import type { CommandSpec } from "../command.js";
-import { flag, GUARD_FLAGS, LIMIT_FLAGS, MODEL_FLAGS, repeated, YES } from "../flags/flags.js";
+import {
+  BRIDGE,
+  flag,
+  GUARD_FLAGS,
+  LIMIT_FLAGS,
+  MODEL_FLAGS,
+  repeated,
+  YES,
+} from "../flags/flags.js";
 import { readExamples, readInput } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
 import { savedReport } from "../output/saved.js";
@@ -35,6 +43,7 @@ export const write: CommandSpec = {
     YES,
     ...LIMIT_FLAGS,
     ...GUARD_FLAGS,
+    BRIDGE,
     ...MODEL_FLAGS,
   ],
   examples: ['toolkiln write slugify ./slugify.ts --purpose "Turns a title into a URL slug"'],

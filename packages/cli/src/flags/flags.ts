@@ -13,6 +13,7 @@ export interface Flags {
   trust?: boolean;
   trustDigest?: string[];
   envFile?: string;
+  bridge?: string;
   model?: string;
   provider?: Provider;
   baseUrl?: string;
@@ -71,7 +72,8 @@ export const ENV_FILE = flag(
   "--env-file <file>",
   "read settings, keys and secrets from a .env file",
 );
-export const EMBED_MODEL = flag("--embed-model <name>", "for embed() and search by meaning");
+export const BRIDGE = flag("--bridge <file>", "use the tools of the mcpServers in this JSON file");
+const EMBED_MODEL = flag("--embed-model <name>", "for embed() and search by meaning");
 
 export const TRUST_FLAGS = group("Guards:", [
   flag("--trust", "count every tool as approved"),

@@ -16,7 +16,7 @@ export async function optionsOf(flags: Flags): Promise<Options & { onInterrupt: 
     home,
     workspace,
     // A tool that could write one of these files would decide what later runs may do.
-    protect: [flags.policy, flags.envFile].filter((path) => path !== undefined),
+    protect: [flags.policy, flags.envFile, flags.bridge].filter((path) => path !== undefined),
     onInterrupt: [...guards, ...rules],
     trust: flags.trust || flags.trustDigest,
     model:
