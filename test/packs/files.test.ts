@@ -50,19 +50,22 @@ describe("readFile", () => {
     expect(result).toMatchObject({ text: "1→é 😀\n2→\n3→б", totalLines: 3 });
   });
 
-  test("pages through a long file", async () => {
+  test("pages through a long file, in parts that an agent is given whole", async () => {
     const { value } = project({ a: numbers(2002) });
-    expect(await value("readFile", { path: "a" })).toMatchObject({
-      nextLine: 2001,
-      totalLines: 2002,
-    });
-    const rest = await value("readFile", { path: "a", startLine: 2001, endLine: 9000 });
-    expect([rest.text, rest.nextLine]).toEqual(["2001→line 2001\n2002→line 2002", undefined]);
+    const lines = [];
+    for (let startLine = 1; startLine; ) {
+      const part = await value("readFile", { path: "a", startLine, endLine: 9000 });
+      expect(part.totalLines).toBe(2002);
+      expect(JSON.stringify(part).length).toBeLessThan(20_000);
+      lines.push(...part.text.split("\n"));
+      startLine = part.nextLine;
+    }
+    expect(lines).toEqual(Array.from({ length: 2002 }, (_, i) => `${i + 1}→line ${i + 1}`));
   });
 
   test("reads a range of a file past the payload limit", async () => {
     const { value } = project({
-      a: `${"€".repeat(1e6)}\r\n${`${"é".repeat(99)}\r\n`.repeat(170_000)}`,
+      a: `${"€".repeat(1e6)}\r\n${`${"é".repeat(99)}\r\n`.repeat(120_000)}`,
     });
     const result = await value("readFile", { path: "a", startLine: 20_000, endLine: 20_000 });
     expect(result).toEqual({ text: `20000→${"é".repeat(99)}`, snapshot: expect.any(String) });

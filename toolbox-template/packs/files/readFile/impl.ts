@@ -31,8 +31,8 @@ type Result = {
 
 export const permissions = { read: ["."] };
 
-const MOST_LINES = 2000;
-const MOST_CHARACTERS = 60_000;
+/** As JSON. With one more line it is still under what an agent is given of a result. */
+const MOST_CHARACTERS = 15_000;
 const WIDEST_LINE = 2000;
 const CHUNK_BYTES = 2 ** 20;
 /** A larger file is not read to its end merely to count its lines. */
@@ -40,7 +40,7 @@ const COUNTED_BYTES = 2 ** 24;
 
 /**
  * Reads a text file, or a range of its lines. Each line comes as `12→text`; the number and arrow
- * are not in the file. One reply holds up to 2,000 lines: if it has `nextLine`, call again with that
+ * are not in the file. A long file comes in parts: if it has `nextLine`, call again with that
  * as `startLine`. Keep `snapshot` for writeFile and editFiles. To find where something is, prefer
  * grep; to see which files there are, listFiles.
  *
@@ -60,9 +60,10 @@ export async function run({ path, startLine = 1, endLine = Infinity }: Request):
     for (const line of lines) {
       number++;
       if (number < startLine || number > endLine || nextLine) continue;
-      if (page.length === MOST_LINES || characters > MOST_CHARACTERS) nextLine = number;
-      else page.push(`${number}→${cut(line)}`);
-      characters += Math.min(line.length, WIDEST_LINE);
+      const numbered = `${number}→${cut(line)}`;
+      if (characters > MOST_CHARACTERS) nextLine = number;
+      else page.push(numbered);
+      characters += JSON.stringify(numbered).length;
     }
     if (size > COUNTED_BYTES && (nextLine || number >= endLine)) {
       return { ...describe(page, encoding), snapshot, nextLine };

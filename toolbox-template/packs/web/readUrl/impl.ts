@@ -37,7 +37,8 @@ type Tree = ReturnType<typeof fromParse5>;
 
 export const permissions = { net: ["*"], write: ["web-snapshots"] };
 
-const PAGE_LENGTH = 20_000;
+/** With its escapes and the other fields, still under what an agent is given of a result. */
+const PAGE_LENGTH = 15_000;
 const LARGEST_HTML = 3_000_000;
 const CLUTTER = "nav, [role=navigation], body > footer, [role=contentinfo], [hidden], base";
 const LAYOUT_TABLES = "table:has(table), table[role=presentation]";
