@@ -135,6 +135,15 @@ describe.each([
     expect(await sh(project, "npx", "tsc", "--project", "tools")).toBe("");
   });
 
+  test("a pack's packages are installed into the toolbox, and not into the project", async () => {
+    const dir = ["--dir", "starter"];
+    await sh(project, "npx", "toolkiln", "add", "text", "--yes", ...dir);
+    const request = '{"expression": "0.1 + 0.2"}';
+    expect(await sh(project, "npx", "toolkiln", "run", "calculate", request, ...dir)).toBe("0.3\n");
+    const installed = (folder) => existsSync(join(project, folder, "node_modules/decimal.js"));
+    expect([installed("starter"), installed(".")]).toEqual([true, false]);
+  });
+
   test("with the files and git packs, an MCP client searches, reads and edits a repository", async () => {
     const work = join(scratch, `${origin} repository`);
     mkdirSync(work);

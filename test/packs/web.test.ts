@@ -56,7 +56,9 @@ describe("readUrl", () => {
 
   test("its example fits a page like the one that it names", async () => {
     const [{ expected }] = JSON.parse(shipped("tool.json")).examples;
-    const url = serving("<HTML><HEAD><TITLE>Success</TITLE></HEAD><BODY>Success</BODY></HTML>\n");
+    const url = serving(
+      `<title>Start</title><p>Read the <a href="https://docs.example/guide">guide</a>.`,
+    );
     expect(await value({ url })).toEqual({ ...expected, url });
   });
 
@@ -132,8 +134,8 @@ describe("readUrl", () => {
   });
 
   test.each([
-    ["lines", "A line of text.\n".repeat(3001), /\n$/],
-    ["one line of emoji", `x${"🙂".repeat(24_000)}`, /🙂$/u],
+    ["lines", "A line of text.\n".repeat(2301), /\n$/],
+    ["one line of emoji", `x${"🙂".repeat(18_000)}`, /🙂$/u],
   ])("pages %s, and loses none of it", async (_, body, ending) => {
     const url = serving(body, "text/plain");
     const parts = await Promise.all([1, 2, 3].map((page) => value({ url, page })));
