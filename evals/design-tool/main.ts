@@ -1,10 +1,9 @@
 import { dirname, join } from "node:path";
 import { Command } from "commander";
+import { type Flags, MODEL_FLAGS, number, optionsOf } from "#cli";
 import { messageOf, parseCount, parseDollars } from "#core";
 import { resolveModel } from "#model";
 import { visible } from "#toolkiln";
-import { type Flags, MODEL_FLAGS, number } from "../../packages/cli/src/flags/flags.js";
-import { optionsOf } from "../../packages/cli/src/flags/options.js";
 import { loadTasks, selectTasks } from "./load.js";
 import { describeTrial, report } from "./report.js";
 import { summarize } from "./summary.js";
