@@ -5,7 +5,7 @@ import { messageOf, own, parseCount } from "#core";
 import { table } from "../table.js";
 import { crowd } from "./crowd.js";
 import { disks } from "./disks.js";
-import { kills } from "./kills/kills.js";
+import { kills, lateKills } from "./kills/kills.js";
 import { limits } from "./limits/limits.js";
 import { MISSED, type Scenario, type Setting } from "./rig/scenario.js";
 import { killedHosts, killedWorkers } from "./workers.js";
@@ -13,6 +13,7 @@ import { killedHosts, killedWorkers } from "./workers.js";
 const SCENARIOS: Record<string, Scenario> = {
   limits,
   kills,
+  "late-kills": lateKills,
   crowd,
   workers: killedWorkers,
   hosts: killedHosts,

@@ -9,6 +9,7 @@ import { OPERATIONS, type Operation, type Plan, SUBJECT } from "./operations.js"
 
 /** Each toolbox has to outlive this many. */
 const KILLS_PER_TOOLBOX = 25;
+const LAST_STAGED_FILE = "std::toolbox::writeFile tool.test.json";
 
 /** One kind of operation, and what has become of the kills aimed at it. */
 class Target {
@@ -18,20 +19,35 @@ class Target {
   tookEffect = 0;
   /** Kills that came after the operation had ended, which do not count. */
   late = 0;
-  /** How long the operation lasts, in milliseconds, as last seen. */
-  span = 100;
 
   constructor(
     readonly label: string,
     readonly plan: Operation,
+    /** How long the operation lasts, in milliseconds: a guess, and then as last seen. */
+    public span: number,
   ) {}
 }
 
 /** SIGKILL of a host at random moments of each operation that changes a toolbox. */
-export async function kills({ seed, quick }: Setting): Promise<Report> {
+export function kills({ seed, quick }: Setting): Promise<Report> {
+  const targets = Object.entries(OPERATIONS).map(([label, plan]) => new Target(label, plan, 100));
+  return campaign(targets, quick ? targets.length : 500, seed);
+}
+
+/** The same, but only once the draft is staged, so that more fall just around the commit. */
+export function lateKills({ seed, quick }: Setting): Promise<Report> {
+  const { count: _, ...staging } = OPERATIONS;
+  const late =
+    (plan: Operation): Operation =>
+    async (...args) => ({ ...(await plan(...args)), opensWith: LAST_STAGED_FILE });
+  const targets = Object.entries(staging).map(
+    ([label, plan]) => new Target(label, late(plan), 500),
+  );
+  return campaign(targets, quick ? targets.length : 100, seed);
+}
+
+async function campaign(targets: Target[], total: number, seed: number): Promise<Report> {
   const random = dice(seed);
-  const targets = Object.entries(OPERATIONS).map(([label, plan]) => new Target(label, plan));
-  const total = quick ? targets.length : 500;
   const turns = Array.from(
     { length: total },
     (_, turn) => targets[turn % targets.length] as Target,
@@ -41,7 +57,7 @@ export async function kills({ seed, quick }: Setting): Promise<Report> {
       const ledger = await Ledger.open(site, SUBJECT);
       for (const target of turns.splice(0, KILLS_PER_TOOLBOX)) await strike(target, ledger, random);
     });
-    if (!quick) console.error(`${total - turns.length} of ${total} kills`);
+    if (turns.length > 0) console.error(`${total - turns.length} of ${total} kills`);
   }
   return [
     ["operation", "kills inside it", "left work half-done", "took effect", "too late to count"],

@@ -8,7 +8,8 @@ borrowCompiler();
 const { approve, openToolbox } = await import("./product.js");
 
 const place = JSON.parse(process.argv[2] as string);
-const announce = ({ effect }: Interrupt): undefined => void process.send?.({ effect });
+const announce = ({ effect, data }: Interrupt): undefined =>
+  void process.send?.({ effect: "filename" in data ? `${effect} ${data.filename}` : effect });
 const toolbox = openToolbox({ ...place, onInterrupt: announce });
 const accept = {
   onInterrupt: ({ fallback }: Interrupt) => (fallback === "pause" ? approve() : undefined),

@@ -17,7 +17,7 @@ export type Order = { [Name in keyof Jobs]: [Name, ...Parameters<Jobs[Name]>] }[
 
 /** A program that uses the built package, in a process of its own. It does one job at a time. */
 export class Host {
-  /** Emits the effect of each interrupt that is raised there. */
+  /** Emits the effect of each interrupt that is raised there, with its file's name if it has one. */
   readonly interrupts = new EventEmitter();
   private readonly child: ChildProcess;
   private readonly ended: Promise<unknown>;
