@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { unwrap } from "#core";
 import { compared, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
@@ -31,21 +32,20 @@ export function run({ rounds }: Request): number {${BODY}}
 `,
 };
 
-const TRIAL_ROUNDS = 300;
+const TRIAL_ROUNDS = 1500;
 
 export function measure(): Promise<Finding[]> {
   return closing(temporaryToolbox(), async (toolbox) => {
     unwrap(await toolbox.writeTool(TOOL));
-    const plain = new Function("rounds", BODY) as (rounds: number) => number;
-    const rounds = roundsInOneSecond(plain);
-    const checksum = plain(rounds);
+    const rounds = roundsInOneSecond();
+    const checksum = inPlainNode(rounds);
     const inTool = async (): Promise<unknown> =>
       unwrap(await toolbox.runTool(TOOL.name, { rounds }));
 
     const series = await inTurn(
       [
         { label: "runTool", sample: timed(inTool, checksum) },
-        { label: "plain Node", sample: timed(() => plain(rounds), checksum) },
+        { label: "plain Node", sample: timed(() => inPlainNode(rounds), checksum) },
       ],
       { rounds: 7 },
     );
@@ -53,9 +53,13 @@ export function measure(): Promise<Finding[]> {
   });
 }
 
-function roundsInOneSecond(compute: (rounds: number) => number): number {
-  compute(TRIAL_ROUNDS);
+/** The text differs each time, so that this starts with no optimised code, as a tool does. */
+function inPlainNode(rounds: number): number {
+  return new Function("rounds", `${BODY}// ${randomUUID()}`)(rounds);
+}
+
+function roundsInOneSecond(): number {
   const start = performance.now();
-  compute(TRIAL_ROUNDS);
+  inPlainNode(TRIAL_ROUNDS);
   return Math.round((TRIAL_ROUNDS * 1000) / (performance.now() - start));
 }
