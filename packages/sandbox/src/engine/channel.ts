@@ -1,4 +1,4 @@
-import { readSync, writeSync } from "node:fs";
+import { read, readSync, writeSync } from "node:fs";
 import { encodeFrame, type Frame, FrameReader } from "../protocol/frames.js";
 import { PIPE, type ToHost, type ToWorker } from "../protocol/messages.js";
 
@@ -6,10 +6,21 @@ const CHUNK_BYTES = 65_536;
 
 let unsentLogs: string[] = [];
 
+/** Not through `process.stdin`: with no snapshot, compiling Node's streams adds a tenth to a boot. */
 export function listen(receive: (frame: Frame<ToWorker>) => void): void {
   const reader = new FrameReader<ToWorker>();
-  process.stdin.on("data", (chunk: Buffer) => reader.push(chunk).forEach(receive));
-  process.stdin.on("end", die).on("error", die);
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const readNext = (): void =>
+    read(PIPE.toWorker, chunk, 0, CHUNK_BYTES, null, (error, length) => {
+      if (error?.code === "EINTR") return readNext();
+      if (error || length === 0) return die();
+      const frames = reader.push(Buffer.from(chunk.subarray(0, length)));
+      readNext();
+      frames.forEach(receive);
+    });
+  readNext();
+  // After an uncaught error, Node would wait for the thread that is reading.
+  process.on("exit", die);
 }
 
 /** Blocks while the pipe is full, so a tool cannot get ahead of its host. */
