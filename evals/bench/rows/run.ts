@@ -19,7 +19,9 @@ export function measure(): Promise<Finding[]> {
     unwrap(await toolbox.writeTool(SMALL_TOOL));
     const processes: TaskProcess[] = [];
     const enter = (runner: Runner, label: string): Contestant => {
-      const own = new TaskProcess(runner === "toolkiln" ? [] : ["--no-node-snapshot", "--no-warnings"]);
+      const own = new TaskProcess(
+        runner === "toolkiln" ? [] : ["--no-node-snapshot", "--no-warnings"],
+      );
       processes.push(own);
       return { label, sample: (count) => own.call("timeRuns", runner, placeOf(toolbox), count) };
     };
