@@ -1,4 +1,4 @@
 export type { Job, Outcome } from "./src/job.js";
 export { describeSandbox } from "./src/pool/describe.js";
-export { retireIdleWorkers, warmUp, workerPids } from "./src/pool/pool.js";
+export { queuedRuns, retireIdleWorkers, warmUp, workerPids } from "./src/pool/pool.js";
 export { runBundle } from "./src/run/run-bundle.js";

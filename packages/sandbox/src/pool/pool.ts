@@ -53,6 +53,10 @@ export async function retireIdleWorkers(): Promise<void> {
   await Promise.all([...dying].map((worker) => worker.closed));
 }
 
+export function queuedRuns(): number {
+  return queue.size;
+}
+
 export function workerPids(): number[] {
   const workers = [...booting, ...idle.map(({ worker }) => worker), ...busy];
   return workers.flatMap(({ pid }) => pid ?? []);

@@ -22,6 +22,10 @@ export class Queue {
     return this.lanes.size === 0;
   }
 
+  get size(): number {
+    return [...this.lanes.values()].reduce((count, lane) => count + lane.size, 0);
+  }
+
   add(claim: Claim): void {
     const lane = this.lanes.get(claim.maxWorkers) ?? new Map<Claim, number>();
     const rank = Number.isFinite(claim.maxWorkers) ? ++this.arrivals : 0;

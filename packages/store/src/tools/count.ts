@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { META_FILE, within } from "../disk/paths.js";
 import { readText, statOf, unlessMissing } from "../disk/read.js";
 import { createFile, move, withTemporary } from "../disk/write.js";
@@ -20,19 +20,22 @@ interface Batch {
 const open = new Map<string, Batch>();
 const head = Buffer.alloc(HEAD_BYTES);
 
-/** Adds one use to a tool's meta.json, exactly, whatever other processes are doing to it. */
-export function countUse(root: string, name: string): Promise<void> {
+/**
+ * Adds one use to a tool's meta.json, exactly, whatever other processes are doing to it. The write
+ * waits `gatherMs` for further uses to join it.
+ */
+export function countUse(root: string, name: string, gatherMs = 0): Promise<void> {
   const dir = join(root, name);
   let batch = open.get(dir);
   if (!batch) {
-    batch = startBatch(root, name, dir);
+    batch = startBatch(root, name, dir, gatherMs);
     open.set(dir, batch);
   }
   batch.uses++;
   return batch.written;
 }
 
-function startBatch(root: string, name: string, dir: string): Batch {
+function startBatch(root: string, name: string, dir: string, gatherMs: number): Batch {
   const close = (): void => {
     if (open.get(dir) === batch) open.delete(dir);
   };
@@ -40,7 +43,8 @@ function startBatch(root: string, name: string, dir: string): Batch {
     close();
     if (!addInPlace(dir, batch.uses, lock)) await addByRewriting(dir, name, batch.uses, lock);
   };
-  const written = nextTurn().then(() => withSavedTool(root, name, write));
+  const gathered = gatherMs > 0 ? sleep(gatherMs) : nextTurn();
+  const written = gathered.then(() => withSavedTool(root, name, write));
   const batch: Batch = { uses: 0, written: written.finally(close) };
   return batch;
 }

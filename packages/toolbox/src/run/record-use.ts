@@ -1,6 +1,11 @@
 import { messageOf } from "#core";
+import { queuedRuns } from "#sandbox";
 import { countUse, readSettings, type StoredTool } from "#store";
 import type { Host } from "../host/host.js";
+
+/** With this many runs queued, no worker goes idle while callers wait to share one write. */
+const LONG_QUEUE = 16;
+const GATHER_MS = 10;
 
 /** Counts one use in meta.json. A count that is declined, or that fails, never fails the run. */
 export async function recordUse(host: Host, { name, dir }: StoredTool): Promise<void> {
@@ -13,7 +18,7 @@ export async function recordUse(host: Host, { name, dir }: StoredTool): Promise<
       data: { dir, name },
       fallback: "proceed",
     });
-    if (consented) await countUse(host.root, name);
+    if (consented) await countUse(host.root, name, queuedRuns() >= LONG_QUEUE ? GATHER_MS : 0);
   } catch (thrown) {
     host.emit({
       type: "note",
