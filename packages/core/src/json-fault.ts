@@ -9,6 +9,11 @@ export interface JsonFault {
   tooLarge: boolean;
 }
 
+const WORTH_REMEMBERING = 4096;
+/** What JSON spells in six characters, as `\u0001`. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being looked for
+const LONG_ESCAPES = /[\0-\x07\x0e-\x1f]/g;
+
 /**
  * Finds the first thing that `JSON.stringify` would drop, change or choke on. `undefined` is
  * allowed, and so is an object with a `toJSON` method, such as a valid Date. Runs in isolates too.
@@ -18,6 +23,9 @@ export function findJsonFault(value: unknown, root: string): JsonFault | undefin
   const ancestors: object[] = [];
   // A lower bound on the text's length. It stops a small value that repeats itself endlessly.
   let size = 0;
+  // Large parts that have passed, so that such a value is refused without being walked each time.
+  const passed = new Map<object, { size: number; height: number }>();
+  let deepest = 0;
 
   const fault = (what: string, tooLarge = false): JsonFault => {
     const path = tooLarge ? root : formatPath(root, steps);
@@ -31,9 +39,29 @@ export function findJsonFault(value: unknown, root: string): JsonFault | undefin
     return found;
   }
 
-  function visitMembers(holder: object): JsonFault | undefined {
+  function visitHolder(holder: object): JsonFault | undefined {
     if (ancestors.includes(holder)) return fault("a reference to a value that contains it");
-    if (ancestors.length >= MAX.nesting) return fault(`nested over ${MAX.nesting} deep`, true);
+    const known = passed.get(holder);
+    const depth = ancestors.length + (known?.height ?? 1);
+    if (depth > MAX.nesting) return fault(`nested over ${MAX.nesting} deep`, true);
+    const before = { size, deepest };
+    deepest = depth;
+    const found = known ? grow(known.size) : visitMembers(holder);
+    if (size - before.size > WORTH_REMEMBERING) {
+      passed.set(holder, { size: size - before.size, height: deepest - ancestors.length });
+    }
+    deepest = Math.max(deepest, before.deepest);
+    return found;
+  }
+
+  function grow(by: number): JsonFault | undefined {
+    size += by;
+    return size > MAX.payloadBytes
+      ? fault(`over ${MAX.payloadBytes / 2 ** 20} MB`, true)
+      : undefined;
+  }
+
+  function visitMembers(holder: object): JsonFault | undefined {
     ancestors.push(holder);
     let found: JsonFault | undefined;
     if (Array.isArray(holder)) {
@@ -51,14 +79,24 @@ export function findJsonFault(value: unknown, root: string): JsonFault | undefin
   function visit(given: unknown): JsonFault | undefined {
     if (given instanceof Date && Number.isNaN(given.getTime())) return fault("an invalid Date");
     const item = hasToJson(given) ? given.toJSON() : given;
-    size += typeof item === "string" ? item.length + 2 : 2;
-    if (size > MAX.payloadBytes) return fault(`over ${MAX.payloadBytes / 2 ** 20} MB`, true);
+    const oversized = grow(typeof item === "string" ? textSize(item, size) : 2);
+    if (oversized) return oversized;
     const kind = foreignKind(item);
     if (kind) return fault(`${kind}, which JSON cannot hold`);
-    return typeof item === "object" && item !== null ? visitMembers(item) : undefined;
+    return typeof item === "object" && item !== null ? visitHolder(item) : undefined;
   }
 
   return visit(value);
+}
+
+/** Escapes are counted only where they could take a value past the limit, and only until they do. */
+function textSize(text: string, sizeSoFar: number): number {
+  const room = MAX.payloadBytes - sizeSoFar;
+  let size = text.length + 2;
+  if (6 * (sizeSoFar + size) <= MAX.payloadBytes) return size;
+  LONG_ESCAPES.lastIndex = 0;
+  while (size <= room && LONG_ESCAPES.test(text)) size += 5;
+  return size;
 }
 
 function hasToJson(value: unknown): value is { toJSON(): unknown } {

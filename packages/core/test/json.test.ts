@@ -56,6 +56,18 @@ describe("findJsonFault", () => {
     });
   });
 
+  test("holds a large part to the limit on nesting wherever it stands again", () => {
+    const part = [[["x".repeat(5000)]]];
+    const under = (depth) => Array.from({ length: depth }).reduce((inner) => [inner], part);
+    expect(findJsonFault([part, under(MAX.nesting - 4)], "result")).toBeUndefined();
+    expect(findJsonFault([part, under(MAX.nesting - 3)], "result")?.message).toContain("nested");
+  });
+
+  test("counts a control character as its escape", () => {
+    expect(findJsonFault("\u0001".repeat(5_500_000), "request")).toBeUndefined();
+    expect(findJsonFault("\u0001".repeat(5_600_000), "request")).toMatchObject({ tooLarge: true });
+  });
+
   test("stops at a small value whose text would be endless", () => {
     let value: unknown = "x".repeat(1000);
     for (let i = 0; i < 100; i++) value = [value, value];
