@@ -1,12 +1,4 @@
-import {
-  type CallSchemas,
-  type CodeFiles,
-  type JsonSchema,
-  type Limits,
-  type Permissions,
-  parseName,
-  type ToolEffect,
-} from "#core";
+import { type CodeFiles, type JsonSchema, type Limits, type Manifest, parseName } from "#core";
 import { bundleTool } from "./bundle/bundle.js";
 import { type SchemasOf, schemasFor } from "./calls.js";
 import { inChecker } from "./checker-thread.js";
@@ -24,20 +16,9 @@ export interface ToolInput {
   schemasOf: SchemasOf;
 }
 
-export interface Compiled {
+/** A tool's files, and the part of its manifest that the source decides. */
+export interface Compiled extends Omit<Manifest, keyof Limits | "purpose" | "reach"> {
   files: CodeFiles;
-  /** Self-contained type text: as given, or else read from the source. */
-  request: string;
-  requestSchema: JsonSchema;
-  resultSchema: JsonSchema;
-  signature: string;
-  docstring?: string;
-  effects: ToolEffect[];
-  permissions: Permissions;
-  /** The version of each npm package in the bundle. */
-  packages: Record<string, string>;
-  /** The schemas of the tools in `permissions.tools`. */
-  calls: Record<string, CallSchemas>;
   /** The tool, or a package in its bundle, uses randomness. */
   random: boolean;
 }
