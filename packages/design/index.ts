@@ -4,7 +4,7 @@ export {
   type ReviseOptions,
   reviseTool,
 } from "./src/design-tool.js";
-export { compareDrafts, PATIENCE_MS, sameAnswer } from "./src/inputs/compare.js";
+export { PATIENCE_MS, sameAnswer } from "./src/inputs/compare.js";
 export { plausibleRequests } from "./src/inputs/requests.js";
 export type { DesignOutcome } from "./src/outcome.js";
 export { authoringGuide } from "./src/prompts/guide.js";

@@ -2,7 +2,6 @@ export {
   type Brief,
   type BriefInput,
   briefFrom,
-  findSaved,
   following,
   parseText,
 } from "./src/build/brief.js";
