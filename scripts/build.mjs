@@ -15,15 +15,30 @@ function sources(kind) {
     .flatMap((dir) => readdirSync(dir).map((file) => join(dir, file)));
 }
 
-const shared = { bundle: true, entryNames: "[name]", conditions: ["toolkiln-source"] };
-const onNode = { ...shared, platform: "node", target: "node20" };
+const shared = {
+  bundle: true,
+  entryNames: "[name]",
+  conditions: ["toolkiln-source"],
+  metafile: true,
+};
 
 /**
  * The packages that a plain run needs, which are slow to load as a hundred files. They stay in
  * "dependencies", where workers, type declarations and `npm audit` look for them.
  */
-const INLINED = ["ajv", "ajv-formats", "commander", "lru-cache", "ms", "picocolors"];
+const INLINED = [
+  "ajv",
+  "ajv-formats",
+  "commander",
+  "lru-cache",
+  "ms",
+  "p-limit",
+  "picocolors",
+  "zod",
+];
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const external = Object.keys(dependencies).filter((name) => !INLINED.includes(name));
+const onNode = { ...shared, platform: "node", target: "node20", external };
 
 rmSync("dist", { recursive: true, force: true });
 
@@ -36,10 +51,8 @@ const builds = await Promise.all([
     format: "esm",
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
-    external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
     // An inlined CommonJS package still requires Node's own modules.
     banner: { js: "const require = process.getBuiltinModule;" },
-    metafile: true,
   }),
   // Subprocesses and threads: one file each, so that a worker needs leave to read only that.
   build({
@@ -48,7 +61,7 @@ const builds = await Promise.all([
     outdir: "dist/workers",
     format: "cjs",
     outExtension: { ".js": ".cjs" },
-    packages: "external",
+    define: { "import.meta.url": "__filename" },
   }),
   // Scripts that run inside an isolate, with their npm packages. See guest/bridge.ts.
   ...sources("guest/scripts").map((file) =>
@@ -66,12 +79,11 @@ const builds = await Promise.all([
       target: "es2023",
       format: "iife",
       legalComments: "eof",
-      metafile: true,
     }),
   ),
 ]);
 
-const metafiles = builds.flatMap(({ metafile }) => metafile ?? []);
+const metafiles = builds.map(({ metafile }) => metafile);
 writeNotices(metafiles, "dist/THIRD_PARTY_NOTICES");
 
 if (process.argv.includes("--types")) {

@@ -5,16 +5,17 @@ import { expect, test } from "vitest";
 
 const FLOORS = {
   core: 0,
-  compiler: 1,
-  sandbox: 1,
-  store: 1,
-  model: 1,
-  capabilities: 2,
-  toolbox: 3,
-  design: 4,
-  toolkiln: 5,
-  agents: 6,
-  cli: 7,
+  system: 1,
+  compiler: 2,
+  sandbox: 2,
+  store: 2,
+  model: 2,
+  capabilities: 3,
+  toolbox: 4,
+  design: 5,
+  toolkiln: 6,
+  agents: 7,
+  cli: 8,
 };
 
 function importsOf(folder) {

@@ -29,6 +29,7 @@ export {
   untilAborted,
 } from "./src/errors.js";
 export type { Step, ToolkilnEvent } from "./src/events.js";
+export { fitting, parseAs, recordOf } from "./src/forms.js";
 export type {
   Effect,
   EffectData,
@@ -49,6 +50,7 @@ export {
   sameJson,
 } from "./src/json.js";
 export { findJsonFault, type JsonFault } from "./src/json-fault.js";
+export { parseJson } from "./src/json-text.js";
 export { DEFAULT_LIMITS, type Limits, MAX } from "./src/limits.js";
 export { estimateTokens, type Payer, paidCompletion, paidEmbedding } from "./src/metering.js";
 export {
@@ -65,7 +67,7 @@ export {
 } from "./src/model.js";
 export { nameFault, parseName, similarNames } from "./src/names.js";
 export type { ExternalTool, Lookup, Options } from "./src/options.js";
-export { parsePermissions } from "./src/permission-syntax.js";
+export { PERMISSIONS, parsePermissions } from "./src/permission-syntax.js";
 export {
   PERMISSION_FOR,
   type Permissions,

@@ -1,6 +1,6 @@
 export { isApproved, recordApproval, revokeApprovals } from "./src/approvals.js";
-export { parseJson, readJson } from "./src/disk/json.js";
-export { CASES_FILE, expandPath } from "./src/disk/paths.js";
+export { readJson } from "./src/disk/json.js";
+export { CASES_FILE } from "./src/disk/paths.js";
 export { makeFolder } from "./src/disk/write.js";
 export { claimPause, listPauses, type Pause, readPause } from "./src/drafts/pauses.js";
 export { createStaging, type Staging, stagingPath } from "./src/drafts/staging.js";

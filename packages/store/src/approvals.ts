@@ -1,11 +1,12 @@
 // An approval is a file: <home>/approvals/<hash of the toolbox's real path>/<name>/<digest>.
 // Only its presence counts, so recording and revoking need no lock.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { invalidArgument } from "#core";
+import { realPath } from "#system";
 import { jsonText } from "./disk/json.js";
-import { entriesOf, unlessMissing } from "./disk/read.js";
+import { entriesOf } from "./disk/read.js";
 import { flush, makeFolder, replaceFile } from "./disk/write.js";
 import { clearTemporaries } from "./drafts/sweep.js";
 import { isDigest, sha256 } from "./tools/digest.js";
@@ -57,11 +58,4 @@ function approvalsOf(home: string, root: string, name: string): string {
 /** Windows allows no colon in a file's name. */
 function fileOf(digest: string): string {
   return digest.replace(":", "-");
-}
-
-/** The real path that a folder has, or will have once it is made. Links move, so it is not cached. */
-function realPath(path: string): string {
-  const real = unlessMissing(() => realpathSync.native(path));
-  const parent = dirname(path);
-  return real ?? (parent === path ? path : join(realPath(parent), basename(path)));
 }

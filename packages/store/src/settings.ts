@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { invalidArgument, isRecord } from "#core";
-import { parseJson } from "./disk/json.js";
+import { invalidArgument, isRecord, parseJson } from "#core";
 import { readText } from "./disk/read.js";
 
 /** toolbox.json: what holds for everyone who uses a toolbox. */

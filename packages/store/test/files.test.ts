@@ -6,7 +6,6 @@ import { expect, test } from "vitest";
 import {
   casesFile,
   digestOf,
-  expandPath,
   initToolbox,
   isApproved,
   loadTool,
@@ -17,6 +16,7 @@ import {
   revokeApprovals,
   writeCases,
 } from "#store";
+import { expandPath } from "#system";
 import { failureOf, newRoot, temporaryDir, textOf } from "./helpers.js";
 import { casesOf, contentOf, save } from "./tools.js";
 

@@ -1,5 +1,4 @@
-import { Failure } from "#core";
-import { parseJson } from "#store";
+import { Failure, parseJson } from "#core";
 import { loadScreens, valueText, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import {

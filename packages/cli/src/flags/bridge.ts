@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { delimiter } from "node:path";
 import type { BridgedServer, McpBridge } from "#agents";
 import { excerpt, Failure, isRecord, own, unwrap } from "#core";
-import { expandPath } from "#store";
+import { expandPath } from "#system";
 import { interruption } from "../interruption.js";
 import { readJsonInput } from "./input.js";
 

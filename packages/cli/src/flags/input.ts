@@ -9,9 +9,10 @@ import {
   MAX,
   messageOf,
   normalizeText,
+  parseJson,
   throwIfAborted,
 } from "#core";
-import { expandPath, parseJson } from "#store";
+import { expandPath } from "#system";
 import { interruption } from "../interruption.js";
 
 /** The text of a file that the user named, or of stdin for `-`. It stops reading at the limit. */

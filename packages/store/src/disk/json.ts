@@ -1,37 +1,13 @@
 import { readFile } from "node:fs/promises";
-import { Failure, messageOf, normalizeText } from "#core";
-import { findSyntaxFault } from "./json-syntax.js";
+import { parseJson } from "#core";
 import { textOf } from "./read.js";
-
-const MERGE_MARKER = /^(<{7}|={7}|>{7})( |$)/m;
 
 /** Reads a JSON file as people save them. A fault names the file, the line and the cause. */
 export async function readJson(path: string): Promise<unknown> {
   return parseJson(textOf(await readFile(path), path), path);
 }
 
-/** Parses JSON that may have a BOM or CRLF line ends. `origin` names it in a message. */
-export function parseJson(text: string, origin: string): unknown {
-  const clean = normalizeText(text);
-  try {
-    return JSON.parse(clean);
-  } catch (thrown) {
-    const message = `${origin} is not valid JSON: ${describeFault(clean) ?? messageOf(thrown)}.`;
-    throw new Failure("invalid_argument", message, { argument: origin });
-  }
-}
-
 /** JSON as the store writes it, for people and for diffs. */
 export function jsonText(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
-}
-
-function describeFault(text: string): string | undefined {
-  if (text.trim() === "") return "it is empty";
-  if (text.includes("\0")) return "it has NUL bytes, as UTF-16 text does. Save it as UTF-8";
-  const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length;
-  const marker = MERGE_MARKER.exec(text);
-  if (marker) return `line ${lineAt(marker.index)} has a git merge marker. Resolve the conflict`;
-  const fault = findSyntaxFault(text);
-  return fault && `line ${lineAt(fault.offset)} ${fault.cause}`;
 }

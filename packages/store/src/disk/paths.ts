@@ -1,5 +1,4 @@
-import { homedir } from "node:os";
-import { join, resolve, sep } from "node:path";
+import { join, sep } from "node:path";
 
 export const META_FILE = "meta.json";
 export const SOURCE_FILE = "impl.ts";
@@ -9,12 +8,6 @@ export const CASES_FILE = "tool.test.json";
 
 /** In a tool's folder, the files of a version that is committed but not yet moved into place. */
 export const INCOMING = ".incoming";
-
-/** An absolute path, in which a leading `~` has become the user's home folder. */
-export function expandPath(path: string): string {
-  const inHome = path === "~" || path.startsWith("~/") || path.startsWith(`~${sep}`);
-  return resolve(inHome ? join(homedir(), path.slice(1)) : path);
-}
 
 export function stagingDir(root: string): string {
   return join(root, "staging");

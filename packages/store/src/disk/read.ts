@@ -2,14 +2,10 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { errnoOf, Failure, formatBytes, MAX, normalizeText } from "#core";
+import { isMissing } from "#system";
 
 /** The largest bundle still fits after git has given it CRLF line ends. */
 const MOST_BYTES = 2 * MAX.bundleBytes;
-
-export function isMissing(thrown: unknown): boolean {
-  const errno = errnoOf(thrown);
-  return errno === "ENOENT" || errno === "ENOTDIR";
-}
 
 /** What `use` returns, or `undefined` if the path that it uses is not there. */
 export function unlessMissing<T>(use: () => T): T | undefined {

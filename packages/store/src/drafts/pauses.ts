@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { excerpt, Failure, isRecord, type Json } from "#core";
-import { parseJson } from "../disk/json.js";
+import { excerpt, Failure, isRecord, type Json, parseJson } from "#core";
+import { isMissing } from "#system";
 import { stagingDir } from "../disk/paths.js";
-import { entriesOf, ifReadable, isMissing, readText } from "../disk/read.js";
+import { entriesOf, ifReadable, readText } from "../disk/read.js";
 import { move } from "../disk/write.js";
 import { findRecord, heldRecord, isUnheld, nameIn, PAUSE_LEASE_MS } from "./record.js";
 import { Staging, touch } from "./staging.js";

@@ -8,8 +8,9 @@ import { existsSync, renameSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, formatTime } from "#core";
+import { isMissing } from "#system";
 import { within } from "../disk/paths.js";
-import { entriesOf, ifReadable, isMissing } from "../disk/read.js";
+import { entriesOf, ifReadable } from "../disk/read.js";
 import {
   createFolder,
   ensureUntracked,

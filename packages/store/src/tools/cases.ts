@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { formatPath, invalidArgument, isRecord, type TestCase } from "#core";
-import { jsonText, parseJson } from "../disk/json.js";
+import { formatPath, invalidArgument, isRecord, parseJson, type TestCase } from "#core";
+import { jsonText } from "../disk/json.js";
 import { CASES_FILE } from "../disk/paths.js";
 import { replaceFile } from "../disk/write.js";
 import { withSavedTool } from "../versions/tool-lock.js";

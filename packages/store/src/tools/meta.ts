@@ -6,11 +6,12 @@ import {
   isRecord,
   parseCount,
   parseDollars,
+  parseJson,
   parseLimits,
   parsePermissions,
   type ToolMeta,
 } from "#core";
-import { jsonText, parseJson } from "../disk/json.js";
+import { jsonText } from "../disk/json.js";
 import { META_FILE } from "../disk/paths.js";
 import { isDigest } from "./digest.js";
 

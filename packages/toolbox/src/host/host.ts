@@ -11,7 +11,8 @@ import {
   type ToolkilnEvent,
   throwIfAborted,
 } from "#core";
-import { expandPath, isApproved } from "#store";
+import { isApproved } from "#store";
+import { expandPath } from "#system";
 import { ceilingsOf, checkOptions } from "./options.js";
 
 /** The host program's side of one call: where things are, who decides, and who is told. */

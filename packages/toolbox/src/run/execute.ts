@@ -1,7 +1,8 @@
 import { createEffects, type Grant } from "#capabilities";
 import { Budget, type Json, type Limits, type Permissions, type Reach, unwrap } from "#core";
 import { runBundle } from "#sandbox";
-import { expandPath, withWriteLock } from "#store";
+import { withWriteLock } from "#store";
+import { expandPath } from "#system";
 import { admitCall, callTool } from "./nested.js";
 import { limitsOf, type Run } from "./run.js";
 
@@ -63,7 +64,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     allow: host.ceilings,
     draft: program.draft ?? false,
     workspace: { path: expandPath(workspace ?? "."), defaulted: workspace === undefined },
-    protect: [host.root, host.home, ...protect.map(expandPath)],
+    protect: [host.root, host.home, ...protect.map((path) => expandPath(path))],
     withWriteLock: (step) => withWriteLock(host.home, step),
     secrets,
     env,

@@ -1,7 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, relative, sep } from "node:path";
 import { approve, type Decision, type Handler, type Interrupt, own, pass, reject } from "#core";
-import { expandPath } from "#store";
+import { expandPath, realPath } from "#system";
 import { checkRules, type PolicyRule } from "./policy-rules.js";
 import { matchesWildcard } from "./wildcard.js";
 
@@ -46,18 +45,12 @@ function textOf({ data }: Interrupt, field: string): string | undefined {
 }
 
 function isInside(folder: string, path: string, base: string): boolean {
-  const root = folder.startsWith("~") ? expandPath(folder) : resolve(base, folder);
+  const root = expandPath(folder, base);
   // A tool's paths have had their links resolved; a toolbox's have not.
-  return [root, realPathOf(root)].some((form) => {
+  return [root, realPath(root)].some((form) => {
     const way = relative(form, path);
     return isAbsolute(path) && way.split(sep)[0] !== ".." && !isAbsolute(way);
   });
-}
-
-/** Resolves the links in as much of a path as exists. */
-function realPathOf(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
 }
 
 function decisionOf({ decision, reason = "the policy forbids it" }: PolicyRule): Decision {

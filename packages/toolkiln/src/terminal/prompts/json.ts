@@ -1,5 +1,4 @@
-import { attempt, type Json } from "#core";
-import { parseJson } from "#store";
+import { attempt, type Json, parseJson } from "#core";
 import { errorView } from "../views/outcome.js";
 import { askLine, paint, show } from "./console.js";
 

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { excerpt } from "#core";
+import { excerpt } from "./text.js";
 
 /** The first place at which a text stops being JSON. `cause` follows the words "line 3". */
 export interface SyntaxFault {

@@ -1,0 +1,1 @@
+export { expandPath, isMissing, realPath } from "./src/paths.js";
