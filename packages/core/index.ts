@@ -14,7 +14,6 @@ export {
 export { checkFailed, formatDiagnostic } from "./src/diagnostics.js";
 export type { EffectCall, EffectHost, FetchReply, FetchRequest } from "./src/effects.js";
 export {
-  aborted,
   type Diagnostic,
   type ErrorCode,
   type ErrorDetails,
@@ -25,8 +24,6 @@ export {
   messageOf,
   type SchemaIssue,
   type ToolkilnError,
-  throwIfAborted,
-  untilAborted,
 } from "./src/errors.js";
 export type { Step, ToolkilnEvent } from "./src/events.js";
 export { fitting, parseAs, recordOf } from "./src/forms.js";
@@ -86,6 +83,7 @@ export {
 export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
 export { schemaChoices } from "./src/schema-choices.js";
 export { formatIssues } from "./src/schema-issues.js";
+export { aborted, onAbort, throwIfAborted, untilAborted, withAnySignal } from "./src/signals.js";
 export { excerpt, fenced, formatBytes, normalizeText, plural, shellWord } from "./src/text.js";
 export {
   type CallSchemas,

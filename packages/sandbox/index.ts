@@ -1,4 +1,4 @@
-export type { Job, Outcome } from "./src/job.js";
+export type { Job, JobResult } from "./src/job.js";
 export { describeSandbox } from "./src/pool/describe.js";
 export { queuedRuns, retireIdleWorkers, warmUp, workerPids } from "./src/pool/pool.js";
 export { runBundle } from "./src/run/run-bundle.js";

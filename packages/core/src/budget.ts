@@ -1,8 +1,9 @@
 import type { Decision } from "./decisions.js";
-import { Failure, throwIfAborted, untilAborted } from "./errors.js";
+import { Failure } from "./errors.js";
 import type { Interrupt } from "./interrupts.js";
 import { isRecord } from "./json.js";
 import { formatDollars } from "./quantities.js";
+import { throwIfAborted, untilAborted } from "./signals.js";
 
 /** Money set aside for one model call. */
 export interface Reservation {

@@ -1,6 +1,7 @@
-import { messageOf, throwIfAborted, untilAborted } from "./errors.js";
+import { messageOf } from "./errors.js";
 import type { Interrupt } from "./interrupts.js";
 import { isRecord } from "./json.js";
+import { throwIfAborted, untilAborted } from "./signals.js";
 import { excerpt } from "./text.js";
 
 /** A handler's answer. It is plain JSON, so it can be stored or sent. */

@@ -83,41 +83,6 @@ export function invalidArgument(argument: string, wanted: string, given: unknown
   return new Failure("invalid_argument", message, { argument });
 }
 
-export function aborted(): Failure {
-  return new Failure("aborted", "The call was aborted.", {});
-}
-
-export function throwIfAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw isFailure(signal.reason, "aborted") ? signal.reason : aborted();
-}
-
-/** Stops waiting for `work`, with `aborted`, as soon as the signal fires. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const stop = (): void => reject(aborted());
-    if (signal.aborted) stop();
-    work.then(resolve, reject).finally(onAbort(signal, stop));
-  });
-}
-
-const waiting = new WeakMap<EventTarget, Set<() => void>>();
-
-/** All waits on a signal share one listener, because Node prints a warning at the eleventh. */
-function onAbort(signal: AbortSignal, stop: () => void): () => void {
-  const stops = waiting.get(signal) ?? new Set();
-  waiting.set(signal, stops.add(stop));
-  signal.addEventListener("abort", stopAll);
-  return () => {
-    stops.delete(stop);
-    if (stops.size === 0) signal.removeEventListener("abort", stopAll);
-  };
-}
-
-function stopAll(this: AbortSignal): void {
-  for (const stop of waiting.get(this) ?? []) stop();
-}
-
 export function messageOf(thrown: unknown): string {
   if (typeof thrown !== "object" || thrown === null) return String(thrown);
   return "message" in thrown && typeof thrown.message === "string"

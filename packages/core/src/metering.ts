@@ -1,7 +1,8 @@
 import type { AskGuard, Budget } from "./budget.js";
 import { costOf, costOfFailure, PER_TOKEN } from "./cost.js";
-import { Failure, messageOf, throwIfAborted, untilAborted } from "./errors.js";
+import { Failure, messageOf } from "./errors.js";
 import type { EmbedModel, Model, ModelCall, ModelReply } from "./model.js";
+import { throwIfAborted, untilAborted } from "./signals.js";
 
 /** Who pays for a model call. */
 export interface Payer {

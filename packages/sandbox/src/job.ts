@@ -25,7 +25,7 @@ export interface Job {
   onStart?(): void;
 }
 
-export interface Outcome {
+export interface JobResult {
   result: Result<Json>;
   /** One entry for each call to `console`, however the run ended. */
   logs: string[];

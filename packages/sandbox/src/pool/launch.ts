@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { parse } from "node:path";
 import { Failure } from "#core";
 import { refusal } from "./describe.js";
-import { findInstallation, isRefused } from "./installation.js";
+import { findInstallation, installAdvice, isRefused } from "./installation.js";
 
 /** All that a worker inherits: the time zone and the locale. */
 const INHERITED = ["TZ", "LANG", "LC_ALL", "LC_MESSAGES", "LC_TIME"];
@@ -33,4 +33,15 @@ function permissionFlag(): string {
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
   const stable = major >= 24 || (major === 23 && minor >= 5) || (major === 22 && minor >= 13);
   return stable ? "--permission" : "--experimental-permission";
+}
+
+/** Why a worker could not start: how it died, or what launching it threw. */
+export function bootFailure(reason: Error | { cause: string; output: string }): Failure {
+  if (reason instanceof Failure) return reason;
+  const { cause, output } =
+    reason instanceof Error ? { cause: reason.message, output: "" } : reason;
+  const complaint = /^\w*Error\b.*$/m.exec(output)?.[0];
+  const advice = output ? installAdvice() : "Check that the machine can start another process.";
+  const message = `The sandbox's worker could not start (${complaint ?? cause}). ${advice}`;
+  return new Failure("sandbox_error", message, {});
 }

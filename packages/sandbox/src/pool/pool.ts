@@ -1,8 +1,8 @@
 // The process's one pool. A worker is booting, idle or busy, until it is killed.
 import { availableParallelism } from "node:os";
-import { bootFailure } from "../run/outcome.js";
+import { bootFailure } from "./launch.js";
 import { type Claim, Queue } from "./queue.js";
-import { Worker } from "./worker.js";
+import { type Death, Worker } from "./worker.js";
 
 /** How often a queue is looked at again, in case a run has begun to linger. */
 const GROWTH_MS = 25;
@@ -100,12 +100,12 @@ function boot(): void {
   try {
     watchBoot(new Worker());
   } catch (thrown) {
-    queue.take(busy.size)?.refuse(bootFailure(thrown));
+    queue.take(busy.size)?.refuse(bootFailure(thrown as Error));
   }
 }
 
 function watchBoot(worker: Worker): void {
-  const lose = (death: unknown): void => {
+  const lose = (death: Death | Error): void => {
     if (!booting.has(worker)) return;
     retire(worker);
     queue.take(busy.size)?.refuse(bootFailure(death));

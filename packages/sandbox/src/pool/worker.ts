@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import { messageOf } from "#core";
 import { encodeFrame, type Frame, FrameReader } from "../protocol/frames.js";
 import { PIPE, type RunOrder, type ToHost, type ToWorker } from "../protocol/messages.js";
-import { splitBundle } from "../run/source-map.js";
+import { splitBundle } from "../source-map.js";
 import { launchWorker } from "./launch.js";
 
 /** How a worker went, when the host did not ask it to. */

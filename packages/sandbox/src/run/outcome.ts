@@ -1,10 +1,9 @@
 // The words for each way in which a run can fail.
-import { Failure, formatBytes, formatTime, MAX, messageOf } from "#core";
+import { Failure, formatBytes, formatTime, MAX } from "#core";
 import type { Job } from "../job.js";
-import { installAdvice } from "../pool/installation.js";
 import type { Death } from "../pool/worker.js";
 import type { Ending } from "../protocol/messages.js";
-import { mapStack } from "./source-map.js";
+import { mapStack } from "../source-map.js";
 
 /** What V8 and the C++ runtime say as they end a process that asked for too much at once. */
 const FATAL_ALLOCATION = /out of memory|\bOOM\b|is_heap_oom|bad_alloc|invalid (size|array|table)/i;
@@ -75,20 +74,6 @@ export function crashed(job: Job, { cause, output }: Death): Failure {
   if (FATAL_ALLOCATION.test(output)) return outOfMemory(job);
   const message = `The sandbox's worker stopped while it was running ${job.name} (${cause}). No other run is affected; try again.`;
   return new Failure("sandbox_error", message, {});
-}
-
-/** `reason` is a `Death`, or what was thrown. */
-export function bootFailure(reason: unknown): Failure {
-  if (reason instanceof Failure) return reason;
-  const { cause, output } = reason instanceof Error ? deathBy(reason) : (reason as Death);
-  const complaint = /^\w*Error\b.*$/m.exec(output)?.[0];
-  const advice = output ? installAdvice() : "Check that the machine can start another process.";
-  const message = `The sandbox's worker could not start (${complaint ?? cause}). ${advice}`;
-  return new Failure("sandbox_error", message, {});
-}
-
-function deathBy(error: Error): Death {
-  return { cause: messageOf(error), output: "" };
 }
 
 function outOfMemory({ name, limits: { maxMemory } }: Job): Failure {

@@ -1,16 +1,16 @@
-import { aborted, type Failure, MAX } from "#core";
-import type { Job, Outcome } from "../job.js";
+import { AsyncResource } from "node:async_hooks";
+import { aborted, type Failure, MAX, onAbort } from "#core";
+import type { Job, JobResult } from "../job.js";
 import { claimWorker, withdrawClaim } from "../pool/pool.js";
 import type { Claim } from "../pool/queue.js";
-import { onAbort } from "./on-abort.js";
 import { oversized } from "./outcome.js";
 import { exceeds } from "./payload.js";
-import { Run } from "./run.js";
+import { RunningJob } from "./running-job.js";
 
 const DEFAULT_MAX_WORKERS = 32;
 
 /** Runs a bundle's `main` in a fresh context of a worker. It never rejects for what a tool does. */
-export function runBundle(job: Job): Promise<Outcome> {
+export function runBundle(job: Job): Promise<JobResult> {
   return new Promise((resolve) => {
     const signals = [job.signal, job.caller?.signal];
     const refuse = (failure: Failure): void =>
@@ -19,7 +19,9 @@ export function runBundle(job: Job): Promise<Outcome> {
     const fault = signals.some((signal) => signal?.aborted) ? aborted() : sizeFault(job);
     if (fault) return refuse(fault);
 
-    let run: Run | undefined;
+    // The pool and its workers are shared, so they call back in the context of whoever started them.
+    const context = new AsyncResource("toolkiln:run");
+    let run: RunningJob | undefined;
     const stopListening = onAbort(signals, () => {
       if (run) return run.stop(aborted());
       withdrawClaim(claim);
@@ -28,7 +30,7 @@ export function runBundle(job: Job): Promise<Outcome> {
     const claim: Claim = {
       maxWorkers: job.caller ? Number.POSITIVE_INFINITY : (job.maxWorkers ?? DEFAULT_MAX_WORKERS),
       grant(worker) {
-        run = new Run(job, worker, (outcome) => {
+        run = new RunningJob(job, worker, context, (outcome) => {
           stopListening();
           resolve(outcome);
         });

@@ -1,5 +1,5 @@
 import { SourceMap, type SourceMapping } from "node:module";
-import { BUNDLE_FILE } from "../protocol/boundary.js";
+import { BUNDLE_FILE } from "./protocol/boundary.js";
 
 /** A frame of a stack trace, with its place in the tool's source: `impl.ts:12:9`. */
 export interface SourceFrame {

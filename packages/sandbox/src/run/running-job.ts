@@ -1,5 +1,6 @@
+import type { AsyncResource } from "node:async_hooks";
 import { Failure, type Json, type Result } from "#core";
-import type { Job, Outcome } from "../job.js";
+import type { Job, JobResult } from "../job.js";
 import { returnWorker } from "../pool/pool.js";
 import type { Death, Owner, Worker } from "../pool/worker.js";
 import type { Frame } from "../protocol/frames.js";
@@ -11,7 +12,7 @@ import { crashed, failureFor, outOfTime } from "./outcome.js";
 import { readPayload } from "./payload.js";
 
 /** A job on its worker, from the first message to the first reason for stopping. */
-export class Run implements Owner {
+export class RunningJob implements Owner {
   private readonly clock: Clock;
   private readonly effects: Effects;
   private readonly logs: Logs;
@@ -21,7 +22,9 @@ export class Run implements Owner {
   constructor(
     private readonly job: Job,
     private readonly worker: Worker,
-    private readonly onOutcome: (outcome: Outcome) => void,
+    /** The caller's async context. Every way into the host's own code goes through it. */
+    private readonly context: AsyncResource,
+    private readonly onEnd: (result: JobResult) => void,
   ) {
     this.clock = new Clock(job.limits.maxTime, () => this.stop(outOfTime(job)), job.caller);
     this.effects = new Effects(job, worker, this.clock, (failure) => this.stop(failure));
@@ -38,15 +41,23 @@ export class Run implements Owner {
     const order = { key: bundle.key, maxMemory: limits.maxMemory, pinnedTime, timeZone };
     this.worker.owner = this;
     this.worker.start({ type: "run", ...order }, bundle.code, request);
-    quietly(() => this.job.onStart?.());
+    this.context.runInAsyncScope(() => quietly(() => this.job.onStart?.()));
   }
 
   /** Only killing its worker is sure to stop a tool, whatever it is doing. */
   stop(failure: Failure): void {
-    this.finish(failure, false);
+    this.context.runInAsyncScope(this.finish, this, failure, false);
   }
 
-  receive({ message, body }: Frame<ToHost>): void {
+  receive(frame: Frame<ToHost>): void {
+    this.context.runInAsyncScope(this.handle, this, frame);
+  }
+
+  lose(death: Death): void {
+    this.stop(crashed(this.job, death));
+  }
+
+  private handle({ message, body }: Frame<ToHost>): void {
     switch (message.type) {
       case "logs":
         for (const line of message.lines) if (!this.over) this.logs.add(line);
@@ -68,10 +79,6 @@ export class Run implements Owner {
     }
   }
 
-  lose(death: Death): void {
-    this.stop(crashed(this.job, death));
-  }
-
   private valueOf(ending: Ending, body: Buffer): Json | Failure {
     if (ending.kind !== "returned") return failureFor(this.job, ending, this.effects.failures);
     return readPayload(body, "result", `The result of ${this.job.name}`);
@@ -82,7 +89,7 @@ export class Run implements Owner {
     this.over = true;
     const result: Result<Json> =
       value instanceof Failure ? { ok: false, error: value.toError() } : { ok: true, value };
-    this.onOutcome({ result, logs: this.logs.lines, ms: this.clock.stop() });
+    this.onEnd({ result, logs: this.logs.lines, ms: this.clock.stop() });
     this.effects.close();
     returnWorker(this.worker, reusable);
   }
