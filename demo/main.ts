@@ -1,6 +1,6 @@
 // `npm start`: designs a tool, saves it in a temporary toolbox, lists it and runs it.
 import { readFileSync } from "node:fs";
-import { Progress } from "#cli";
+import { ProgressDisplay } from "#cli";
 import {
   approve,
   attempt,
@@ -25,7 +25,7 @@ import { REQUEST, TASK } from "./task.js";
 const paint = paintFor(process.stderr);
 const { hasTerminal, proposalView, show, terminal } = await loadScreens();
 const live = hasModel({});
-const progress = new Progress(true);
+const progress = new ProgressDisplay(true);
 const person = terminal();
 
 /** Replies that a model wrote to this task's real prompts. */

@@ -1,5 +1,5 @@
 import { type Model, messageOf, type ToolkilnEvent, type Usage } from "#core";
-import { readSource } from "#store";
+import { filesIn, readSource } from "#store";
 import { type Grade, grade } from "./grade.js";
 import type { Task } from "./task.js";
 import { User } from "./user.js";
@@ -50,7 +50,7 @@ export async function runTrial(task: Task, settings: Settings): Promise<Trial> {
     });
     Object.assign(taken, designed.usage);
     if (!designed.ok) return failed(designed.error.code, designed.error.message);
-    const source = await readSource(designed.value.dir);
+    const source = await readSource(filesIn(designed.value.dir));
     return { ...(await grade(world)), source };
   }).catch((thrown) => failed("crash", messageOf(thrown)));
 

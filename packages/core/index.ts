@@ -1,5 +1,6 @@
 export { type AskGuard, Budget } from "./src/budget.js";
 export type { Answer, CaseResult, Dispute, Example, TestCase, TestReport } from "./src/cases.js";
+export { describeCauses } from "./src/causes.js";
 export { BilledFailure } from "./src/cost.js";
 export {
   approve,
@@ -7,12 +8,19 @@ export {
   type Decision,
   type Handler,
   isDecision,
+  isHandlerFault,
   pass,
   permits,
   reject,
 } from "./src/decisions.js";
 export { checkFailed, formatDiagnostic } from "./src/diagnostics.js";
-export type { EffectCall, EffectHost, FetchReply, FetchRequest } from "./src/effects.js";
+export type {
+  EffectCall,
+  EffectHost,
+  EffectLayer,
+  FetchReply,
+  FetchRequest,
+} from "./src/effects.js";
 export {
   type Diagnostic,
   type ErrorCode,
@@ -26,7 +34,7 @@ export {
   type ToolkilnError,
 } from "./src/errors.js";
 export type { Step, ToolkilnEvent } from "./src/events.js";
-export { fitting, parseAs, recordOf } from "./src/forms.js";
+export { fitting, parseAs, recordOf, wholeNumber } from "./src/forms.js";
 export type {
   Effect,
   EffectData,
@@ -46,7 +54,7 @@ export {
   own,
   sameJson,
 } from "./src/json.js";
-export { findJsonFault, type JsonFault } from "./src/json-fault.js";
+export { findJsonFault, type JsonFault, writeJson } from "./src/json-fault.js";
 export { parseJson } from "./src/json-text.js";
 export { DEFAULT_LIMITS, type Limits, MAX } from "./src/limits.js";
 export { estimateTokens, type Payer, paidCompletion, paidEmbedding } from "./src/metering.js";
@@ -64,6 +72,7 @@ export {
 } from "./src/model.js";
 export { nameFault, parseName, similarNames } from "./src/names.js";
 export type { ExternalTool, Lookup, Options } from "./src/options.js";
+export { newPause, PAUSE, type Pause, paused } from "./src/pause.js";
 export { PERMISSIONS, parsePermissions } from "./src/permission-syntax.js";
 export {
   PERMISSION_FOR,
@@ -75,7 +84,9 @@ export {
 export {
   formatDollars,
   formatTime,
+  LIMITS,
   type LimitOptions,
+  lowerLimit,
   parseCount,
   parseDollars,
   parseLimits,

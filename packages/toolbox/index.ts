@@ -2,11 +2,12 @@ export {
   type Brief,
   type BriefInput,
   briefFrom,
+  briefOfEdited,
   following,
   parseText,
 } from "./src/build/brief.js";
-export { buildCandidate, type Candidate, runCandidate } from "./src/build/candidate.js";
-export { mergeCases, parseExamples } from "./src/cases/examples.js";
+export { buildCandidate, type Candidate } from "./src/build/candidate.js";
+export { examplesFor, isExample, mergeCases, parseExamples } from "./src/cases/examples.js";
 export { describeAnswer, describeFailedCase } from "./src/cases/failures.js";
 export { answerOf, PINNED_TIME, refusalOf, testCandidate } from "./src/cases/run-cases.js";
 export { testTool } from "./src/cases/test-tool.js";
@@ -18,24 +19,26 @@ export {
   discardDraft,
   getDraft,
   listDrafts,
-  pausedCalls,
+  pausedDrafts,
   runDraft,
 } from "./src/drafts/drafts.js";
-export { withPause, withWorkpiece } from "./src/drafts/lifetime.js";
-export type { PausedCall, Progress } from "./src/drafts/record.js";
-export type { Workpiece } from "./src/drafts/workpiece.js";
-export { Host } from "./src/host/host.js";
-export { mergeOptions } from "./src/host/options.js";
+export { withNewDraft, withPausedDraft } from "./src/drafts/lifetime.js";
+export { type DraftCall, type PausedDraft, readingRecord } from "./src/drafts/record.js";
+export type { Submission } from "./src/drafts/staged-files.js";
+export type { WorkingDraft } from "./src/drafts/working-draft.js";
+export { Host, raisedBy } from "./src/host/host.js";
+export { withGuardsOf, withOptions } from "./src/host/merge.js";
+export { misspeltKeys } from "./src/host/options.js";
 export { addPack, type PackOutcome } from "./src/packs/add-pack.js";
 export { listPacks, type Pack } from "./src/packs/packs.js";
-export { measureRun, type RunOptions, type RunOutcome } from "./src/run/run.js";
+export { requestText } from "./src/run/request.js";
+export { Run, type RunOptions, type RunOutcome } from "./src/run/run.js";
+export { runCandidate } from "./src/run/run-candidate.js";
 export { runCode } from "./src/run/run-code.js";
 export { runTool } from "./src/run/run-tool.js";
 export { examine, passGate, submit } from "./src/save/gate.js";
-export { propose, type Submission, savedCases } from "./src/save/proposal.js";
+export { propose, savedCases } from "./src/save/proposal.js";
 export { type WriteToolInput, writeTool } from "./src/save/write-tool.js";
 export { approveTool } from "./src/versions/approve.js";
-export { rollbackTool, type ToolVersion, toolHistory } from "./src/versions/history.js";
-export { briefOfEdited } from "./src/versions/rebuild.js";
-export { removeTool } from "./src/versions/remove.js";
+export { removeTool, rollbackTool, type ToolVersion, toolHistory } from "./src/versions/history.js";
 export { verifyTool } from "./src/versions/verify.js";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unwrap } from "#core";
-import { digestOf, loadTool, recordApproval } from "#store";
+import { digestOf, folderStore } from "#store";
 import type { TemporaryToolbox } from "#toolkiln";
 import { compared, type Finding } from "../harness/findings.js";
 import { placeOf, temporaryToolbox } from "../harness/product.js";
@@ -52,7 +52,8 @@ function running(toolbox: TemporaryToolbox, label: string): Contestant {
 /** The small tool, and approved copies with other names and purposes: compiling each takes minutes. */
 async function fill(toolbox: TemporaryToolbox, size: number): Promise<void> {
   unwrap(await toolbox.writeTool(SMALL_TOOL));
-  const { meta, files } = await loadTool(toolbox.dir, SMALL_TOOL.name);
+  const { tools, approvals } = folderStore(toolbox.dir, toolbox.home);
+  const { meta, files } = await tools.load(SMALL_TOOL.name);
   await fromCallers(8, size - 1, async (n) => {
     const [verb, noun, manner] = [VERBS, NOUNS, MANNERS].map((words) => words[n % words.length]);
     const name = `${verb}-${noun}-${n}`;
@@ -62,6 +63,6 @@ async function fill(toolbox: TemporaryToolbox, size: number): Promise<void> {
     const folder = join(toolbox.dir, name);
     mkdirSync(folder);
     for (const [file, text] of Object.entries(texts)) writeFileSync(join(folder, file), text);
-    await recordApproval(toolbox.home, toolbox.dir, name, digest);
+    await approvals.grant(name, digest);
   });
 }

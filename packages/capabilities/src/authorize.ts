@@ -16,9 +16,8 @@ export function authorizer(grant: Grant): Scope["authorize"] {
   return async (call, effect, details, message) => {
     throwIfAborted(call.signal);
     const fallback = whyApprovalIsNeeded(grant, effect) ? "deny" : "proceed";
-    // A copy, so that a handler cannot change arguments that have passed the ceiling.
     const { tool, digest, callers } = grant;
-    const data: unknown = structuredClone({ tool, digest, callers, ...details });
+    const data: unknown = { tool, digest, callers, ...details };
     const asked = grant.ask({ effect, message, data, fallback } as Interrupt, call.signal);
     const decision = await call.offClock(untilAborted(asked, call.signal));
     throwIfAborted(call.signal);
@@ -41,6 +40,6 @@ function refusal(grant: Grant, effect: ToolEffect, message: string, decision: De
     return new Failure("denied", `${message}, and that was rejected${outcome}`, { effect, reason });
   }
   const reason = whyApprovalIsNeeded(grant, effect);
-  const advice = `Run it at a terminal, or give a policy or handler that approves ${effect}.`;
+  const advice = `Give a policy or a handler that approves ${effect}.`;
   return new Failure("denied", `${message}, but ${reason}. ${advice}`, { effect, reason });
 }

@@ -1,7 +1,9 @@
 import {
   aborted,
+  type Budget,
   type EffectCall,
   type EffectHost,
+  type EffectLayer,
   invalidArgument,
   type Json,
   own,
@@ -31,8 +33,8 @@ const FAMILIES: Record<string, () => Promise<Record<string, Operation>>> = {
   tools: async () => (await import("./calls.js")).CALL_OPERATIONS,
 };
 
-/** Performs one run's effects, within its grant. */
-export function createEffects(grant: Grant): Effects {
+/** Performs one run's effects, within its grant, through `layers`: the first is the outermost. */
+export function createEffects(grant: Grant, layers: readonly EffectLayer[] = []): Effects {
   const inFlight = new Set<Promise<Json>>();
   const releases: (() => Promise<void>)[] = [];
   const scope: Scope = {
@@ -40,12 +42,16 @@ export function createEffects(grant: Grant): Effects {
     authorize: authorizer(grant),
     onClose: (release) => releases.push(release),
   };
+  const perform = [costLimit(grant.budget), ...layers].reduceRight<EffectHost>(
+    (next, layer) => (call) => layer(call, next),
+    (call) => dispatch(call, scope),
+  );
   let closed = false;
 
   return {
     async perform(call) {
       if (closed) throw aborted();
-      const work = dispatch(call, scope);
+      const work = perform(call);
       inFlight.add(work);
       try {
         return await work;
@@ -59,6 +65,14 @@ export function createEffects(grant: Grant): Effects {
       await Promise.all(releases.splice(0).map((release) => release()));
     },
   };
+}
+
+/** Ends a run that has met its cost limit, whoever spent the money, so that it cannot catch that. */
+function costLimit(budget: Budget): EffectLayer {
+  return (call, next) =>
+    next(call).finally(() => {
+      if (budget.overrun) call.stop(budget.overrun);
+    });
 }
 
 async function dispatch(call: EffectCall, scope: Scope): Promise<Json> {

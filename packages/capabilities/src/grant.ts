@@ -29,11 +29,13 @@ export interface Grant {
   /** Absolute paths that no tool may write: the toolbox, `home`, the policy file. */
   protect: string[];
   /** Runs `step` while no other process is running one, so that two cannot both pass one `ifHash`. */
-  withWriteLock?(step: () => void): Promise<void>;
+  withWriteLock?(step: () => void, signal: AbortSignal): Promise<void>;
   /** Default: `process.env`. */
   secrets?: Lookup;
   /** Default: `process.env`. */
   env?: Lookup;
+  /** For the lookups. */
+  context?: unknown;
   /** Consults the handlers. */
   ask(interrupt: Interrupt, signal: AbortSignal): Promise<Decision>;
   budget: Budget;

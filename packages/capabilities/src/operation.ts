@@ -62,7 +62,8 @@ export function notPermitted(
   return denied(grant, effect, action, reason);
 }
 
-// Arguments come from the tool, whose types prove nothing. Each of these throws `invalid_argument`.
+// Arguments come from the tool, whose types prove nothing. Each of these throws `invalid_argument`
+// at the first fault. zod would list every fault, and a tool can send millions in one list.
 
 export function asRecord(name: string, given: unknown): Record<string, unknown> {
   if (isRecord(given)) return given;

@@ -5,13 +5,13 @@ import { openBridge } from "./flags/bridge.js";
 import type { Flags } from "./flags/flags.js";
 import { optionsOf } from "./flags/options.js";
 import { interruption } from "./interruption.js";
-import { Progress } from "./output/progress.js";
+import { ProgressDisplay } from "./output/progress.js";
 
 /** One run of a command: its flags, its toolbox, and the person, if there is one. */
 export class Invocation<Own = unknown> {
   /** Has the flags' guards and shows progress. What is left to decide, it asks or takes from --yes. */
   readonly toolbox: Toolbox;
-  readonly progress: Progress;
+  readonly progress: ProgressDisplay;
   readonly signal: AbortSignal = interruption();
   /** Leaves reviews to `followDrafts`, which asks about them between calls. */
   pausesAtReview = false;
@@ -25,7 +25,7 @@ export class Invocation<Own = unknown> {
     readonly options: Options & { onInterrupt: Handler[] },
     private readonly bridge?: McpBridge,
   ) {
-    this.progress = new Progress(!flags.json);
+    this.progress = new ProgressDisplay(!flags.json);
     this.toolbox = openToolbox({
       ...options,
       signal: this.signal,

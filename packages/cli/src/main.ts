@@ -1,7 +1,9 @@
 import { CommanderError } from "commander";
 import { attempt, type Result, type ToolkilnError } from "#core";
+import type { CommandSpec } from "./command.js";
 import type { Flags } from "./flags/flags.js";
 import { Invocation } from "./invocation.js";
+import { adviceOn } from "./output/advice.js";
 import { print, type Report } from "./output/report.js";
 import { buildProgram } from "./program.js";
 
@@ -16,8 +18,9 @@ export async function main(argv: string[]): Promise<number> {
   let result: Result<unknown> = { ok: true, value: null };
   const program = buildProgram(async (command, args, flags) => {
     const report = await perform(flags, (invocation) => command.run(invocation, ...args));
-    if (report) print(report, Boolean(flags.json));
-    result = report?.result ?? result;
+    if (!report) return;
+    result = withAdvice(report.result, command, flags);
+    print({ ...report, result }, Boolean(flags.json));
   });
 
   try {
@@ -42,6 +45,17 @@ async function perform(
   });
   await invocation?.close();
   return outcome.ok ? outcome.value : { result: outcome };
+}
+
+function withAdvice(
+  result: Result<unknown>,
+  { usage }: CommandSpec,
+  flags: Flags,
+): Result<unknown> {
+  if (result.ok) return result;
+  const advice = adviceOn(result.error, usage.replace(/ .*/, ""), flags);
+  const message = advice ? `${result.error.message} ${advice}` : result.error.message;
+  return { ...result, error: { ...result.error, message } };
 }
 
 function usageError({ message }: CommanderError): ToolkilnError {

@@ -24,6 +24,8 @@ export type AskGuard = (interrupt: Interrupt<"std::guard">) => Promise<Decision>
  */
 export class Budget {
   spent = 0;
+  /** Set once a call that it pays for, a callee's too, was refused and would have passed it. */
+  private failure?: Failure;
   private reserved = 0;
   /** One promise for each open reservation and each open question to the handlers. */
   private readonly pending = new Set<Promise<unknown>>();
@@ -53,13 +55,24 @@ export class Budget {
       if (tightest.free + DRIFT >= most) return this.hold(most);
       if (tightest.pending.size > 0) await untilAborted(Promise.race(tightest.pending), signal);
       else if (tightest.free + DRIFT >= least) return this.hold(tightest.free);
-      else if (tightest.refused) throw tightest.exceeded();
+      else if (tightest.refused) throw this.refuse(least, tightest);
       else await untilAborted(tightest.askForMore(ask), signal);
     }
   }
 
-  /** The failure for a call that this budget, or a caller's, could not pay for in full. */
-  exceeded(): Failure {
+  /** Why the run may not go on, if it or one of its callers has met its limit. */
+  get overrun(): Failure | undefined {
+    return this.chain.find(({ failure }) => failure)?.failure;
+  }
+
+  private refuse(least: number, tightest: Budget): Failure {
+    for (const budget of this.chain) {
+      if (budget.limit - budget.spent + DRIFT < least) budget.failure = budget.exceeded();
+    }
+    return tightest.exceeded();
+  }
+
+  private exceeded(): Failure {
     const { name, spent, limit } = this;
     const message =
       `${name} has spent ${formatDollars(spent)}, and another model call could pass its limit ` +

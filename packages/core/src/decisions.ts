@@ -48,8 +48,10 @@ export async function consult(
   for (const handler of handlers) {
     throwIfAborted(signal);
     const fallback = joint.type === "approve" ? "proceed" : interrupt.fallback;
+    // Each gets a copy, so that none can change what is being decided, or what the next one sees.
+    const copy = { ...interrupt, data: structuredClone(interrupt.data), fallback } as Interrupt;
     const answer = await untilAborted(
-      answerOf(() => handler({ ...interrupt, fallback }, signal)),
+      answerOf(() => handler(copy, signal)),
       signal,
     );
     if (answer.type === "reject") return answer;
@@ -64,12 +66,22 @@ export function permits(decision: Decision, { fallback }: Pick<Interrupt, "fallb
   return decision.type === "approve" || (decision.type === "pass" && fallback === "proceed");
 }
 
+const handlerFaults = new WeakSet<Decision>();
+
+/** Whether a rejection is only a handler's failure, and nobody's verdict. */
+export function isHandlerFault(decision: Decision): boolean {
+  return handlerFaults.has(decision);
+}
+
 async function answerOf(ask: () => Reply | Promise<Reply>): Promise<Decision> {
+  let fault: Decision;
   try {
     const answer: unknown = (await ask()) ?? pass();
     if (isDecision(answer)) return answer;
-    return reject(`a handler answered ${excerpt(answer)}, not approve(), reject() or pass()`);
+    fault = reject(`a handler answered ${excerpt(answer)}, not approve(), reject() or pass()`);
   } catch (thrown) {
-    return reject(`a handler threw: ${messageOf(thrown)}`);
+    fault = reject(`a handler threw: ${messageOf(thrown)}`);
   }
+  handlerFaults.add(fault);
+  return fault;
 }

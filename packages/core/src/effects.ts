@@ -22,6 +22,9 @@ export interface EffectCall {
  */
 export type EffectHost = (call: EffectCall) => Promise<Json>;
 
+/** Wraps an `EffectHost`: it sees each call and what came of it, and may answer in its place. */
+export type EffectLayer = (call: EffectCall, next: EffectHost) => Promise<Json>;
+
 /** The arguments of the `fetch` operation. Bodies are base64. */
 export type FetchRequest = {
   url: string;

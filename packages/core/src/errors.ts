@@ -17,24 +17,27 @@ export interface SchemaIssue {
   message: string;
 }
 
-/** Every error code, with what its `details` hold. Codes are stable across releases. */
+/**
+ * Every error code, with what its `details` hold. Codes are stable across releases.
+ * `id` names the draft that a failed call has left waiting.
+ */
 export interface ErrorDetails {
   invalid_argument: { argument: string };
   not_found: { name: string; similar?: string[] };
   exists: { name: string };
   check_failed: { diagnostics: Diagnostic[] };
   tests_failed: { report: TestReport };
-  rejected: { effect: string; reason?: string };
+  rejected: { effect: string; reason?: string; id?: string };
   paused: { id: string; interrupt: Interrupt };
   gave_up: { source?: string; diagnostics?: Diagnostic[]; report?: TestReport; id?: string };
-  model_error: { model?: string; status?: number };
+  model_error: { model?: string; status?: number; id?: string };
   broken: { name: string; reason: string };
   invalid_request: { issues: SchemaIssue[] };
   invalid_result: { path: string };
   tool_error: { stack?: string };
-  denied: { effect?: string; reason?: string };
+  denied: { effect?: string; reason?: string; name?: string };
   time_limit: { maxTime: number };
-  cost_limit: { maxCost: number; spent: number };
+  cost_limit: { maxCost: number; spent: number; id?: string };
   memory_limit: { maxMemory: number };
   too_large: { what: string; limit?: number };
   aborted: Record<string, never>;

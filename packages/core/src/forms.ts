@@ -32,6 +32,13 @@ export function fitting<T>(wanted: string, fits: (value: unknown) => boolean): z
   return z.custom<T>(fits, wanted);
 }
 
+export function wholeNumber(min: number, max = Number.POSITIVE_INFINITY): z.ZodMiniType<number> {
+  const range = Number.isFinite(max) ? `from ${min} to ${max}` : `${min} or more`;
+  const fits = (count: unknown): boolean =>
+    Number.isInteger(count) && Number(count) >= min && Number(count) <= max;
+  return fitting(`a whole number, ${range}`, fits);
+}
+
 /** In place of `z.record`, which drops a key named `__proto__` and refuses `process.env`. */
 export function recordOf<T>(
   wanted: string,

@@ -1,3 +1,4 @@
+import { messageOf } from "./errors.js";
 import { formatPath } from "./json.js";
 import { MAX } from "./limits.js";
 
@@ -87,6 +88,19 @@ export function findJsonFault(value: unknown, root: string): JsonFault | undefin
   }
 
   return visit(value);
+}
+
+/** A host program's value as JSON text, or why it has none. A getter or a `toJSON` may throw. */
+export function writeJson(value: unknown, root: string): string | JsonFault {
+  try {
+    return findJsonFault(value, root) ?? JSON.stringify(value) ?? "null";
+  } catch (thrown) {
+    return {
+      path: root,
+      message: `${root} threw when it was read (${messageOf(thrown)})`,
+      tooLarge: false,
+    };
+  }
 }
 
 /** Escapes are counted only where they could take a value past the limit, and only until they do. */

@@ -23,7 +23,7 @@ export function parseName(name: unknown): string {
 }
 
 /** The known names that someone who typed `name` may have meant, nearest first. */
-export function similarNames(name: string, known: readonly string[]): string[] {
+export function similarNames(name: string, known: readonly string[], least = 0.5): string[] {
   const wanted = letterPairs(name);
   const likeness = (other: string): number => {
     const pairs = letterPairs(other);
@@ -32,7 +32,7 @@ export function similarNames(name: string, known: readonly string[]): string[] {
   };
   return known
     .map((other) => ({ other, score: likeness(other) }))
-    .filter(({ score }) => score >= 0.5)
+    .filter(({ score }) => score >= least)
     .sort((a, b) => b.score - a.score)
     .slice(0, 3)
     .map(({ other }) => other);

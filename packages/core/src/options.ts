@@ -7,7 +7,10 @@ import type { Permissions } from "./permissions.js";
 /** Values by name: a record, or a function that looks one up. */
 export type Lookup =
   | Readonly<Record<string, string | undefined>>
-  | ((name: string) => string | undefined | Promise<string | undefined>);
+  | ((
+      name: string,
+      call: { context: unknown },
+    ) => string | undefined | Promise<string | undefined>);
 
 /** A function of the host program that agents and saved tools can call. No sandbox holds it. */
 export interface ExternalTool {
@@ -35,7 +38,7 @@ export interface Options extends ModelOptions {
   /** Told of progress. What it throws is ignored. */
   onEvent?: (event: ToolkilnEvent) => void;
   signal?: AbortSignal;
-  /** Handed to handlers and external tools, and never stored. */
+  /** Handed to handlers, lookups and external tools, and never stored. */
   context?: unknown;
   /** The most that any tool may ask for. A call can only narrow its toolbox's. */
   allow?: Permissions;

@@ -1,5 +1,7 @@
 import ms, { type StringValue } from "ms";
+import * as z from "zod/mini";
 import { invalidArgument } from "./errors.js";
+import { fitting, parseAs, wholeNumber } from "./forms.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 
 /** Limits as a caller gives them. */
@@ -13,19 +15,35 @@ export interface LimitOptions {
 }
 
 const HOUR = 3_600_000;
+const DOLLARS = fitting<number>(
+  "a number of dollars, zero or more",
+  (dollars) => Number.isFinite(dollars) && Number(dollars) >= 0,
+);
+
+/** Limits as they are stored. */
+export const LIMITS = z.object({
+  maxTime: wholeNumber(1, HOUR - 1),
+  maxCost: DOLLARS,
+  maxMemory: wholeNumber(8, 4096),
+});
 
 export function parseLimits(given: LimitOptions, defaults: Limits = DEFAULT_LIMITS): Limits {
   const { maxTime = defaults.maxTime, maxCost = defaults.maxCost } = given;
   const { maxMemory = defaults.maxMemory } = given;
-  return {
-    maxTime: parseTime(maxTime),
-    maxCost: parseDollars("maxCost", maxCost),
-    maxMemory: parseCount("maxMemory", maxMemory, 8, 4096),
-  };
+  return parseAs(LIMITS, { maxTime: parseTime(maxTime), maxCost, maxMemory });
+}
+
+/** Of two settings of one limit, the one that holds. If they cannot be compared, it is the second. */
+export function lowerLimit<T>(first: T, second: T): T {
+  return Number(amountOf(first)) < Number(amountOf(second)) ? first : second;
+}
+
+function amountOf(given: unknown): unknown {
+  return typeof given === "string" && given.trim() ? ms(given.trim() as StringValue) : given;
 }
 
 function parseTime(given: unknown): number {
-  const time = typeof given === "string" && given.trim() ? ms(given.trim() as StringValue) : given;
+  const time = amountOf(given);
   const whole = typeof time === "number" && time > 0 ? Math.max(1, Math.round(time)) : 0;
   if (whole > 0 && whole < HOUR) return whole;
   const wanted = 'milliseconds or text such as "30s", above zero and under one hour';
@@ -33,15 +51,11 @@ function parseTime(given: unknown): number {
 }
 
 export function parseDollars(argument: string, given: unknown): number {
-  if (typeof given === "number" && Number.isFinite(given) && given >= 0) return given;
-  throw invalidArgument(argument, "a number of dollars, zero or more", given);
+  return parseAs(DOLLARS, given, argument);
 }
 
 export function parseCount(argument: string, given: unknown, min: number, max?: number): number {
-  const count = given as number;
-  if (Number.isInteger(given) && count >= min && count <= (max ?? count)) return count;
-  const range = max === undefined ? `${min} or more` : `from ${min} to ${max}`;
-  throw invalidArgument(argument, `a whole number, ${range}`, given);
+  return parseAs(wholeNumber(min, max), given, argument);
 }
 
 export function formatTime(time: number): string {

@@ -19,18 +19,21 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
 }
 
 /**
- * Lends `work` a signal that fires when any of `signals` does. `AbortSignal.any` would leave a trace
- * of every call on a signal that outlives them.
+ * Lends `work` a signal that fires when any of `signals` does, or once `patience` milliseconds have
+ * passed. `AbortSignal.any` would leave a trace of every call on a signal that outlives them.
  */
 export async function withAnySignal<T>(
   signals: Signals,
   work: (signal: AbortSignal) => Promise<T>,
+  patience?: number,
 ): Promise<T> {
   const any = new AbortController();
+  const timer = patience === undefined ? undefined : setTimeout(() => any.abort(), patience);
   const forget = onAbort(signals, () => any.abort(signals.find((one) => one?.aborted)?.reason));
   try {
     return await work(any.signal);
   } finally {
+    clearTimeout(timer);
     forget();
   }
 }

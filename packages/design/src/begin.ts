@@ -4,14 +4,15 @@ import {
   type Brief,
   type Host,
   mergeCases,
-  type PausedCall,
-  pausedCalls,
-  withPause,
-  withWorkpiece,
+  type PausedDraft,
+  pausedDrafts,
+  readingRecord,
+  withNewDraft,
+  withPausedDraft,
 } from "#toolbox";
 import { Design } from "./design.js";
 import { runDesign } from "./loop.js";
-import type { DesignState } from "./state.js";
+import { type DesignState, parseState } from "./state.js";
 
 /** Runs a new design, or takes up a waiting draft of the same task instead of paying for another. */
 export async function beginDesign(
@@ -22,32 +23,36 @@ export async function beginDesign(
 ): Promise<ToolEntry> {
   const waiting = fresh
     ? undefined
-    : (await pausedCalls(host)).findLast((call) => isSameTask(call, brief, state));
+    : (await pausedDrafts(host)).findLast((paused) => isSameTask(paused, brief, state));
   if (!waiting)
-    return withWorkpiece(host, brief, (piece) => runDesign(new Design(piece, state, tally)));
+    return withNewDraft(host, brief, (draft) => runDesign(new Design(draft, state, tally)));
 
-  return withPause(host, waiting.id, pass(), async (piece, paused) => {
+  return withPausedDraft(host, waiting.pause.id, pass(), async (draft, paused) => {
     const earlier = await stateOf(paused);
-    piece.brief = { ...brief, purpose: paused.brief.purpose };
+    draft.brief = { ...brief, purpose: paused.brief.purpose };
     const examples = mergeCases(state.examples, earlier.examples);
     return runDesign(
-      new Design(piece, { ...earlier, settings: state.settings, examples }, tally, true),
+      new Design(draft, { ...earlier, settings: state.settings, examples }, tally, true),
     );
   });
 }
 
 /** A paused design's state. At a review, its source is the staged impl.ts, which may have been edited. */
-export async function stateOf({ design, interrupt, dir }: PausedCall): Promise<DesignState> {
-  const state = design as unknown as DesignState;
-  return interrupt.effect === "std::question" ? state : { ...state, source: await readSource(dir) };
+export async function stateOf({ pause, call, files }: PausedDraft): Promise<DesignState> {
+  const state = readingRecord(files, () => parseState(call.kind === "design" && call.design));
+  if (pause.interrupt.effect === "std::question") return state;
+  return { ...state, source: await readSource(files) };
 }
 
-function isSameTask(call: PausedCall, brief: Brief, state: DesignState): boolean {
+function isSameTask(
+  { call, brief: begun }: PausedDraft,
+  brief: Brief,
+  state: DesignState,
+): boolean {
   const task = ({ name, request, replaces }: Brief, { task, change }: DesignState): unknown =>
     // A revision is of one version's source.
     [name, request, task, change, change && replaces];
   return (
-    Boolean(call.design) &&
-    sameJson(task(call.brief, call.design as unknown as DesignState), task(brief, state))
+    call.kind === "design" && sameJson(task(begun, call.design as DesignState), task(brief, state))
   );
 }

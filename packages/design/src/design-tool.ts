@@ -1,20 +1,21 @@
 import { invalidArgument, type LimitOptions, parseLimits, parseName } from "#core";
-import { readSource, scanTool } from "#store";
+import { readSource } from "#store";
 import {
   type BriefInput,
   briefFrom,
   briefOfEdited,
+  examplesFor,
   following,
   Host,
-  parseExamples,
+  isExample,
   parseText,
   savedCases,
 } from "#toolbox";
 import { beginDesign } from "./begin.js";
-import { refuseMisfits } from "./misfits.js";
 import { type DesignOutcome, measureDesign } from "./outcome.js";
 import { type DesignOptions, parseSettings } from "./settings.js";
 import { newState, takeFeedback } from "./state.js";
+import { refuseInvalidExamples } from "./steps/examples.js";
 
 export interface DesignToolInput extends BriefInput, DesignOptions {
   request: string;
@@ -29,10 +30,14 @@ export function designTool(input: DesignToolInput): Promise<DesignOutcome> {
       throw invalidArgument("The argument", "{ name, purpose, request }", input);
     const host = new Host(input);
     const brief = await briefFrom(host, input);
-    const state = newState(parseSettings(input), brief.purpose, parseExamples(input.examples));
+    const state = newState(
+      parseSettings(input),
+      brief.purpose,
+      await examplesFor(host, brief, input),
+    );
     const { requestSchemaOf } = await import("#compiler");
     const schema = await requestSchemaOf(parseText("request", brief.request));
-    await refuseMisfits(brief.name, schema, state.examples);
+    await refuseInvalidExamples(brief.name, schema, state.examples);
     return beginDesign(host, brief, state, { tally, fresh: input.fresh });
   });
 }
@@ -45,14 +50,16 @@ export function reviseTool(
 ): Promise<DesignOutcome> {
   return measureDesign(async (tally) => {
     const host = new Host(options);
-    const tool = await scanTool(host.root, parseName(name));
+    const tool = await host.store.tools.scan(parseName(name));
     const saved = briefOfEdited(tool);
     const brief = { ...saved, ...following(tool), limits: parseLimits(options, saved.limits) };
-    const state = newState(parseSettings(options), brief.purpose, parseExamples(options.examples));
-    state.source = await readSource(tool.dir);
-    state.savedExamples = (await savedCases(host, tool)).filter(
-      ({ origin }) => origin === "example",
+    const state = newState(
+      parseSettings(options),
+      brief.purpose,
+      await examplesFor(host, brief, options),
     );
+    state.source = await readSource(tool);
+    state.savedExamples = (await savedCases(host, tool)).filter(isExample);
     state.change = parseText("change", change).trim();
     takeFeedback(state, state.change);
     return beginDesign(host, brief, state, { tally, fresh: options.fresh });

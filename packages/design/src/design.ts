@@ -1,9 +1,8 @@
 import {
+  type AskGuard,
   Budget,
   type ErrorDetails,
   Failure,
-  type Interrupt,
-  type Json,
   type Message,
   type Model,
   type ModelReply,
@@ -12,7 +11,7 @@ import {
   type Step,
 } from "#core";
 import { resolveModel, stripThinking } from "#model";
-import type { Brief, Candidate, Host, Progress, Workpiece } from "#toolbox";
+import type { Brief, Candidate, DraftCall, Host, WorkingDraft } from "#toolbox";
 import type { DesignState } from "./state.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
 
@@ -32,21 +31,21 @@ export class Design {
   private around?: Promise<Surroundings>;
 
   constructor(
-    readonly piece: Workpiece,
+    readonly draft: WorkingDraft,
     readonly state: DesignState,
     /** What this call has spent, for its `usage`. */
     private readonly tally: { cost: number },
     /** The draft on hand was written by an earlier call. */
     public resumed = false,
   ) {
-    this.host = piece.host;
+    this.host = draft.host;
     this.lastRound = state.round + state.settings.maxRounds - (resumed ? 0 : 1);
     this.budget = new Budget(`The design of ${this.brief.name}`, state.settings.budget);
     this.budget.spent = state.spent;
   }
 
   get brief(): Brief {
-    return this.piece.brief;
+    return this.draft.brief;
   }
 
   surroundings(): Promise<Surroundings> {
@@ -71,8 +70,7 @@ export class Design {
     const { name } = this.brief;
     this.model ??= resolveModel(host.options);
     const signal = host.options.signal ?? new AbortController().signal;
-    const ask = (guard: Interrupt<"std::guard">): ReturnType<Host["ask"]> =>
-      host.ask({ ...guard, data: { ...guard.data, name } });
+    const ask: AskGuard = (guard) => host.ask({ ...guard, data: { ...guard.data, name } });
     try {
       const call = { role, messages, maxTokens: MAX_REPLY_TOKENS, signal };
       const reply = await paidCompletion(await this.model, call, { budget, ask });
@@ -86,8 +84,8 @@ export class Design {
   }
 
   /** What a pause must hold for this design to go on. */
-  get progress(): Progress {
-    return { cases: this.state.examples, design: this.state as unknown as Json };
+  get call(): DraftCall {
+    return { kind: "design", cases: this.state.examples, design: this.state };
   }
 
   /** Begins another round, or gives up for the stated cause. */

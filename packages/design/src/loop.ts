@@ -8,26 +8,27 @@ import {
   type Submission,
 } from "#toolbox";
 import type { Design } from "./design.js";
-import { refuseMisfits } from "./misfits.js";
-import { notesOnUnheeded, salvage } from "./salvage.js";
+import { notesOnPending, salvage } from "./salvage.js";
 import { takeFeedback } from "./state.js";
+import { refuseInvalidExamples } from "./steps/examples.js";
 import { type Evidence, refine } from "./steps/refine.js";
 import { type Changes, changesIn, inWords, reviewOf } from "./steps/review.js";
 
 /** The design loop, from wherever its state stands to a saved tool. */
 export async function runDesign(design: Design): Promise<ToolEntry> {
   try {
-    for (let heeding = false; ; heeding = true) {
+    for (let changed = false; ; changed = true) {
       const evidence = await refine(design);
       const { candidate, tests } = evidence;
-      if (heeding) design.state.unheeded = undefined;
-      const submission = await propose(design.piece, candidate, tests);
+      if (changed) design.state.pendingChanges = undefined;
+      const submission = await propose(design.draft, candidate, tests);
       const changes = changesIn(await showForReview(design, submission, evidence));
       if (!changes) return await accept(design, submission, evidence);
       await takeChanges(design, candidate, changes);
     }
   } catch (thrown) {
-    throw thrown instanceof Failure ? await salvage(design, thrown) : thrown;
+    if (thrown instanceof Failure) await salvage(design, thrown);
+    throw thrown;
   }
 }
 
@@ -36,11 +37,11 @@ async function showForReview(
   submission: Submission,
   { disputes, notes }: Evidence,
 ): Promise<unknown> {
-  const { state, piece, resumed } = design;
+  const { state, draft, resumed } = design;
   const { similar } = await design.surroundings();
-  const review = reviewOf(piece, submission, {
+  const review = reviewOf(draft, submission, {
     previous: state.seen ?? submission.proposal.previous,
-    notes: [...similar, ...notes, ...(state.critique?.notes ?? []), ...notesOnUnheeded(state)],
+    notes: [...similar, ...notes, ...(state.critique?.notes ?? []), ...notesOnPending(state)],
     blocking: state.critique?.blocking ?? [],
     unresolved: state.unresolved,
     disputes,
@@ -50,20 +51,20 @@ async function showForReview(
 
   design.begin("review");
   design.unrecorded = undefined;
-  const answer = await piece.decide(review, design.progress, { durable: true });
+  const answer = await draft.decide(review, design.call, { durable: true });
   state.seen = submission.proposal.source;
   return answer;
 }
 
 async function accept(
-  { host, piece }: Design,
+  { host, draft }: Design,
   submission: Submission,
   { disputes }: Evidence,
 ): Promise<ToolEntry> {
-  const entry = await passGate(piece, submission, submission.candidate.digest);
+  const entry = await passGate(draft, submission, submission.candidate.digest);
   for (const { request, draft, other } of disputes) {
     const message = `Accepted with a dispute open, and no case saved for it: for ${excerpt(request)}, ${entry.name} gives ${describeAnswer(draft)}, not ${describeAnswer(other)}.`;
-    host.emit({ type: "note", message });
+    host.note(message);
   }
   return entry;
 }
@@ -71,10 +72,10 @@ async function accept(
 async function takeChanges(design: Design, shown: Candidate, changes: Changes): Promise<void> {
   const { state, brief } = design;
   const { feedback, examples } = changes;
-  state.unheeded = inWords(changes);
+  state.pendingChanges = inWords(changes);
   // Feedback on a revision may change the request's type.
   if (brief.request || !feedback)
-    await refuseMisfits(brief.name, shown.manifest.requestSchema, examples);
+    await refuseInvalidExamples(brief.name, shown.manifest.requestSchema, examples);
 
   const isNew = ({ request, expected }: TestCase): boolean =>
     !state.examples.some((old) => sameJson([old.request, old.expected], [request, expected]));

@@ -2,6 +2,7 @@ import {
   attempt,
   type Proposal,
   pass,
+  paused,
   type Result,
   type Review,
   type TestCase,
@@ -11,16 +12,16 @@ import { readSource } from "#store";
 import {
   briefFrom,
   examine,
+  examplesFor,
   Host,
-  type PausedCall,
-  parseExamples,
+  type PausedDraft,
   parseText,
   passGate,
-  pausedCalls,
-  type Workpiece,
+  pausedDrafts,
+  type WorkingDraft,
   type WriteToolInput,
-  withPause,
-  withWorkpiece,
+  withNewDraft,
+  withPausedDraft,
 } from "#toolbox";
 import { changesIn, inWords, reviewOf } from "./steps/review.js";
 import { surroundingsOf } from "./surroundings.js";
@@ -41,11 +42,13 @@ export function checkTool(
 ): Promise<Result<Proposal & { signature: string }>> {
   return attempt(async () => {
     const host = new Host(input);
-    const [source, cases] = [parseText("source", input.source), parseExamples(input.examples)];
-    const { proposal, candidate } = await withWorkpiece(
-      host,
-      await briefFrom(host, input),
-      (piece) => examine(piece, source, cases),
+    const brief = await briefFrom(host, input);
+    const [source, cases] = [
+      parseText("source", input.source),
+      await examplesFor(host, brief, input),
+    ];
+    const { proposal, candidate } = await withNewDraft(host, brief, (draft) =>
+      examine(draft, source, cases),
     );
     return { ...proposal, signature: candidate.manifest.signature };
   });
@@ -61,53 +64,53 @@ export function proposeTool(input: WriteToolInput): Promise<Result<ToolEntry>> {
     const brief = await briefFrom(host, input);
     const offer = {
       source: parseText("source", input.source),
-      cases: parseExamples(input.examples),
+      cases: await examplesFor(host, brief, input),
       feedback: [],
     };
-    const waiting = (await pausedCalls(host)).findLast(
-      (call) => call.feedback && call.brief.name === brief.name,
+    const waiting = (await pausedDrafts(host)).findLast(
+      (one) => one.call.kind === "proposal" && one.brief.name === brief.name,
     );
-    if (!waiting) return withWorkpiece(host, brief, (piece) => review(piece, offer));
+    if (!waiting) return withNewDraft(host, brief, (draft) => review(draft, offer));
 
-    return withPause(host, waiting.id, pass(), (piece, { feedback = [], interrupt }) => {
-      piece.brief = brief;
+    return withPausedDraft(host, waiting.pause.id, pass(), (draft, { call, pause }) => {
+      const feedback = call.kind === "proposal" ? call.feedback : [];
+      draft.brief = brief;
       // Only feedback proves that a person has seen the earlier source.
       const notes = feedback.map((asked) => `Feedback on the draft before this one: ${asked}`);
       const earlier =
-        feedback.length > 0 ? { previous: (interrupt.data as Review).source, notes } : undefined;
-      return review(piece, { ...offer, earlier });
+        feedback.length > 0
+          ? { previous: (pause.interrupt.data as Review).source, notes }
+          : undefined;
+      return review(draft, { ...offer, earlier });
     });
   });
 }
 
 export async function resumeProposal(
-  piece: Workpiece,
-  { dir, cases, feedback = [], interrupt }: PausedCall,
+  draft: WorkingDraft,
+  { pause, files }: PausedDraft,
+  { cases, feedback }: Pick<Offer, "cases" | "feedback">,
 ): Promise<ToolEntry> {
-  const { previous, notes } = interrupt.data as Review;
-  return review(piece, {
-    source: await readSource(dir),
-    cases,
-    feedback,
-    earlier: { previous, notes, resumed: true },
-  });
+  const { previous, notes } = pause.interrupt.data as Review;
+  const earlier = { previous, notes, resumed: true };
+  return review(draft, { source: await readSource(files), cases, feedback, earlier });
 }
 
 async function review(
-  piece: Workpiece,
+  draft: WorkingDraft,
   { source, cases, feedback, earlier }: Offer,
 ): Promise<ToolEntry> {
-  const submission = await examine(piece, source, cases);
-  const { similar } = await surroundingsOf(piece.host, piece.brief);
+  const submission = await examine(draft, source, cases);
+  const { similar } = await surroundingsOf(draft.host, draft.brief);
   const notes = [...new Set([...similar, ...(earlier?.notes ?? [])])];
-  const interrupt = reviewOf(piece, submission, { ...earlier, notes });
+  const interrupt = reviewOf(draft, submission, { ...earlier, notes });
 
-  const changes = changesIn(await piece.decide(interrupt, { cases, feedback }, { durable: true }));
-  if (!changes) return passGate(piece, submission, submission.candidate.digest);
-  const progress = { cases, feedback: [...feedback, ...inWords(changes)] };
-  return piece.pause(
-    interrupt,
-    progress,
-    "The feedback is kept on the draft, for its author to fetch.",
-  );
+  const call = { kind: "proposal", cases, feedback } as const;
+  const changes = changesIn(await draft.decide(interrupt, call, { durable: true }));
+  if (!changes) return passGate(draft, submission, submission.candidate.digest);
+  const pause = await draft.record(interrupt, {
+    ...call,
+    feedback: [...feedback, ...inWords(changes)],
+  });
+  throw paused(pause, "The feedback is kept on the draft, for its author to fetch. ");
 }

@@ -1,6 +1,6 @@
 import { type Decision, type Options, parseDollars } from "#core";
 import { readSource } from "#store";
-import { Host, submit, withPause } from "#toolbox";
+import { Host, submit, withPausedDraft } from "#toolbox";
 import { stateOf } from "./begin.js";
 import { Design } from "./design.js";
 import { runDesign } from "./loop.js";
@@ -22,14 +22,13 @@ export function resumeDraft(
   options?: ResumeOptions,
 ): Promise<DesignOutcome> {
   return measureDesign((tally) =>
-    withPause(new Host(options), id, decision, async (piece, paused) => {
-      if (paused.design) {
-        const state = await stateOf(paused);
-        state.settings.budget = parseDollars("budget", options?.budget ?? state.settings.budget);
-        return runDesign(new Design(piece, state, tally, true));
-      }
-      if (paused.interrupt.effect === "std::toolbox::review") return resumeProposal(piece, paused);
-      return submit(piece, await readSource(paused.dir), paused.cases);
+    withPausedDraft(new Host(options), id, decision, async (draft, paused) => {
+      const { call, files } = paused;
+      if (call.kind === "write") return submit(draft, await readSource(files), call.cases);
+      if (call.kind === "proposal") return resumeProposal(draft, paused, call);
+      const state = await stateOf(paused);
+      state.settings.budget = parseDollars("budget", options?.budget ?? state.settings.budget);
+      return runDesign(new Design(draft, state, tally, true));
     }),
   );
 }

@@ -1,5 +1,5 @@
 import { type Example, invalidArgument, type Options, parseCount, parseDollars } from "#core";
-import type { Settings } from "./state.js";
+import type { DesignSettings } from "./state.js";
 
 /** What `designTool` and `reviseTool` both take. */
 export interface DesignOptions extends Options {
@@ -15,9 +15,11 @@ export interface DesignOptions extends Options {
   budget?: number;
   /** Pay for a new draft even if one for the same task is waiting. */
   fresh?: boolean;
+  /** The saved version's examples must still pass, but for those that `examples` gives anew. */
+  keepExamples?: boolean;
 }
 
-export function parseSettings(options: DesignOptions): Settings {
+export function parseSettings(options: DesignOptions): DesignSettings {
   const {
     maxRounds = 3,
     review = false,

@@ -1,6 +1,7 @@
-import type { Dispute, TestCase } from "#core";
+import * as z from "zod/mini";
+import { type Dispute, parseAs, type TestCase } from "#core";
 
-export interface Settings {
+export interface DesignSettings {
   maxRounds: number;
   review: boolean;
   secondOpinion: boolean;
@@ -27,7 +28,7 @@ export interface Critique {
  * that another process can go on without repeating a model call. Fields may be added, as optional.
  */
 export interface DesignState {
-  settings: Settings;
+  settings: DesignSettings;
   /** The purpose as it was asked for. The brief's may follow feedback. */
   task: string;
   /** The change that `reviseTool` was asked for. */
@@ -65,10 +66,35 @@ export interface DesignState {
   /** The last source on which a reviewer answered, and so has surely seen. */
   seen?: string;
   /** Changes that were asked of the draft on record by a call that failed before it made them. */
-  unheeded?: string[];
+  pendingChanges?: string[];
 }
 
-export function newState(settings: Settings, task: string, examples: TestCase[]): DesignState {
+/** The parts that the loop walks or counts with. Made when first needed, as a run has no use for it. */
+const STATE = z.lazy(() => {
+  const [text, texts, count] = [z.string(), z.array(z.string()), z.number()];
+  const list = z.array(z.looseObject({}));
+  return z.looseObject({
+    settings: z.looseObject({ maxRounds: count, budget: count }),
+    ...{ task: text, spent: count, round: count, tries: count },
+    ...{ answers: list, examples: list, feedback: texts, unresolved: texts },
+    generated: z.optional(z.looseObject({ cases: list, notes: texts })),
+    compared: z.optional(z.looseObject({ disputes: list, notes: texts })),
+    critique: z.optional(z.looseObject({ notes: texts, blocking: texts })),
+    pendingChanges: z.optional(texts),
+  });
+});
+
+/** A stored state. The first release had another name for `pendingChanges`. */
+export function parseState(stored: unknown): DesignState {
+  const { unheeded, ...state } = Object(stored);
+  return parseAs(STATE, { pendingChanges: unheeded, ...state }, "design") as unknown as DesignState;
+}
+
+export function newState(
+  settings: DesignSettings,
+  task: string,
+  examples: TestCase[],
+): DesignState {
   const assignment = { kind: "write" } as const;
   return {
     settings,

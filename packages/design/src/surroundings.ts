@@ -35,7 +35,7 @@ export async function surroundingsOf(
       host.ceilings.every(({ tools }) => tools?.includes(tool.name)),
     ),
     similar: alike.map((tool) => `A similar tool already exists: ${tool.name} (${headline(tool)})`),
-    packages: await installedPackages(host.root),
+    packages: await installedPackages(host.dir),
     ceilings: host.ceilings,
   };
 }

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkTool, proposeTool } from "#design";
@@ -10,6 +10,7 @@ import {
   okValue,
   on,
   recorder,
+  save,
   staged,
   testToolbox,
 } from "../../../test/support/toolbox.js";
@@ -114,7 +115,7 @@ test("a checked draft outlasts a tester that fails, and asking again goes on fro
   const box = testToolbox(options);
   const { message } = errorOf(await box.designTool(TASK), "model_error");
   const [draft] = okValue(await box.listDrafts());
-  expect(message).toContain(`toolkiln review ${draft.id}`);
+  expect(message).toContain(`waiting, under the id ${draft.id}`);
   expect(draft.interrupt.data).toMatchObject({
     tested: false,
     notes: [expect.stringContaining("down")],
@@ -217,4 +218,50 @@ describe("an outside author", () => {
     );
     expect(okValue(await box.runTool("double", { n: 3 }))).toBe(6);
   });
+});
+
+test.each(["std::question", "std::toolbox::review", "std::toolbox::save"])(
+  "a handler that throws at %s has rejected, but what was paid for waits",
+  async (moment) => {
+    const server = await designServer({
+      author: ["QUESTION: By how much?", code("n * 2")],
+      tester,
+    });
+    const box = testToolbox(server.options);
+    const onInterrupt = ({ effect }) => {
+      if (effect === moment) throw new Error("database down");
+    };
+    const { details } = errorOf(await box.designTool({ ...TASK, onInterrupt }), "rejected");
+    expect(okValue(await box.listDrafts())).toMatchObject([{ id: details.id }]);
+    okValue(await box.resumeDraft(details.id, approve()));
+    expect(server.requests).toHaveLength(3);
+  },
+);
+
+test("a design's stored state is checked, and its first name for pending changes is still read", async () => {
+  const server = await designServer({ author: [code("n * 2")], tester });
+  const box = testToolbox({ ...server.options, onInterrupt: [] });
+  const { id } = errorOf(await box.designTool(TASK), "paused").details;
+  const record = join(okValue(await box.getDraft(id)).dir, ".pause.json");
+  const pause = JSON.parse(readFileSync(record, "utf8"));
+  const store = (fields) => {
+    const design = { ...pause.state.design, ...fields };
+    writeFileSync(record, JSON.stringify({ ...pause, state: { ...pause.state, design } }));
+  };
+
+  store({ spent: "a lot" });
+  expect(errorOf(await box.resumeDraft(id, pass()), "broken").message).toContain(
+    "design.spent must be",
+  );
+  store({ unheeded: ["Round it."] });
+  const { interrupt } = errorOf(await box.resumeDraft(id, pass()), "paused").details;
+  expect(interrupt.data.notes).toContain("Asked for, and not yet done: Round it.");
+});
+
+test("under keepExamples a revision goes back to its author until the saved examples pass", async () => {
+  const server = await designServer({ author: [code("n * 3"), code("n + n")], tester: cases() });
+  const box = testToolbox(server.options);
+  await save(box, "double", sourceOf("n * 2"), { examples: [{ request: { n: 2 }, expected: 4 }] });
+  okValue(await box.reviseTool("double", "Make it simpler.", { keepExamples: true }));
+  expect(okValue(await box.runTool("double", { n: 2 }))).toBe(4);
 });

@@ -6,15 +6,17 @@ import { join } from "node:path";
 import { parentPort } from "node:worker_threads";
 import { attempt } from "#core";
 import {
-  claimPause,
+  claimDraft,
   countUse,
   loadTool,
   readCases,
-  recordApproval,
   retireTool,
+  save,
   scanTools,
-} from "#store";
-import { casesOf, save, stage } from "./tools.js";
+  stage,
+  storeAt,
+} from "./folder.js";
+import { casesOf, hold } from "./tools.js";
 
 const [job, settings] = process.argv.slice(2);
 const { root, id, times, dieAt, size } = JSON.parse(settings);
@@ -52,7 +54,7 @@ function dieAtChange(nth) {
 
 async function pause(staging, word) {
   await staging.write("impl.ts", word);
-  return staging.hold({ interrupt: word, state: word });
+  return hold(staging, word);
 }
 
 async function fillDisk() {
@@ -66,7 +68,7 @@ const purpose = async () => (await loadTool(root, "add")).meta.purpose;
 const jobs = {
   save: () => save(root, "add", "new", { cases: casesOf("new") }),
   saveWithoutCases: () => save(root, "add", "new"),
-  approve: () => recordApproval(root, root, "add", `sha256:${"1".repeat(64)}`),
+  approve: () => storeAt(root).approvals.grant("add", `sha256:${"1".repeat(64)}`),
   retire: () => retireTool(root, "add"),
   dieAtCommit: () => save(root, "add", "new", { cases: casesOf("new"), onCommit: die }),
   holdLock: () => save(root, "add", "new", { onCommit: () => ready() }),
@@ -94,12 +96,12 @@ const jobs = {
   },
   async claim() {
     await ready();
-    const claim = await attempt(() => claimPause(root, id));
-    await claim.value?.staging.discard();
+    const claim = await attempt(() => claimDraft(root, id));
+    await claim.value?.discard();
     say(claim.error?.code ?? "won");
   },
   async pauseAgain() {
-    const { staging } = await claimPause(root, id);
+    const staging = await claimDraft(root, id);
     await pause(staging, "new");
     await staging.release();
   },

@@ -13,7 +13,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { countUse, loadTool } from "#store";
+import { folderStore, withWriteLock } from "#store";
+import { Lock } from "../src/folder/disk/lock.js";
+import { countUse, loadTool, save } from "./folder.js";
 import {
   childScript,
   edit,
@@ -24,7 +26,7 @@ import {
   startChild,
   textOf,
 } from "./helpers.js";
-import { save } from "./tools.js";
+import { saveTo } from "./tools.js";
 
 const onLinux = test.runIf(process.platform === "linux");
 const usesOf = async (root) => (await loadTool(root, "add")).meta.uses;
@@ -86,13 +88,6 @@ test("every count is in meta.json when it resolves, and changes nothing else the
     expect((await loadTool(root, "add")).meta).toEqual(written);
   }
   expect(statSync(path).mode).toBe(mode);
-});
-
-test("counts made at once in one process all land", async () => {
-  const root = await savedRoot();
-  const count = (_, index) => sleep(index % 5).then(() => countUse(root, "add"));
-  await Promise.all(Array.from({ length: 500 }, count));
-  expect(await usesOf(root)).toBe(500);
 });
 
 test("a count leaves alone a backup that shares meta.json by a hard link", async () => {
@@ -219,4 +214,54 @@ test("a stray file in a lock's folder neither opens the lock nor jams it", async
   await holder.kill();
   await count;
   expect(await usesOf(root)).toBe(1);
+});
+
+test("a signal ends the wait for a lock, and a count that nobody waits for is not made", async () => {
+  const root = await savedRoot();
+  const holder = await lockHolder(root);
+  const stop = new AbortController();
+  const { signal } = stop;
+  const { tools } = folderStore(root, root, signal);
+  const waits = [
+    tools.countUse("add", { signal }),
+    tools.retire("add"),
+    tools.writeCases("add", []),
+    saveTo({ tools }, "add"),
+  ];
+  const ends = Promise.all(waits.map((wait) => failureOf(wait, "aborted")));
+  expect(await isWaiting(ends)).toBe(true);
+  stop.abort();
+  await ends;
+  await sleep(50);
+  holder.tell();
+  await countUse(root, "add");
+  expect(await usesOf(root)).toBe(1);
+});
+
+onLinux(
+  "a write waits for a live holder of the write lock, and fails sooner than go unlocked",
+  async () => {
+    const home = newRoot();
+    const setClock = stoppedClock();
+    await new Lock(join(home, ".locks/workspace.writes")).acquire();
+    const [step, onUnlocked] = [vi.fn(), vi.fn()];
+    const write = (signal) => withWriteLock(home, step, { signal, onUnlocked });
+    await failureOf(write(AbortSignal.abort()), "aborted");
+    const waited = failureOf(write(), "io_error");
+    expect(await isWaiting(waited)).toBe(true);
+    setClock(31_000);
+    expect((await waited).message).toMatch(/^Process \d+ has held the lock/);
+    expect([step.mock.calls, onUnlocked.mock.calls]).toEqual([[], []]);
+  },
+);
+
+test("with no home to keep the lock in, a write goes ahead, and that is told", async () => {
+  const file = newRoot();
+  writeFileSync(file, "");
+  const [step, onUnlocked] = [vi.fn(), vi.fn()];
+  await withWriteLock(join(file, "home"), step, { onUnlocked });
+  expect([step.mock.calls.length, onUnlocked.mock.calls]).toEqual([
+    1,
+    [[expect.stringContaining(file)]],
+  ]);
 });

@@ -2,19 +2,21 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { attempt } from "#core";
+import { readCodeFiles } from "#store";
 import {
-  claimPause,
+  claimDraft,
   countUse,
-  listPauses,
+  listDrafts,
   listVersions,
   loadTool,
   readCases,
-  readCodeFiles,
-  recordApproval,
+  save,
+  stage,
+  storeAt,
   toolNames,
-} from "#store";
+} from "./folder.js";
 import { litterIn, newRoot, startChild } from "./helpers.js";
-import { casesOf, contentOf, save, stage } from "./tools.js";
+import { casesOf, contentOf, hold } from "./tools.js";
 
 /**
  * Kills `job` before its first change to the disk, then before its second, and so on until it gets
@@ -37,15 +39,16 @@ async function killAtEachStep(job, prepare, inspect) {
 async function inspectTool(root) {
   const { value: tool, error } = await attempt(() => loadTool(root, "add"));
   const word = tool?.meta.purpose ?? error.code;
+  if (tool) expect(await storeAt(root).approvals.has("add", tool.meta.digest)).toBe(true);
   if (tool) expect(tool.files).toEqual(contentOf("add", word).files);
   expect(await toolNames(root)).toEqual(tool ? ["add"] : []);
   const cases = (await readCases(join(root, "add"))).map(({ name }) => name);
 
   const { uses } = await save(root, "add", "next");
   const versions = await listVersions(root, "add");
-  for (const [index, { version, dir, meta }] of versions.entries()) {
-    expect(version).toBe(index + 1);
-    expect(await readCodeFiles(dir)).toEqual(contentOf("add", meta.purpose).files);
+  for (const [index, kept] of versions.entries()) {
+    expect(kept.meta.version).toBe(index + 1);
+    expect(await readCodeFiles(kept)).toEqual(contentOf("add", kept.meta.purpose).files);
   }
   expect(litterIn(root)).toEqual([]);
   return `${word}, cases [${cases}], ${uses} uses, then ${versions.map(({ meta }) => meta.purpose)}`;
@@ -90,16 +93,16 @@ test("a count that is killed is made or not made, by a new file and in place", a
 test("a resumed draft that is killed waits under its old id, or under a new one", async () => {
   const prepare = async (root) => {
     const staging = await stage(root, "add");
-    const id = await staging.hold({ interrupt: "old", state: "old" });
+    const id = await hold(staging, "old");
     await staging.release();
     return id;
   };
   const inspect = async (root, id) => {
     await save(root, "other");
-    const pauses = await listPauses(root);
+    const pauses = await listDrafts(root);
     expect(pauses).toHaveLength(1);
-    const { pause, staging } = await claimPause(root, pauses[0].id);
-    await staging.discard();
+    const [{ record: pause }] = pauses;
+    await (await claimDraft(root, pause.id)).discard();
     expect(litterIn(root)).toEqual([]);
     return `${pause.id === id ? "same" : "new"} id, ${pause.interrupt} ${pause.state}`;
   };
@@ -112,7 +115,7 @@ test("a resumed draft that is killed waits under its old id, or under a new one"
 test("an approval that is killed leaves nothing that the next one does not clear", async () => {
   const inspect = async (root) => {
     const left = existsSync(root) ? litterIn(root).length : 0;
-    await recordApproval(root, root, "add", `sha256:${"2".repeat(64)}`);
+    await storeAt(root).approvals.grant("add", `sha256:${"2".repeat(64)}`);
     expect(litterIn(root)).toEqual([]);
     return left;
   };

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
+import { save } from "./folder.js";
 import { newRoot, startChild, temporaryDir } from "./helpers.js";
-import { casesOf, save } from "./tools.js";
+import { casesOf } from "./tools.js";
 
 /** Runs a command with `dir` mounted afresh, in a namespace that nothing else can see. */
 const mounted = (options, dir) => [

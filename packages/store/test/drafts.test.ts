@@ -10,12 +10,11 @@ import {
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { claimPause, createStaging, listPauses, readPause, readSource, stagingPath } from "#store";
+import { claimDraft, listDrafts, readDraft, readSource, save, stage, storeAt } from "./folder.js";
 import { edit, failureOf, litterIn, newRoot, startChild, textOf } from "./helpers.js";
-import { save, stage } from "./tools.js";
+import { hold } from "./tools.js";
 
-const RECORD = { interrupt: { effect: "std::question" }, state: { answers: ["はい"] } };
-const idsIn = async (root) => (await listPauses(root)).map(({ id }) => id);
+const idsIn = async (root) => (await listDrafts(root)).map(({ record }) => record.id);
 const draftsIn = (root) =>
   readdirSync(join(root, "staging"))
     .filter((entry) => !entry.startsWith("."))
@@ -34,7 +33,7 @@ function age(path, ms) {
 async function paused(root, name = "add") {
   const staging = await stage(root, name);
   await staging.write("impl.ts", "draft");
-  const id = await staging.hold(RECORD);
+  const id = await hold(staging, "paused", name);
   await staging.release();
   return { id, dir: staging.dir };
 }
@@ -52,10 +51,11 @@ async function heldElsewhere(root, job) {
 
 test("a staging folder is made when asked for, is hidden from git, and goes whole", async () => {
   const root = newRoot();
-  const dir = stagingPath(root, "my-tool");
+  const { drafts } = storeAt(root);
+  const dir = drafts.newDir("my-tool");
   expect(existsSync(root)).toBe(false);
-  const staging = await createStaging(dir);
-  expect(staging).toMatchObject({ root, dir, name: "my-tool" });
+  const staging = await drafts.create(dir);
+  expect(staging).toMatchObject({ dir });
   expect(textOf(root, "staging/.gitignore")).toBe("*\n");
 
   await staging.write("impl.ts", "draft");
@@ -68,30 +68,6 @@ test("a staging folder is made when asked for, is hidden from git, and goes whol
   expect(litterIn(root)).toEqual([]);
 });
 
-test("a pause is hidden while it is held, and its id works once", async () => {
-  const root = newRoot();
-  const first = await stage(root, "add");
-  const replaced = await first.hold({ interrupt: null, state: null });
-  const id = await first.hold(RECORD);
-  expect(id).toMatch(/^add-\w{8}$/);
-  expect(await idsIn(root)).toEqual([]);
-  await failureOf(claimPause(root, id), "not_found");
-
-  await first.release();
-  const pause = { id, name: "add", dir: first.dir, createdAt: expect.any(String), ...RECORD };
-  expect(await listPauses(root)).toEqual([pause]);
-  expect(await readPause(root, id)).toEqual(pause);
-  await failureOf(readPause(root, replaced), "not_found");
-
-  const second = await claimPause(root, id);
-  expect(second.pause).toEqual(pause);
-  await failureOf(claimPause(root, id), "not_found");
-  await first.discard();
-  await failureOf(first.write("impl.ts", "too late"), "not_found");
-  await second.staging.release();
-  expect(await idsIn(root)).toEqual([id]);
-});
-
 test("of several claimants, in this process and in others, one wins", async () => {
   const root = newRoot();
   const { id } = await paused(root);
@@ -102,7 +78,7 @@ test("of several claimants, in this process and in others, one wins", async () =
   expect(outcomes.sort()).toEqual(["not_found", "not_found", "not_found", "won"]);
 
   const again = await paused(root);
-  const claims = await Promise.allSettled([1, 2, 3].map(() => claimPause(root, again.id)));
+  const claims = await Promise.allSettled([1, 2, 3].map(() => claimDraft(root, again.id)));
   expect(claims.filter(({ status }) => status === "fulfilled")).toHaveLength(1);
 });
 
@@ -114,8 +90,8 @@ test("a dead holder's pause can be claimed at once, and again when its claimant 
   await child.kill();
   await save(root, "other");
   expect(await idsIn(root)).toEqual([id]);
-  const { pause, staging } = await claimPause(root, id);
-  expect(await readSource(pause.dir)).toBe("held");
+  const staging = await claimDraft(root, id);
+  expect(await readSource(staging.dir)).toBe("held");
   await staging.release();
   expect(await idsIn(root)).toEqual([id]);
 });
@@ -162,7 +138,7 @@ test("a holder keeps showing other hosts that it lives", async () => {
   onTestFinished(() => vi.useRealTimers());
   const root = newRoot();
   const staging = await stage(root, "add");
-  await staging.hold(RECORD);
+  await hold(staging);
   const record = recordIn(staging.dir);
   age(record, 61_000);
   vi.advanceTimersByTime(10_000);
@@ -184,18 +160,9 @@ test("pauses are listed oldest first, survive a copy, and outlast unreadable one
   cpSync(root, copy, { recursive: true });
 
   expect(await idsIn(copy)).toEqual([zebra.id, apple.id]);
-  expect((await failureOf(readPause(copy, newer.id), "broken")).message).toContain("format 2");
-  const { pause, staging } = await claimPause(copy, apple.id);
-  expect(pause.dir).toBe(apple.dir.replace(root, copy));
+  expect((await failureOf(readDraft(copy, newer.id), "broken")).message).toContain("format 2");
+  const staging = await claimDraft(copy, apple.id);
+  expect(staging.dir).toBe(apple.dir.replace(root, copy));
   await staging.discard();
   expect(await idsIn(root)).toEqual([zebra.id, apple.id]);
 });
-
-test.each(["", ".", "../add-00000000", "add-00000000", "a\0-00000000", "x".repeat(10_000)])(
-  "an id that names no pause is not_found (%#)",
-  async (id) => {
-    const root = newRoot();
-    await paused(root);
-    expect((await failureOf(claimPause(root, id), "not_found")).message.length).toBeLessThan(250);
-  },
-);

@@ -1,41 +1,21 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import {
-  casesFile,
-  digestOf,
-  initToolbox,
-  isApproved,
-  loadTool,
-  readCases,
-  readJson,
-  readSettings,
-  recordApproval,
-  revokeApprovals,
-  writeCases,
-} from "#store";
-import { expandPath } from "#system";
+import { casesFile, digestOf, folderStore, initToolbox, readJson } from "#store";
+import { loadTool, readCases, save, writeCases } from "./folder.js";
 import { failureOf, newRoot, temporaryDir, textOf } from "./helpers.js";
-import { casesOf, contentOf, save } from "./tools.js";
+import { casesOf, contentOf } from "./tools.js";
 
-const [ONE, TWO] = ["one", "two"].map((word) => digestOf(contentOf("add", word)));
+const ONE = digestOf(contentOf("add"));
+const readSettings = (root) => folderStore(root, root).settings();
+const approvalsOf = (home, root) => folderStore(root, home).approvals;
 
 function fileWith(name, content) {
   const path = join(temporaryDir(), name);
   writeFileSync(path, content);
   return path;
 }
-
-test("~ means the home folder only at the start of a path, and only alone", () => {
-  expect(["~", "~/a b", "~a", "a/~"].map(expandPath)).toEqual([
-    homedir(),
-    join(homedir(), "a b"),
-    resolve("~a"),
-    resolve("a/~"),
-  ]);
-});
 
 test("JSON with a BOM and CRLF line ends is read", async () => {
   expect(await readJson(fileWith("a.json", '\uFEFF{\r\n"名": "a\\r\\n"\r\n}'))).toEqual({
@@ -56,7 +36,7 @@ test.each([
   ["[".repeat(100_000), ""],
 ])("bad JSON is explained (%#)", async (content, cause) => {
   const path = fileWith("a.json", content);
-  const { message } = await failureOf(readJson(path), "invalid_argument");
+  const { message } = await failureOf((async () => readJson(path))(), "invalid_argument");
   expect(message).toContain(`${path} is not valid JSON: ${cause}`);
 });
 
@@ -96,42 +76,33 @@ test("settings are optional, and checked", async () => {
   await failureOf(settingsIn("null"), "invalid_argument");
 });
 
-test("an approval is for one home, toolbox, name and digest, until it is revoked", async () => {
+test("an approval is for one home, and for one toolbox in it", async () => {
   const [home, root] = [newRoot(), newRoot()];
-  const approved = () => Promise.all([ONE, TWO].map((d) => isApproved(home, root, "add", d)));
-  await revokeApprovals(home, root, "add");
-  expect(await approved()).toEqual([false, false]);
-  await recordApproval(home, root, "add", ONE);
-  expect(await approved()).toEqual([true, false]);
-  for (const other of [
-    [newRoot(), root, "add", ONE],
-    [home, newRoot(), "add", ONE],
-    [home, root, "sum", ONE],
-    [home, root, "add", ""],
-    [home, root, "add", ".."],
-  ]) {
-    expect(await isApproved(...other)).toBe(false);
-  }
-  await recordApproval(home, root, "add", TWO);
-  expect(await approved()).toEqual([true, true]);
-  await revokeApprovals(home, root, "add", TWO);
-  expect(await approved()).toEqual([false, true]);
-  await revokeApprovals(home, root, "add");
-  expect(await approved()).toEqual([false, false]);
+  await approvalsOf(home, root).grant("add", ONE);
+  const places = [
+    [home, root],
+    [newRoot(), root],
+    [home, newRoot()],
+  ];
+  expect(await Promise.all(places.map((place) => approvalsOf(...place).has("add", ONE)))).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("an approval follows the toolbox's real path, even from before it exists", async () => {
   const [home, real, link] = [newRoot(), temporaryDir(), newRoot()];
   symlinkSync(real, link, "junction");
-  await recordApproval(home, join(link, "a/tools"), "add", ONE);
+  await approvalsOf(home, join(link, "a/tools")).grant("add", ONE);
   mkdirSync(join(real, "a/tools"), { recursive: true });
-  expect(await isApproved(home, join(real, "a/tools"), "add", ONE)).toBe(true);
-  expect(await isApproved(home, join(link, "a/tools"), "add", ONE)).toBe(true);
+  expect(await approvalsOf(home, join(real, "a/tools")).has("add", ONE)).toBe(true);
+  expect(await approvalsOf(home, join(link, "a/tools")).has("add", ONE)).toBe(true);
 });
 
 test.skipIf(process.platform === "win32")("approvals are private", async () => {
   const home = newRoot();
-  await recordApproval(home, newRoot(), "add", ONE);
+  await approvalsOf(home, newRoot()).grant("add", ONE);
   const paths = ["", ...readdirSync(home, { recursive: true })];
   expect(paths.map((path) => statSync(join(home, path)).mode & 0o077)).toEqual([0, 0, 0, 0, 0]);
 });

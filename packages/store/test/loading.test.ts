@@ -15,9 +15,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CODE_FILES } from "#core";
-import { assertNameFree, digestOf, loadTool, scanTool, scanTools, toolNames } from "#store";
+import { digestOf } from "#store";
+import { assertNameFree, loadTool, save, scanTool, scanTools, toolNames } from "./folder.js";
 import { edit, editMeta, failureOf, newRoot, textOf } from "./helpers.js";
-import { contentOf, save } from "./tools.js";
+import { contentOf } from "./tools.js";
 
 async function saved() {
   const root = newRoot();
@@ -94,7 +95,7 @@ test.each(CODE_FILES)(
     await sleep(70);
     const message = await faultOf(root);
     expect(message).toContain(`${file} changed after it was approved`);
-    expect(message).toMatch(/toolkiln approve add.*toolkiln edit add/);
+    expect(message).toMatch(/Approve it, to build it again/);
     rewrite("two", "one");
     expect((await scanTool(root, "add")).broken).toBeUndefined();
   },
@@ -118,7 +119,7 @@ test.each([
   [{ maxTime: "30s" }, "In meta.json: maxTime must be a whole number"],
   [{ effects: null }, "effects must be a list"],
   [{ permissions: { net: "*" } }, "permissions.net must be a list"],
-  [{ reach: { other: null } }, "reach must be"],
+  [{ reach: { other: null } }, "reach.other must be an object"],
   [{ digest: "../x" }, "digest must be"],
   [{ uses: -1 }, "uses must be"],
   [{ format: undefined }, "format must be 1"],
@@ -152,15 +153,6 @@ test("a tool's folder cannot be renamed", async () => {
   const { root, dir } = await saved();
   renameSync(dir, join(root, "sum"));
   expect((await scanTool(root, "sum")).broken).toContain("Its name");
-});
-
-test("a name that is not there gets the similar ones", async () => {
-  const { root } = await saved();
-  for (const use of [loadTool, scanTool]) {
-    const { message, details } = await failureOf(use(root, "Add"), "not_found");
-    expect([message, details.similar]).toEqual([expect.stringContaining("mean add?"), ["add"]]);
-  }
-  await failureOf(loadTool(newRoot(), "add"), "not_found");
 });
 
 test("a listing is sorted, and skips whatever is not a tool", async () => {

@@ -1,6 +1,5 @@
 // Made-up tools, for the tests and for the processes that they start.
-import { attempt, CODE_FILES, DEFAULT_LIMITS } from "#core";
-import { CASES_FILE, casesFile, createStaging, publishTool, scanTool, stagingPath } from "#store";
+import { attempt, CODE_FILES, DEFAULT_LIMITS, newPause } from "#core";
 
 /** Every file, and the purpose, says `word`, so that a mixture of versions shows. */
 export function contentOf(name, word = "one") {
@@ -25,18 +24,16 @@ export function contentOf(name, word = "one") {
 
 export const casesOf = (word) => [{ name: word, origin: "example", request: {}, expected: word }];
 
-export const stage = (root, name) => createStaging(stagingPath(root, name));
-
 /** Saves a new tool, or replaces the one that is there. */
-export async function save(root, name, word = "one", { cases, ...options } = {}) {
-  const saved = await attempt(() => scanTool(root, name));
-  const content = contentOf(name, word);
-  const staging = await stage(root, name);
-  try {
-    await staging.write("impl.ts", content.files["impl.ts"]);
-    if (cases) await staging.write(CASES_FILE, casesFile(cases));
-    return await publishTool(staging, content, { replaces: saved.value?.meta, ...options });
-  } finally {
-    await staging.discard();
-  }
+export async function saveTo({ tools }, name, word = "one", { cases = [], ...options } = {}) {
+  const saved = await attempt(() => tools.scan(name));
+  const replaces = saved.value?.meta;
+  return (await tools.publish(contentOf(name, word), { cases, replaces, ...options })).meta;
+}
+
+/** Has a held draft store a pause, and returns its id. */
+export async function hold(draft, word = "paused", name = "add") {
+  const pause = newPause(name, { kind: "test", interrupt: word, state: word });
+  await draft.hold(pause);
+  return pause.id;
 }

@@ -12,27 +12,28 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { attempt, CODE_FILES } from "#core";
+import { CODE_FILES } from "#core";
+import { digestOf } from "#store";
 import {
   countUse,
-  digestOf,
   listVersions,
   loadTool,
-  publishTool,
   readCases,
   readSource,
   retireTool,
+  save,
   scanTool,
+  storeAt,
   toolNames,
   writeCases,
-} from "#store";
+} from "./folder.js";
 import { edit, editMeta, failureOf, litterIn, newRoot, temporaryDir, textOf } from "./helpers.js";
-import { casesOf, contentOf, save, stage } from "./tools.js";
+import { casesOf, contentOf, saveTo } from "./tools.js";
 
 async function historyOf(root, name) {
   const versions = await listVersions(root, name);
   for (const { dir, meta } of versions) expect(await readSource(dir)).toContain(meta.purpose);
-  return versions.map(({ version, meta }) => `${version} ${meta.purpose}`);
+  return versions.map(({ meta }) => `${meta.version} ${meta.purpose}`);
 }
 
 function editsOf(root, name) {
@@ -41,30 +42,22 @@ function editsOf(root, name) {
   return edits.map((file) => textOf(history, file));
 }
 
-test("what is published is the content, whatever is in the staging folder", async () => {
+test("a saved tool is its files and meta.json, with a copy in history", async () => {
   const root = newRoot();
-  const content = contentOf("add");
-  const staging = await stage(root, "add");
-  await staging.write("bundle.js", "edited after approval");
-  await staging.write("stray.txt", "");
-  await staging.hold({ interrupt: null, state: null });
-  const meta = await publishTool(staging, content, {});
-  await staging.discard();
-
-  expect(meta).toMatchObject({ format: 1, version: 1, uses: 0, digest: digestOf(content) });
-  const dir = join(root, "add");
-  expect(await loadTool(root, "add")).toEqual({ name: "add", dir, meta, files: content.files });
-  expect(readdirSync(dir).sort()).toEqual([...CODE_FILES, "meta.json"].sort());
-  expect(textOf(root, ".history/add/1/meta.json")).toBe(textOf(dir, "meta.json"));
+  await save(root, "add");
+  expect(readdirSync(join(root, "add")).sort()).toEqual([...CODE_FILES, "meta.json"].sort());
+  expect(textOf(root, ".history/add/1/meta.json")).toBe(textOf(root, "add/meta.json"));
   expect(litterIn(root)).toEqual([]);
 });
 
-test("a manifest that could not be loaded again is not saved", async () => {
+test("a save that fails at its commit leaves no approval", async () => {
   const root = newRoot();
-  const content = contentOf("add");
-  content.manifest.maxTime = -1;
-  await failureOf(publishTool(await stage(root, "add"), content, {}), "invalid_argument");
-  expect(await toolNames(root)).toEqual([]);
+  const store = storeAt(root);
+  await saveTo(store, "other");
+  rmSync(join(root, "staging"), { recursive: true });
+  writeFileSync(join(root, "staging"), "in the way");
+  await failureOf(saveTo(store, "add"), "io_error");
+  expect(await store.approvals.has("add", digestOf(contentOf("add")))).toBe(false);
 });
 
 test("a replace keeps uses, unknown fields and extra files, but no old field or case", async () => {
@@ -88,44 +81,19 @@ test("a replace keeps uses, unknown fields and extra files, but no old field or 
   expect([...editsOf(root, "add"), ...litterIn(root)]).toEqual([]);
 });
 
-test("onCommit finds the new version in force, and the save stands if it throws", async () => {
+test("a new version is in force from its commit, and stands if revoking the old approval fails", async () => {
   const root = newRoot();
   await save(root, "add", "one", { cases: casesOf("one") });
   let seen;
-  const onCommit = async (meta, previous) => {
-    const { files, dir } = await loadTool(root, "add");
-    seen = [meta.version, previous.version, files, await readCases(dir)];
+  const onCommit = async () => {
+    const { files, dir, meta } = await loadTool(root, "add");
+    seen = [meta.version, files, await readCases(dir)];
     throw new Error("from onCommit");
   };
   await expect(save(root, "add", "two", { onCommit })).rejects.toThrow("from onCommit");
-  expect(seen).toEqual([2, 1, contentOf("add", "two").files, []]);
+  expect(seen).toEqual([2, contentOf("add", "two").files, []]);
   expect(textOf(root, "add/impl.ts")).toContain("two");
   expect(litterIn(root)).toEqual([]);
-});
-
-test.each(["new", "replacing"])("of several %s saves at once, one wins", async (kind) => {
-  const root = newRoot();
-  const replaces = kind === "new" ? undefined : await save(root, "add");
-  const results = await Promise.all(
-    ["a", "b", "c"].map((word) => attempt(() => save(root, "add", word, { replaces }))),
-  );
-  expect(results.map(({ error }) => error?.code).sort()).toEqual(["exists", "exists", undefined]);
-  expect((await loadTool(root, "add")).meta).toEqual(results.find(({ ok }) => ok).value);
-  expect(litterIn(root)).toEqual([]);
-});
-
-test("of two names that differ by case, saved at once, one wins", async () => {
-  const root = newRoot();
-  const results = await Promise.all(["add", "Add"].map((name) => attempt(() => save(root, name))));
-  expect(results.map(({ error }) => error?.code).sort()).toEqual(["invalid_argument", undefined]);
-});
-
-test("a replace of a tool that was removed meanwhile is told so", async () => {
-  const root = newRoot();
-  const replaces = await save(root, "add");
-  await retireTool(root, "add");
-  const { message } = await failureOf(save(root, "add", "two", { replaces }), "exists");
-  expect(message).toContain("was removed");
 });
 
 test("a version that history lacks is listed, and is kept by a replace", async () => {

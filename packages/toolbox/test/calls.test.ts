@@ -46,9 +46,9 @@ test("when a called tool can do more, its callers need approval again", async ()
   expect(okValue(await box.runTool("outer"))).toBe("still plain");
 
   await save(box, "leaf", GREETING, { replace: true });
-  expect(errorOf(await box.runTool("outer"), "denied").message).toContain("toolkiln approve inner");
+  expect(errorOf(await box.runTool("outer"), "denied").details.name).toBe("inner");
   okValue(await box.approveTool("inner"));
-  expect(errorOf(await box.runTool("outer"), "denied").message).toContain("toolkiln approve outer");
+  expect(errorOf(await box.runTool("outer"), "denied").details.name).toBe("outer");
   expect(okValue(await box.getTool("outer")).approved).toBe(false);
   okValue(await box.approveTool("outer"));
   expect(okValue(await box.runTool("outer"))).toBe("hello");

@@ -116,7 +116,7 @@ test("in a copied toolbox a pure tool runs, and one with effects needs approval 
 
   expect(okValue(await box.runTool("add", { a: 1, b: 2 }))).toBe(3);
   const denied = await box.runTool("greet", {}, { onInterrupt: () => approve() });
-  expect(errorOf(denied, "denied").message).toContain(`toolkiln approve greet --dir ${box.dir}`);
+  expect(errorOf(denied, "denied").details).toEqual({ reason: "not approved", name: "greet" });
   errorOf(await box.runTool("greet", {}, { trust: ["sha256:other"] }), "denied");
   expect(okValue(await box.runTool("greet", {}, { trust: [meta.digest] }))).toBe("hello");
 

@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { digestOf, readCodeFiles } from "#store";
+import { digestOf, filesIn, readCodeFiles } from "#store";
 import { errorOf, okValue, recorder, save, testToolbox } from "../../../test/support/toolbox.js";
 import { ADD, constant, GREETING, MULTIPLY } from "./sources.js";
 
@@ -178,7 +178,11 @@ test("verifyTool finds a bundle that is not its source, though the digest was re
 
   const bundle = join(dir, "bundle.js");
   writeFileSync(bundle, readFileSync(bundle, "utf8").replace("a + b", "a - b"));
-  const digest = digestOf({ name: "calc", manifest: meta, files: await readCodeFiles(dir) });
+  const digest = digestOf({
+    name: "calc",
+    manifest: meta,
+    files: await readCodeFiles(filesIn(dir)),
+  });
   writeFileSync(join(dir, "meta.json"), JSON.stringify({ ...meta, digest }));
 
   expect(okValue(await box.runTool("calc", { a: 3, b: 1 }))).toBe(2);

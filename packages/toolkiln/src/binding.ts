@@ -1,6 +1,6 @@
 import { Failure, type Options } from "#core";
 import { retireIdleWorkers } from "#sandbox";
-import { mergeOptions } from "#toolbox";
+import { misspeltKeys, withOptions } from "#toolbox";
 
 /** One pool serves the process, so its workers are let go when the last toolbox closes. */
 let openCount = 0;
@@ -12,6 +12,7 @@ export class Binding {
 
   constructor(private readonly options: Options) {
     openCount++;
+    misspeltKeys(options);
   }
 
   /** `fn`, with these options merged into its argument at index `at`. */
@@ -27,8 +28,9 @@ export class Binding {
   }
 
   call<Given extends Options, T>(work: (options: Given) => Promise<T>, given?: Given): Promise<T> {
-    const merged = mergeOptions(this.options, given);
-    const call = work(this.closing ? { ...merged, signal: AbortSignal.abort(CLOSED) } : merged);
+    const call = withOptions(this.options, given, (merged) =>
+      work(this.closing ? { ...merged, signal: AbortSignal.abort(CLOSED) } : merged),
+    );
     const forget = (): boolean => this.inFlight.delete(call);
     this.inFlight.add(call);
     call.then(forget, forget);

@@ -1,3 +1,4 @@
 export { bridgeMcp, type McpBridge } from "../mcp/bridge/bridge.js";
 export type { BridgedServer } from "../mcp/bridge/config.js";
-export { type McpOptions, type McpService, serveMcp } from "../mcp/serve.js";
+export type { McpOptions, McpService } from "../mcp/options.js";
+export { serveMcp } from "../mcp/serve.js";

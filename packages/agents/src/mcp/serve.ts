@@ -1,27 +1,18 @@
 import { attempt, Failure, invalidArgument, type Result } from "#core";
 import type { Toolbox } from "#toolkiln";
-import type { AgentToolsOptions } from "../tools/types.js";
-import { type HttpOptions, parseAddress } from "./transports/address.js";
-
-export interface McpOptions extends AgentToolsOptions {
-  /** Lets the connected agent write tools and propose them. A person still approves each one. */
-  author?: boolean;
-  /** Serves Streamable HTTP. Without it, the protocol has this process's stdin and stdout. */
-  http?: HttpOptions;
-}
-
-/** A server that is running. */
-export interface McpService {
-  /** Where clients connect, under `http`. */
-  url?: string;
-  /** Resolves when the server has stopped: after `close()`, or when a stdio client leaves. */
-  closed: Promise<void>;
-  /** Aborts the calls in flight, and stops. The toolbox stays open. */
-  close(): Promise<void>;
-}
+import type { Advise, McpOptions, McpService } from "./options.js";
+import { parseAddress } from "./transports/address.js";
 
 /** Serves a toolbox, with its external tools, to MCP clients of every protocol revision. */
 export function serveMcp(toolbox: Toolbox, options: McpOptions = {}): Promise<Result<McpService>> {
+  return serveWithAdvice(toolbox, options, () => undefined);
+}
+
+export function serveWithAdvice(
+  toolbox: Toolbox,
+  options: McpOptions,
+  advise: Advise,
+): Promise<Result<McpService>> {
   return attempt(async () => {
     checkAuthor(options);
     const address = options.http === undefined ? undefined : parseAddress(options.http);
@@ -29,7 +20,7 @@ export function serveMcp(toolbox: Toolbox, options: McpOptions = {}): Promise<Re
     const knowsClient = !address || address.token !== undefined;
 
     const { Service } = await import("./server/service.js");
-    const service = new Service(toolbox, options, knowsClient);
+    const service = new Service(toolbox, options, knowsClient, advise);
     const listening = address
       ? await (await import("./transports/http.js")).listenOnHttp(service, address)
       : (await import("./transports/stdio.js")).listenOnStdio(service);

@@ -1,4 +1,5 @@
 import { attempt, invalidArgument, own, parseCount } from "#core";
+import { misspeltKeys, requestText } from "#toolbox";
 import { bound, type Toolbox } from "#toolkiln";
 import { answerText } from "./answer-text.js";
 import { type BuiltIn, runBuiltIn } from "./built-in.js";
@@ -24,6 +25,7 @@ export function agentTools(toolbox: Toolbox, options: AgentToolsOptions = {}): A
   if (typeof readOnly !== "boolean") throw invalidArgument("readOnly", "true or false", readOnly);
   parseCount("maxResultLength", maxResultLength, 1);
   bound(toolbox);
+  misspeltKeys(options, ["mode", "maxResultLength", "readOnly"]);
 
   return {
     async list(callOptions) {
@@ -40,9 +42,11 @@ export function agentTools(toolbox: Toolbox, options: AgentToolsOptions = {}): A
       const catalog = new Catalog(toolbox, readOnly, callOptions);
       const builtIn = builtIns.find((tool) => tool.name === name);
       // A model that has found a tool often calls it by its own name, so every mode allows that.
-      const result = await attempt(() =>
-        builtIn ? runBuiltIn(builtIn, args, catalog) : catalog.run(String(name), args),
-      );
+      const result = await attempt(() => {
+        // Arguments are walked before they are validated, and a getter of theirs may throw.
+        if (typeof args === "object") requestText(String(name), args);
+        return builtIn ? runBuiltIn(builtIn, args, catalog) : catalog.run(String(name), args);
+      });
       const outcome = result.ok ? result.value : result;
       // A schema that is cut short is of no use, and what the catalog says is bounded already.
       const whole = outcome.ok && builtIn !== undefined && "read" in builtIn;

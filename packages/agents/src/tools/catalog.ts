@@ -12,10 +12,21 @@ export class Catalog {
   constructor(
     private readonly toolbox: Toolbox,
     private readonly readOnly: boolean,
-    { signal, onEvent, onInterrupt = [], context }: CallOptions = {},
+    { signal, onEvent, onInterrupt = [], context, ...guards }: CallOptions = {},
   ) {
     const handlers = [readOnly ? changeNothing : [], onInterrupt].flat();
-    this.#options = { signal, onEvent, onInterrupt: handlers, context };
+    const { allow, protect, maxTime, maxCost, maxMemory } = guards;
+    this.#options = {
+      signal,
+      onEvent,
+      onInterrupt: handlers,
+      context,
+      allow,
+      protect,
+      maxTime,
+      maxCost,
+      maxMemory,
+    };
   }
 
   async entries(): Promise<CatalogEntry[]> {

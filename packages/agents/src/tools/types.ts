@@ -1,5 +1,5 @@
-import type { JsonSchema, Options } from "#core";
-import type { RunOutcome } from "#toolbox";
+import type { JsonSchema } from "#core";
+import type { RunOptions, RunOutcome } from "#toolbox";
 import type { InputSchema } from "../schema/input.js";
 
 /**
@@ -28,7 +28,18 @@ export interface ToolDefinition {
 }
 
 /** Options of one call. They go over the toolbox's own. */
-export type CallOptions = Pick<Options, "signal" | "onEvent" | "onInterrupt" | "context">;
+export type CallOptions = Pick<
+  RunOptions,
+  | "signal"
+  | "onEvent"
+  | "onInterrupt"
+  | "context"
+  | "allow"
+  | "protect"
+  | "maxTime"
+  | "maxCost"
+  | "maxMemory"
+>;
 
 /** What `runTool` would give, with the whole `value`, and the words for the model beside it. */
 export type ToolAnswer = RunOutcome & {

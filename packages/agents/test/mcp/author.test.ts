@@ -6,7 +6,7 @@ import { approve, reject } from "#toolkiln";
 import { toolkiln } from "../../../../test/support/cli.js";
 import { okValue, staged, testToolbox } from "../../../../test/support/toolbox.js";
 import { echo } from "../support.js";
-import { accept, connect, DOUBLE, eventually, GENERATIONS, serve } from "./support.js";
+import { accept, connect, DOUBLE, eventually, GENERATIONS, serve, serverArgs } from "./support.js";
 
 const DRAFT = { name: "double", purpose: "Doubles a number.", source: DOUBLE };
 const EXAMPLES = [{ name: "two", request: { n: 2 }, expected: 4 }];
@@ -57,7 +57,9 @@ test("arguments cannot carry a decision or an option", async () => {
 });
 
 test("with no prompt, a person answers with `toolkiln review`, and the agent fetches that", async () => {
-  const { toolbox, agent, drafts } = await author("old");
+  const toolbox = testToolbox({ onInterrupt: [] });
+  const agent = await connect("old", { args: serverArgs(toolbox, ["--author"]) });
+  const drafts = async () => okValue(await toolbox.listDrafts());
   const review = async ({ next }, ...flags) => {
     const [, ...args] = parseArgsStringToArgv(/`(.*)`/.exec(next)[1]);
     return toolkiln({ workspace: toolbox.workspace }, [...args, ...flags]);

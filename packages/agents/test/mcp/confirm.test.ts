@@ -58,7 +58,7 @@ test("with no prompt, the denial gives a policy that works, and a policy is neve
   const { toolbox, rules, files } = await writer();
   const service = await serve(toolbox);
   const denial = await (await connect("old", service)).failure("writer", { files: ["a"] });
-  expect(denial).toMatch(/cannot ask a person.*--policy/);
+  expect(denial).toMatch(/cannot ask a person.*a policy that holds/);
 
   rules.push({ effect: "std::write", match: { path: "*kept" }, decision: "reject" });
   rules.push(...JSON.parse(/\[.*\]/.exec(denial)[0]));

@@ -9,10 +9,10 @@ export function resolveWorkspace({ workspace }: Pick<Grant, "workspace">): strin
   const real = realFolder(workspace.path);
   if (!real) throw invalidArgument("workspace", "a folder that exists", workspace.path);
   if (workspace.defaulted && (real === dirname(real) || real === realFolder(homedir()))) {
-    const reason =
+    const message =
       `The workspace would be the current folder, ${real}, which holds too much to give to a tool ` +
-      "by default. Run from a project's folder, or choose one with --workspace or the `workspace` option.";
-    throw new Failure("denied", reason, { reason });
+      "by default. Run from a project's folder, or choose one with the `workspace` option.";
+    throw new Failure("denied", message, { reason: "default workspace" });
   }
   return real;
 }

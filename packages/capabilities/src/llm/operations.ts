@@ -4,6 +4,7 @@ import {
   type Message,
   type Model,
   type ModelCall,
+  type Payer,
   paidCompletion,
   paidEmbedding,
   parseCount,
@@ -20,7 +21,6 @@ import {
   type Operation,
   optional,
 } from "../operation.js";
-import { spend } from "./paying.js";
 import { withSchema } from "./prompts.js";
 import { askForValue, compileSchema } from "./structured.js";
 
@@ -69,8 +69,12 @@ const embed: Operation = async (call, { grant, authorize }) => {
     const advice = "Give the `embedModel` option, or set TOOLKILN_EMBED_MODEL.";
     throw new Failure("model_error", `${grant.tool} needs an embedding model. ${advice}`, {});
   }
-  return spend(call, grant, (payer) => paidEmbedding(model, { texts, signal: call.signal }, payer));
+  return paidEmbedding(model, { texts, signal: call.signal }, payerOf(call, grant));
 };
+
+function payerOf(call: EffectCall, { budget, ask }: Grant): Payer {
+  return { budget, ask: (interrupt) => call.offClock(ask(interrupt, call.signal)) };
+}
 
 function checkCeiling(grant: Grant): void {
   if (!grant.permissions.llm) throw notPermitted(grant, "std::llm", "use a model", true);
@@ -81,7 +85,7 @@ async function modelForTools(grant: Grant): Promise<Model> {
   if (model.servesTools !== false) return model;
   const reason =
     "That model does not serve tools, as it may have powers that the tool lacks. " +
-    "Use another model, or opt in with `servesTools: true` or --model-command-for-tools.";
+    "Use another model, or opt in with `servesTools: true`.";
   throw denied(grant, "std::llm", `use the model ${model.name}`, reason);
 }
 
@@ -91,7 +95,7 @@ async function complete(
   call: EffectCall,
   grant: Grant,
 ): Promise<string> {
-  const reply = await spend(call, grant, (payer) => paidCompletion(model, request, payer));
+  const reply = await paidCompletion(model, request, payerOf(call, grant));
   if (!reply.truncated) return stripThinking(reply.text);
   const message =
     `The reply of ${model.name} was cut off at ${plural(request.maxTokens, "token")}. ` +

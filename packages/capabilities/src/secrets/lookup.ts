@@ -12,7 +12,10 @@ export async function lookUp(
     new Failure("invalid_argument", `The \`${option}\` option ${what}.`, { argument: option });
   let value: unknown;
   try {
-    value = typeof source === "function" ? await source(name) : own(source, name);
+    value =
+      typeof source === "function"
+        ? await source(name, { context: grant.context })
+        : own(source, name);
   } catch {
     // The tool reads this message, and what a secret store throws may quote what it holds.
     throw fault(`threw when asked for ${name}. Log the error inside that function to see why`);

@@ -61,9 +61,7 @@ export class Vault {
 
   private notSet(name: string): Failure {
     const { tool, secrets } = this.grant;
-    const advice = secrets
-      ? "Add it to the `secrets` option"
-      : "Set that environment variable, or load it with --env-file";
+    const advice = secrets ? "Add it to the `secrets` option" : "Set that environment variable";
     const message = `${tool} needs the secret ${name}, which is missing or empty. ${advice}.`;
     return new Failure("invalid_argument", message, { argument: "secrets" });
   }

@@ -290,6 +290,6 @@ test.each(["/", homedir()])("a workspace that defaulted to %s is refused", async
   const run = filesRun({}, {}, { workspace: { path, defaulted: true } });
   expect(await failureOf(run.stat("a"))).toMatchObject({
     code: "denied",
-    message: expect.stringContaining("--workspace"),
+    message: expect.stringContaining("`workspace` option"),
   });
 });

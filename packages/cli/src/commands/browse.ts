@@ -1,5 +1,6 @@
 import { plural, type ToolEntry, unwrap } from "#core";
 import { readSource } from "#store";
+import { Host } from "#toolbox";
 import { loadScreens, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import { ENV_FILE, flag, MODEL_FLAGS, number, TRUST_FLAGS } from "../flags/flags.js";
@@ -48,10 +49,10 @@ export const show: CommandSpec = {
   flags: TRUST_FLAGS,
   examples: ["toolkiln show slugify"],
 
-  async run({ toolbox }: Invocation, name: string) {
+  async run({ toolbox, options }: Invocation, name: string) {
     const { labelled, limitsView, powersView, sourceView } = await loadScreens();
     const entry = unwrap(await toolbox.getTool(name));
-    const source = await readSource(entry.dir);
+    const source = await readSource(await new Host(options).store.tools.scan(name));
     const { meta, broken } = entry;
     const lastUse = meta.lastUsedAt ? `, last on ${when(meta.lastUsedAt)}` : "";
     return report({ ok: true, value: { ...entry, source } }, () => [

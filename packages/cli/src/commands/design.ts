@@ -6,6 +6,7 @@ import {
   flag,
   GUARD_FLAGS,
   LIMIT_FLAGS,
+  lowest,
   MODEL_FLAGS,
   number,
   YES,
@@ -14,22 +15,33 @@ import { readExamples } from "../flags/input.js";
 import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
 import { savedReport } from "../output/saved.js";
-import { type BriefFlags, EXAMPLE_FLAGS, type ExampleFlags, PURPOSE, REPLACE } from "./write.js";
+import {
+  type BriefFlags,
+  EXAMPLE_FLAGS,
+  type ExampleFlags,
+  KEEP_EXAMPLES,
+  PURPOSE,
+  REPLACE,
+} from "./write.js";
 
 type LoopFlags = ExampleFlags &
-  Pick<ReviseOptions, "maxRounds" | "review" | "secondOpinion" | "budget" | "fresh">;
+  Pick<
+    ReviseOptions,
+    "maxRounds" | "review" | "secondOpinion" | "budget" | "fresh" | "keepExamples"
+  >;
 
 export const BUDGET = flag(
   "--budget <dollars>",
   "the most that the design may cost (default: 1)",
-  number,
+  lowest(number),
 );
 
 const LOOP_FLAGS = [
   ...EXAMPLE_FLAGS,
+  KEEP_EXAMPLES,
   flag("--review", "have a review agent read each draft"),
   flag("--second-opinion", "compare the draft with an independent one"),
-  flag("--max-rounds <count>", "the most drafts before each review (default: 3)", number),
+  flag("--max-rounds <count>", "the most drafts before each review (default: 3)", lowest(number)),
   BUDGET,
   flag("--fresh", "pay for a new draft even if one is waiting"),
   YES,
@@ -75,16 +87,8 @@ export const revise: CommandSpec = {
 };
 
 async function loopOptions(flags: Flags & LoopFlags): Promise<ReviseOptions> {
-  const { maxRounds, review, secondOpinion, budget, fresh, maxTime, maxCost, maxMemory } = flags;
-  return {
-    maxRounds,
-    review,
-    secondOpinion,
-    budget,
-    fresh,
-    maxTime,
-    maxCost,
-    maxMemory,
-    examples: await readExamples(flags),
-  };
+  const { maxRounds, review, secondOpinion, budget, fresh, keepExamples } = flags;
+  const { maxTime, maxCost, maxMemory } = flags;
+  const loop = { maxRounds, review, secondOpinion, budget, fresh, keepExamples };
+  return { ...loop, maxTime, maxCost, maxMemory, examples: await readExamples(flags) };
 }

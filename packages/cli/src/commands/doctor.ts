@@ -75,8 +75,11 @@ async function contents(toolbox: Toolbox, options: Options): Promise<Finding> {
   const drafts = unwrap(await toolbox.listDrafts());
   const troubles = tools
     .filter((tool) => statusOf(tool) !== "ready")
-    .map(({ name, broken }) => broken ?? `${name} needs approval: toolkiln approve ${name}`);
-  const counts = `${new Host(options).root}: ${plural(tools.length, "tool")}, ${plural(drafts.length, "waiting draft")}`;
+    .map(
+      ({ name, broken }) =>
+        `${broken ?? `${name} is not approved here. Approve it.`} To do so: toolkiln approve ${name}`,
+    );
+  const counts = `${new Host(options).dir}: ${plural(tools.length, "tool")}, ${plural(drafts.length, "waiting draft")}`;
   return {
     status: troubles.length > 0 ? "warning" : "ok",
     detail: [counts, ...troubles].join("\n"),

@@ -13,7 +13,7 @@ export const init: CommandSpec = {
   examples: ["toolkiln init ./tools"],
 
   async run({ options }: Invocation, given?: string) {
-    const { root: dir } = new Host({ ...options, dir: given ?? options.dir });
+    const { dir } = new Host({ ...options, dir: given ?? options.dir });
     const written = await initToolbox(dir);
     return report({ ok: true, value: { dir, written } }, () => [
       done(`The toolbox is ready in ${dir}.`),

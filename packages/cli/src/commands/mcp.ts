@@ -3,8 +3,9 @@ import type { AgentMode, McpOptions } from "#agents";
 import { Failure, type ToolkilnEvent, unwrap } from "#core";
 import { oneLine, openToolbox } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { BRIDGE, flag, GUARD_FLAGS, MODEL_FLAGS, TRUST_FLAGS } from "../flags/flags.js";
+import { BRIDGE, flag, GUARD_FLAGS, MODEL_FLAGS, once, TRUST_FLAGS } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
+import { adviceOn } from "../output/advice.js";
 
 interface McpFlags {
   mode?: AgentMode;
@@ -23,7 +24,7 @@ export const mcp: CommandSpec = {
     ).choices(["all", "search", "code"]),
     flag("--author", "let the agent propose tools, for a person to approve").conflicts("readOnly"),
     flag("--http <[host:]port>", "serve Streamable HTTP, not stdio (host: 127.0.0.1)", address),
-    flag("--token <text>", "the bearer token for --http (default: $TOOLKILN_MCP_TOKEN)"),
+    flag("--token <text>", "the bearer token for --http (default: $TOOLKILN_MCP_TOKEN)", once),
     ...GUARD_FLAGS,
     ...TRUST_FLAGS,
     BRIDGE,
@@ -35,11 +36,13 @@ export const mcp: CommandSpec = {
   ],
 
   async run({ flags, options, signal }: Invocation<McpFlags>) {
-    const { serveMcp } = await import("#agents");
+    const { serveWithAdvice } = await import("#agents");
     const serving = servingOptions(flags);
     const toolbox = openToolbox({ ...options, onEvent: noteTaker() });
     try {
-      const service = unwrap(await serveMcp(toolbox, serving));
+      const service = unwrap(
+        await serveWithAdvice(toolbox, serving, (error) => adviceOn(error, "mcp", flags)),
+      );
       if (service.url) process.stderr.write(`Serving MCP at ${service.url}\n`);
       else if (process.stdin.isTTY) process.stderr.write("Waiting for an MCP client on stdin.\n");
       signal.addEventListener("abort", () => service.close());

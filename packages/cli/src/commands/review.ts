@@ -55,7 +55,10 @@ export const review: CommandSpec = {
       toolbox.resumeDraft(id, decision, { budget: flags.budget }),
     );
     const wasRejected =
-      decision.type === "reject" && !outcome.ok && outcome.error.code === "rejected";
+      decision.type === "reject" &&
+      !outcome.ok &&
+      outcome.error.code === "rejected" &&
+      !outcome.error.details.id;
     return wasRejected
       ? report({ ok: true, value: null }, () => [done(`The draft of ${draft.name} is rejected.`)])
       : savedReport(outcome);

@@ -1,4 +1,4 @@
-import { Failure, parseJson } from "#core";
+import { Failure, parseJson, unwrap } from "#core";
 import { loadScreens, valueText, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import {
@@ -54,9 +54,14 @@ export const test: CommandSpec = {
 
   async run({ toolbox }: Invocation, name: string) {
     const { testsView } = await loadScreens();
-    return report(await toolbox.testTool(name), (tests) =>
-      tests.cases.length > 0 ? testsView(paint, tests) : [`${name} has no cases.`],
-    );
+    const tests = unwrap(await toolbox.testTool(name));
+    if (tests.cases.length === 0)
+      return report({ ok: true, value: tests }, () => [`${name} has no cases.`]);
+    const lines = testsView(paint, tests);
+    if (tests.passed > 0) return { result: { ok: true, value: tests }, lines };
+    const message = `${name} was not tested, as it is not approved here. Review and approve it.`;
+    const details = { reason: "not approved", name };
+    return { result: { ok: false, error: { code: "denied", message, details } }, lines };
   },
 };
 

@@ -16,20 +16,25 @@ import { savedReport } from "../output/saved.js";
 
 export interface ExampleFlags {
   example?: string[];
-  examples?: string;
+  examples?: string[];
 }
 
 export interface BriefFlags extends ExampleFlags {
   purpose: string;
   request?: string;
   replace?: boolean;
+  keepExamples?: boolean;
 }
 
 export const PURPOSE = flag("-p, --purpose <text>", "what the tool is for").makeOptionMandatory();
 export const REPLACE = flag("--replace", "save a new version if the name is taken");
+export const KEEP_EXAMPLES = flag(
+  "--keep-examples",
+  "fail, and not rewrite a saved example that no longer holds",
+);
 export const EXAMPLE_FLAGS: Option[] = [
   flag("--example <json>", '{"request": …, "expected": …}, which must pass (repeatable)', repeated),
-  flag("--examples <file>", "a JSON list of such examples"),
+  flag("--examples <file>", "a JSON list of such examples (repeatable)", repeated),
 ];
 
 export const write: CommandSpec = {
@@ -40,6 +45,7 @@ export const write: CommandSpec = {
     flag("-r, --request <type>", "the request's type (default: the source's Request)"),
     ...EXAMPLE_FLAGS,
     REPLACE,
+    KEEP_EXAMPLES,
     YES,
     ...LIMIT_FLAGS,
     ...GUARD_FLAGS,
@@ -49,21 +55,10 @@ export const write: CommandSpec = {
   examples: ['toolkiln write slugify ./slugify.ts --purpose "Turns a title into a URL slug"'],
 
   async run({ toolbox, flags }: Invocation<BriefFlags>, name: string, file: string) {
-    const { purpose, request, replace, maxTime, maxCost, maxMemory } = flags;
+    const { purpose, request, replace, keepExamples, maxTime, maxCost, maxMemory } = flags;
     const source = await readInput(file, MAX.sourceBytes);
-    const examples = await readExamples(flags);
-    return savedReport(
-      await toolbox.writeTool({
-        name,
-        purpose,
-        request,
-        source,
-        examples,
-        replace,
-        maxTime,
-        maxCost,
-        maxMemory,
-      }),
-    );
+    const tool = { name, purpose, request, source, examples: await readExamples(flags) };
+    const settings = { replace, keepExamples, maxTime, maxCost, maxMemory };
+    return savedReport(await toolbox.writeTool({ ...tool, ...settings }));
   },
 };

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { PROVIDERS, type Price, type Provider } from "#core";
+import { lowerLimit, PROVIDERS, type Price, type Provider } from "#core";
 
 /** The flags that several commands share, as commander hands them over. */
 export interface Flags {
@@ -8,11 +8,11 @@ export interface Flags {
   json?: boolean;
   yes?: boolean;
   workspace?: string;
-  policy?: string;
+  policy?: string[];
   readOnly?: boolean;
   trust?: boolean;
   trustDigest?: string[];
-  envFile?: string;
+  envFile?: string[];
   bridge?: string;
   model?: string;
   provider?: Provider;
@@ -44,6 +44,17 @@ export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
+/** For a limit: given twice, the lower holds. */
+export function lowest<T>(parse: (text: string) => T): (text: string, earlier: T) => T {
+  return (text, earlier) => lowerLimit(earlier, parse(text));
+}
+
+/** For a guard that cannot add up, so that a second value does not silently undo the first. */
+export function once(text: string, earlier?: string): string {
+  if (earlier === undefined || earlier === text) return text;
+  throw new InvalidArgumentError("It was already given with another value. Give only one.");
+}
+
 /** A bare "30" would be 30 ms, which nobody at a shell means. */
 function duration(text: string): string {
   if (/\p{L}/u.test(text)) return text;
@@ -70,7 +81,8 @@ export const COMMON_FLAGS = group("Everywhere:", [
 export const YES = flag("-y, --yes", "accept without asking");
 export const ENV_FILE = flag(
   "--env-file <file>",
-  "read settings, keys and secrets from a .env file",
+  "read settings, keys and secrets from a .env file (repeatable)",
+  repeated,
 );
 export const BRIDGE = flag("--bridge <file>", "use the tools of the mcpServers in this JSON file");
 const EMBED_MODEL = flag("--embed-model <name>", "for embed() and search by meaning");
@@ -85,8 +97,12 @@ export const TRUST_FLAGS = group("Guards:", [
 ]);
 
 export const GUARD_FLAGS = group("Guards:", [
-  flag("--workspace <folder>", "the root of file permissions (default: the current folder)"),
-  flag("--policy <file>", "a JSON list of rules that approve or reject effects"),
+  flag("--workspace <folder>", "the root of file permissions (default: the current folder)", once),
+  flag(
+    "--policy <file>",
+    "a JSON list of rules that approve or reject effects (repeatable)",
+    repeated,
+  ),
   flag("--read-only", "reject every change"),
   ENV_FILE,
 ]);
@@ -105,11 +121,13 @@ export const MODEL_FLAGS = group("Model:", [
 ]);
 
 export const RUN_LIMIT_FLAGS = group("Limits of a run:", [
-  flag("--max-time <time>", "such as 30s (default for a new tool: 3m)", duration),
-  flag("--max-cost <dollars>", "default for a new tool: 1", number),
+  flag("--max-time <time>", "such as 30s (default for a new tool: 3m)", lowest(duration)),
+  flag("--max-cost <dollars>", "default for a new tool: 1", lowest(number)),
 ]);
 
 export const LIMIT_FLAGS = [
   ...RUN_LIMIT_FLAGS,
-  ...group("Limits of a run:", [flag("--max-memory <MB>", "default for a new tool: 128", number)]),
+  ...group("Limits of a run:", [
+    flag("--max-memory <MB>", "default for a new tool: 128", lowest(number)),
+  ]),
 ];

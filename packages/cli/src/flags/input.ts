@@ -51,17 +51,17 @@ export async function readJsonInput(path: string): Promise<unknown> {
   return parseJson(await readInput(path), originOf(path));
 }
 
-/** The examples of --examples and each --example. The file is a list, or a tool.test.json. */
+/** The examples of each --examples and --example. A file is a list, or a tool.test.json. */
 export async function readExamples({
-  examples,
+  examples = [],
   example = [],
 }: {
-  examples?: string;
+  examples?: string[];
   example?: string[];
 }): Promise<Example[]> {
-  const file = examples === undefined ? [] : await readJsonInput(examples);
-  const listed = isRecord(file) && "cases" in file ? file.cases : file;
-  return [listed, example.map((text) => parseJson(text, "--example"))].flat() as Example[];
+  const files = await Promise.all(examples.map(readJsonInput));
+  const listed = files.map((file) => (isRecord(file) && "cases" in file ? file.cases : file));
+  return [...listed, example.map((text) => parseJson(text, "--example"))].flat() as Example[];
 }
 
 export function originOf(path: string): string {

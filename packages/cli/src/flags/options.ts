@@ -5,19 +5,28 @@ import { readInput, readJsonInput } from "./input.js";
 
 /** The library's options that the shared flags stand for. */
 export async function optionsOf(flags: Flags): Promise<Options & { onInterrupt: Handler[] }> {
-  const { dir, home, workspace, provider, price, embedModel } = flags;
-  if (flags.envFile !== undefined) await loadEnvFile(flags.envFile);
+  const {
+    dir,
+    home,
+    workspace,
+    provider,
+    price,
+    embedModel,
+    envFile = [],
+    policy: policies = [],
+  } = flags;
+  for (const path of envFile.toReversed()) await loadEnvFile(path);
 
-  const guards = flags.readOnly ? [readOnly] : [];
-  const rules =
-    flags.policy === undefined ? [] : [policy((await readJsonInput(flags.policy)) as PolicyRule[])];
+  const guards: Handler[] = flags.readOnly ? [readOnly] : [];
+  // A handler for each file, so that a rejection by any of them wins.
+  for (const path of policies) guards.push(policy((await readJsonInput(path)) as PolicyRule[]));
   return {
     dir,
     home,
     workspace,
     // A tool that could write one of these files would decide what later runs may do.
-    protect: [flags.policy, flags.envFile, flags.bridge].filter((path) => path !== undefined),
-    onInterrupt: [...guards, ...rules],
+    protect: [policies, envFile, flags.bridge ?? []].flat(),
+    onInterrupt: guards,
     trust: flags.trust || flags.trustDigest,
     model:
       flags.modelCommand === undefined ? flags.model : await modelFrom(flags.modelCommand, flags),
@@ -28,7 +37,7 @@ export async function optionsOf(flags: Flags): Promise<Options & { onInterrupt: 
   };
 }
 
-/** As with Node's own --env-file, a variable that is already set wins. */
+/** As with Node's own --env-file, a variable that is already set wins, and then the last file. */
 async function loadEnvFile(path: string): Promise<void> {
   // Node 20's own parser loses the variable after an indented comment or a line of spaces.
   const { parse } = await import("dotenv");

@@ -15,7 +15,7 @@ const DOING: Record<Step, string | undefined> = {
 };
 
 /** Shows events on stderr: a line a step, which on a terminal ticks while the step lasts. */
-export class Progress {
+export class ProgressDisplay {
   private readonly paint = paintFor(process.stderr);
   private current?: { text: string; since: number; timer: NodeJS.Timeout };
   private spent = 0;

@@ -9,7 +9,7 @@ const MOST_QUESTIONS = 4;
 const NO_ANSWER = "Use your judgement.";
 
 /** Has the author do its assignment, if it has one, until the source passes its check. */
-export async function draft(design: Design): Promise<Candidate> {
+export async function writeDraft(design: Design): Promise<Candidate> {
   const { state, host } = design;
   if (!state.assignment) return buildCandidate(host, design.brief, state.source ?? "");
 
@@ -54,7 +54,7 @@ export function describeFaults(diagnostics: Diagnostic[]): string {
 
 /** The author's next source, once its questions are answered. */
 async function askAuthor(design: Design): Promise<string | undefined> {
-  const { state, piece } = design;
+  const { state, draft } = design;
   for (;;) {
     await answerQuestion(design);
     design.begin("draft", state.tries + 1);
@@ -66,7 +66,7 @@ async function askAuthor(design: Design): Promise<string | undefined> {
 
     const kind = state.assignment?.kind;
     if (kind === "change" && reply.purpose)
-      piece.brief = { ...piece.brief, purpose: reply.purpose };
+      draft.brief = { ...draft.brief, purpose: reply.purpose };
     if (kind !== "fix_findings" || reply.unresolved.length === 0) return reply.code;
     state.unresolved = reply.unresolved;
     return reply.code ?? state.source;
@@ -78,14 +78,14 @@ async function answerQuestion(design: Design): Promise<void> {
   const { question } = state;
   if (!question) return;
   const { name } = design.brief;
-  const given = await design.piece.decide(
+  const given = await design.draft.decide(
     {
       effect: "std::question",
       message: `The author of ${name} asks: ${question}`,
       data: { name, question },
       fallback: "pause",
     },
-    design.progress,
+    design.call,
   );
   const answer = typeof given === "string" ? given.trim() : JSON.stringify(given ?? undefined);
   state.answers.push({ question, answer: answer || NO_ANSWER });

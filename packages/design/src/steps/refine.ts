@@ -3,7 +3,7 @@ import { type Candidate, describeFailedCase, mergeCases, testCandidate } from "#
 import type { Design } from "../design.js";
 import { assign } from "../state.js";
 import { critique, sendBackFindings } from "./critique.js";
-import { draft } from "./draft.js";
+import { writeDraft } from "./draft.js";
 import { secondDraft } from "./second-draft.js";
 import { secondOpinion, settle } from "./settle.js";
 import { isTestable, writeCases } from "./write-cases.js";
@@ -20,7 +20,7 @@ export interface Evidence {
 export async function refine(design: Design): Promise<Evidence> {
   const { state } = design;
   for (;;) {
-    const candidate = await draft(design);
+    const candidate = await writeDraft(design);
     await consultOthers(design, candidate);
     if (sendBackFindings(state)) continue;
 

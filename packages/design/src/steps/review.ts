@@ -1,5 +1,5 @@
 import { type Interrupt, invalidArgument, isRecord, type Review, type TestCase } from "#core";
-import { parseExamples, parseText, type Submission, type Workpiece } from "#toolbox";
+import { parseExamples, parseText, type Submission, type WorkingDraft } from "#toolbox";
 
 /** What a reviewer wants instead of the draft as it is. */
 export interface Changes {
@@ -13,12 +13,12 @@ type Findings = Partial<
 
 /** Makes a submission the workpiece's draft, and words the interrupt that shows it. */
 export function reviewOf(
-  piece: Workpiece,
+  draft: WorkingDraft,
   submission: Submission,
   findings: Findings,
 ): Interrupt<"std::toolbox::review"> {
   const { proposal } = submission;
-  piece.set(submission);
+  draft.submission = submission;
   const tested = proposal.tests.passed + proposal.tests.failed > 0;
   const nothing = {
     notes: [],
@@ -31,7 +31,7 @@ export function reviewOf(
   return {
     effect: "std::toolbox::review",
     message: `Review the draft of ${proposal.name}`,
-    data: { ...proposal, stagingDir: piece.files.dir, tested, ...nothing, ...findings },
+    data: { ...proposal, stagingDir: draft.files.dir, tested, ...nothing, ...findings },
     fallback: "pause",
   };
 }

@@ -30,11 +30,11 @@ export async function writeCases(design: Design, candidate: Candidate): Promise<
       cases.push(testCase);
   }
 
-  const misfits = (written?.length ?? 0) - cases.length;
+  const invalid = (written?.length ?? 0) - cases.length;
   const notes = written ? [] : ["The tester's replies held no cases."];
-  if (misfits > 0)
+  if (invalid > 0)
     notes.push(
-      `Left out: ${plural(misfits, "generated case")} whose request does not fit the type.`,
+      `Left out: ${plural(invalid, "generated case")} whose request does not fit the type.`,
     );
   state.generated = { cases, feedback, notes };
 }

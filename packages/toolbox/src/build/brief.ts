@@ -12,7 +12,7 @@ import {
   parseLimits,
   parseName,
 } from "#core";
-import { assertNameFree, type ScannedTool, scanTool } from "#store";
+import type { ScannedTool } from "#store";
 import { nameTaken } from "../host/externals.js";
 import type { Host } from "../host/host.js";
 import type { KnownCallees } from "./reach.js";
@@ -50,7 +50,7 @@ export async function briefFrom(host: Host, input: BriefInput): Promise<Brief> {
   if (own(host.options.external, name)) throw nameTaken(name);
 
   const saved = input.replace ? await findSaved(host, name) : undefined;
-  if (!saved) await assertNameFree(host.root, name);
+  if (!saved) await host.store.tools.assertNameFree(name);
   const limits = parseLimits(input, saved && !saved.broken ? saved.meta : DEFAULT_LIMITS);
   return { name, purpose, request, limits, ...(saved && following(saved)) };
 }
@@ -61,8 +61,21 @@ export function following({ meta }: ScannedTool): Pick<Brief, "replaces" | "know
   return { replaces: { version, digest }, known: { calls, reach } };
 }
 
+/** The brief for a saved tool's source, which may have been changed, its request type included. */
+export function briefOfEdited({ name, meta, broken }: ScannedTool): Brief {
+  const { purpose, calls, reach } = meta;
+  if (broken && !purpose)
+    throw new Failure("broken", `${name} cannot be rebuilt. ${broken}`, { name, reason: broken });
+  return { name, purpose, limits: parseLimits(meta), known: { calls, reach } };
+}
+
+/** The brief from which a saved version's source builds into that version again. */
+export function briefOfSaved(version: ScannedTool): Brief {
+  return { ...briefOfEdited(version), request: version.meta.request };
+}
+
 export function findSaved(host: Host, name: string): Promise<ScannedTool | undefined> {
-  return scanTool(host.root, name).catch((thrown: unknown) => {
+  return host.store.tools.scan(name).catch((thrown: unknown) => {
     if (isFailure(thrown, "not_found")) return undefined;
     throw thrown;
   });

@@ -1,10 +1,6 @@
-import { checkFailed, type Json, type Manifest, type ToolContent } from "#core";
+import { checkFailed, type Manifest, type ToolContent } from "#core";
 import { digestOf } from "#store";
-import { ceilingFault } from "../host/ceiling.js";
 import type { Host } from "../host/host.js";
-import { execute } from "../run/execute.js";
-import { encodeRequest } from "../run/request.js";
-import type { Run } from "../run/run.js";
 import type { Brief } from "./brief.js";
 import { reachOf, schemasOf } from "./reach.js";
 
@@ -24,34 +20,13 @@ export async function buildCandidate(host: Host, brief: Brief, source: string): 
     source,
     request,
     limits,
-    packageRoot: host.root,
+    packageRoot: host.dir,
     schemasOf: (names) => schemasOf(host, names, known),
   });
-  const fault = ceilingFault(host, compiled.permissions);
+  const fault = host.ceilingFault(compiled.permissions);
   if (fault) throw checkFailed([{ message: `The tool ${fault}.` }]);
 
   const reach = await reachOf(host, name, compiled.permissions.tools, known);
   const manifest: Manifest = { purpose, ...compiled, ...limits, reach };
   return { name, manifest, files, random, digest: digestOf({ name, manifest, files }) };
-}
-
-/** Runs a candidate. Each of its effects needs a handler's approval. */
-export async function runCandidate(
-  run: Run,
-  candidate: Candidate,
-  request: unknown,
-): Promise<Json> {
-  const { name, digest, manifest, files } = candidate;
-  const { requestSchema, effects, reach } = manifest;
-  const permissions = effects.length > 0 ? manifest.permissions : {};
-  const program = {
-    name,
-    digest,
-    bundle: files["bundle.js"],
-    limits: manifest,
-    permissions,
-    reach,
-    draft: true,
-  };
-  return execute(run, program, await encodeRequest(name, requestSchema, request));
 }

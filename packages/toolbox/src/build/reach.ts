@@ -1,6 +1,6 @@
-import { addedPermissions } from "#capabilities";
+import { addedPermissions, isReadOnly } from "#capabilities";
 import { attempt, type CallSchemas, type Manifest, own, type Reach, type Reached } from "#core";
-import { loadTool, type ScannedTool } from "#store";
+import type { ScannedTool } from "#store";
 import { findExternal } from "../host/externals.js";
 import type { Host } from "../host/host.js";
 
@@ -14,12 +14,12 @@ export interface Callee {
 export type KnownCallees = Pick<Manifest, "calls" | "reach">;
 
 export async function describeCallee(host: Host, name: string): Promise<Callee> {
-  const external = findExternal(host, name);
+  const external = await findExternal(host, name);
   if (external) {
     const permissions = external.readOnly ? { readOnly: true } : {};
     return { schemas: schemasIn(external), reached: { permissions, external: true } };
   }
-  const { meta } = await loadTool(host.root, name);
+  const { meta } = await host.store.tools.load(name);
   return { schemas: schemasIn(meta), reached: { permissions: meta.permissions } };
 }
 
@@ -66,6 +66,10 @@ export function hasGrown(now: Reached, approved: Reached | undefined): boolean {
   if (!approved || now.external !== approved.external) return true;
   if (now.external) return approved.permissions.readOnly === true && !now.permissions.readOnly;
   return Object.keys(addedPermissions(now.permissions, approved.permissions)).length > 0;
+}
+
+export function changesNothing({ permissions, external }: Reached): boolean {
+  return external ? permissions.readOnly === true : isReadOnly(permissions);
 }
 
 /** An external tool exists only in its host, so elsewhere its saved description stands for it. */

@@ -2,21 +2,27 @@ import {
   canonicalJson,
   type Example,
   Failure,
-  findJsonFault,
   formatPath,
   invalidArgument,
   isRecord,
   sameJson,
   type TestCase,
+  writeJson,
 } from "#core";
+import { readCases } from "#store";
+import type { Brief } from "../build/brief.js";
+import type { Host } from "../host/host.js";
 
 /** Checks the form of a caller's examples, and copies them as the JSON that will be stored. */
 export function parseExamples(given: unknown = []): TestCase[] {
   if (!Array.isArray(given))
     throw invalidArgument("examples", "a list of { request, expected }", given);
-  const fault = findJsonFault(given, "examples");
-  if (fault?.tooLarge) throw new Failure("too_large", `${fault.message}.`, { what: "examples" });
-  if (fault) throw new Failure("invalid_argument", `${fault.message}.`, { argument: "examples" });
+  const json = writeJson(given, "examples");
+  if (typeof json !== "string") {
+    throw json.tooLarge
+      ? new Failure("too_large", `${json.message}.`, { what: "examples" })
+      : new Failure("invalid_argument", `${json.message}.`, { argument: "examples" });
+  }
 
   const cases = given.map(parseExample);
   refuseContradictions(cases);
@@ -56,4 +62,20 @@ function refuseContradictions(cases: readonly TestCase[]): void {
     }
     seen.set(key, next);
   }
+}
+
+/** A call's examples and, under `keepExamples`, those of the version that it replaces. */
+export async function examplesFor(
+  host: Host,
+  { name, replaces }: Brief,
+  { examples, keepExamples = false }: { examples?: unknown; keepExamples?: unknown },
+): Promise<TestCase[]> {
+  if (typeof keepExamples !== "boolean")
+    throw invalidArgument("keepExamples", "true or false", keepExamples);
+  const saved = keepExamples && replaces ? await readCases(await host.store.tools.scan(name)) : [];
+  return mergeCases(parseExamples(examples), saved.filter(isExample));
+}
+
+export function isExample({ origin }: TestCase): boolean {
+  return origin === "example";
 }

@@ -6,14 +6,16 @@ import {
   Failure,
   type Json,
   type JsonSchema,
+  type Result,
   sameJson,
   type TestCase,
   type TestReport,
 } from "#core";
-import { type Candidate, runCandidate } from "../build/candidate.js";
+import type { Candidate } from "../build/candidate.js";
 import type { Host } from "../host/host.js";
 import { encodeRequest } from "../run/request.js";
-import { newRun, type Run } from "../run/run.js";
+import { Run } from "../run/run.js";
+import { runCandidate } from "../run/run-candidate.js";
 
 /** What a tool's clock reads in a test. Saved cases depend on it, so it never changes. */
 export const PINNED_TIME = "2025-01-15T12:00:00.000Z";
@@ -45,15 +47,19 @@ export function answerOf(
   request: Json,
   maxTime = CASE_TIME,
 ): Promise<Answer> {
-  return answerFrom(() => runCandidate(testRun(host, maxTime), candidate, request));
+  return runCase(host, (run) => runCandidate(run, candidate, request), maxTime);
 }
 
-export function testRun(host: Host, maxTime?: number): Run {
-  return newRun(host, { lower: { maxTime }, pinnedTime: Date.parse(PINNED_TIME) });
+export async function runCase(
+  host: Host,
+  work: (run: Run) => Promise<Json>,
+  maxTime?: number,
+): Promise<Answer> {
+  const test = { pinnedTime: Date.parse(PINNED_TIME), maxTime };
+  return answerIn(await Run.frame(host, work, { test }));
 }
 
-export async function answerFrom(work: () => Promise<Json>): Promise<Answer> {
-  const result = await attempt(work);
+function answerIn(result: Result<Json>): Answer {
   if (result.ok) return { value: result.value };
   const { code, message } = result.error;
   if (NOT_ANSWERS.includes(code)) throw Failure.from(result.error);
@@ -66,7 +72,7 @@ export async function refusalOf(
   schema: JsonSchema,
   request: Json,
 ): Promise<Extract<Answer, { error: unknown }> | undefined> {
-  const answer = await answerFrom(() => encodeRequest(name, schema, request));
+  const answer = answerIn(await attempt(() => encodeRequest(name, schema, request)));
   return "error" in answer ? answer : undefined;
 }
 

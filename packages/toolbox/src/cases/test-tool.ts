@@ -1,12 +1,12 @@
-import { attempt, type Options, parseName, type Result, type TestReport } from "#core";
-import { loadTool, readCases } from "#store";
+import { attempt, type Options, parseName, type Result, type TestReport, unwrap } from "#core";
+import { readCases } from "#store";
 import { Host } from "../host/host.js";
 import { execute } from "../run/execute.js";
 import { grantedTo } from "../run/granted.js";
 import { encodeRequest } from "../run/request.js";
 import { programOf, raiseRun } from "../run/run-tool.js";
 import { assertPassed } from "./failures.js";
-import { answerFrom, refusalOf, reportOn, testRun } from "./run-cases.js";
+import { refusalOf, reportOn, runCase } from "./run-cases.js";
 
 /**
  * Runs a saved tool's cases, with the clock pinned and no use counted. An approved tool's effects
@@ -15,16 +15,17 @@ import { answerFrom, refusalOf, reportOn, testRun } from "./run-cases.js";
 export function testTool(name: string, options?: Options): Promise<Result<TestReport>> {
   return attempt(async () => {
     const host = new Host(options);
-    const tool = await loadTool(host.root, parseName(name));
+    const tool = await host.store.tools.load(parseName(name));
     const { requestSchema } = tool.meta;
     const granted = await attempt(() => grantedTo(host, name, tool.meta));
+    if (!granted.ok && granted.error.code !== "denied") unwrap(granted);
     await raiseRun(host, tool);
 
-    const report = await reportOn(await readCases(tool.dir), (request) => {
+    const report = await reportOn(await readCases(tool), (request) => {
       if (!granted.ok) return refusalOf(name, requestSchema, request);
       const program = programOf(tool, granted.value);
-      return answerFrom(async () =>
-        execute(testRun(host), program, await encodeRequest(name, requestSchema, request)),
+      return runCase(host, async (run) =>
+        execute(run, program, await encodeRequest(name, requestSchema, request)),
       );
     });
     assertPassed(name, report);

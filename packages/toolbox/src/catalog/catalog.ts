@@ -1,15 +1,13 @@
-import { isReadOnly } from "#capabilities";
 import {
   attempt,
   type CallSchemas,
   type Options,
   own,
-  type Reached,
   type Result,
   type ToolEffect,
   type ToolEntry,
 } from "#core";
-import { ceilingFault } from "../host/ceiling.js";
+import { changesNothing } from "../build/reach.js";
 import { findExternal } from "../host/externals.js";
 import { Host } from "../host/host.js";
 import { readEntries } from "./list.js";
@@ -36,8 +34,7 @@ export async function catalogOf(host: Host): Promise<CatalogEntry[]> {
   const external: CatalogEntry[] = [];
   for (const name of Object.keys(host.options.external ?? {})) {
     const found = await attempt(() => findExternal(host, name));
-    if (!found.ok)
-      host.emit({ type: "note", message: `${name} is left out. ${found.error.message}` });
+    if (!found.ok) host.note(`${name} is left out. ${found.error.message}`);
     if (!found.ok || !found.value) continue;
     const { description, requestSchema, resultSchema, readOnly = false } = found.value;
     external.push({
@@ -60,11 +57,7 @@ export function describeSaved({ name, meta }: ToolEntry): CatalogEntry {
   return { name, description, requestSchema, resultSchema, readOnly, external: false, effects };
 }
 
-export function changesNothing({ permissions, external }: Reached): boolean {
-  return external ? permissions.readOnly === true : isReadOnly(permissions);
-}
-
 function wouldRun(host: Host, { name, meta, approved, broken }: ToolEntry): boolean {
   if (broken || own(host.options.external, name)) return false;
-  return (approved || meta.effects.length === 0) && !ceilingFault(host, meta.permissions);
+  return (approved || meta.effects.length === 0) && !host.ceilingFault(meta.permissions);
 }

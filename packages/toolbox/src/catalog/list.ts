@@ -1,5 +1,5 @@
 import { attempt, type Options, parseName, type Result, type ToolEntry } from "#core";
-import { type ScannedTool, scanTool, scanTools } from "#store";
+import type { ScannedTool } from "#store";
 import { reachHolds } from "../build/reach.js";
 import { Host } from "../host/host.js";
 
@@ -13,15 +13,15 @@ export function getTool(name: string, options?: Options): Promise<Result<ToolEnt
   return attempt(async () => {
     const host = new Host(options);
     await raiseScan(host);
-    return entryOf(host, await scanTool(host.root, parseName(name)));
+    return entryOf(host, await host.store.tools.scan(parseName(name)));
   });
 }
 
 export async function readEntries(host: Host): Promise<ToolEntry[]> {
   await raiseScan(host);
-  await raiseList(host, host.root);
+  await raiseList(host, host.dir);
   const entries: ToolEntry[] = [];
-  for (const tool of await scanTools(host.root)) entries.push(await entryOf(host, tool));
+  for (const tool of await host.store.tools.scanAll()) entries.push(await entryOf(host, tool));
   return entries;
 }
 
@@ -41,15 +41,13 @@ export function raiseList(host: Host, dir: string): Promise<void> {
     effect: "std::ls",
     message: `List ${dir}`,
     data: { dir },
-    fallback: "proceed",
   });
 }
 
 function raiseScan(host: Host): Promise<void> {
   return host.require({
     effect: "std::toolbox::scan",
-    message: `Read the toolbox ${host.root}`,
-    data: { dir: host.root },
-    fallback: "proceed",
+    message: `Read the toolbox ${host.dir}`,
+    data: { dir: host.dir },
   });
 }

@@ -46,7 +46,7 @@ async function rank<T extends Searchable>(
 ): Promise<T[]> {
   if (typeof query !== "string" || !query.trim())
     throw invalidArgument("query", "some words", query);
-  const onNote = (message: string): void => host.emit({ type: "note", message });
+  const onNote = (message: string): void => host.note(message);
   const model = await embedModelOf(host, onNote);
   const cacheDir = join(host.home, "embeddings");
   const embedding = model && { model, cacheDir, signal: host.options.signal };

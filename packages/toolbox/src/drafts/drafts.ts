@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { attempt, Failure, type Interrupt, type Options, type Result } from "#core";
-import { claimPause, listPauses, readPause, readSource } from "#store";
-import { buildCandidate, runCandidate } from "../build/candidate.js";
+import { readSource } from "#store";
+import { buildCandidate } from "../build/candidate.js";
 import { raiseList } from "../catalog/list.js";
 import { Host } from "../host/host.js";
-import { measureRun, type RunOptions, type RunOutcome } from "../run/run.js";
+import { Run, type RunOptions, type RunOutcome } from "../run/run.js";
+import { runCandidate } from "../run/run-candidate.js";
 import { raiseRun } from "../run/run-tool.js";
-import { parseId, readPausedCall } from "./lifetime.js";
-import { type PausedCall, pausedCall } from "./record.js";
-import { removal } from "./staged-files.js";
+import { discard, readDraft } from "./lifetime.js";
+import { type PausedDraft, pausedDraft } from "./record.js";
 
 /** A call that is waiting for a decision. */
 export interface Draft {
@@ -27,24 +27,24 @@ export interface Draft {
 
 /** The waiting drafts, oldest first. */
 export function listDrafts(options?: Options): Promise<Result<Draft[]>> {
-  return attempt(async () => (await pausedCalls(new Host(options))).map(draftOf));
+  return attempt(async () => (await pausedDrafts(new Host(options))).map(draftOf));
 }
 
 /** One waiting draft. */
 export function getDraft(id: string, options?: Options): Promise<Result<Draft>> {
-  return attempt(async () => draftOf(await readPausedCall(new Host(options), id)));
+  return attempt(async () => draftOf(pausedDraft(await readDraft(new Host(options), id))));
 }
 
 /** Tries a waiting draft, rebuilt from its impl.ts. Each effect needs a handler's approval. */
 export function runDraft(id: string, request?: unknown, options?: RunOptions): Promise<RunOutcome> {
-  return measureRun(options, async (run) => {
-    const { brief, dir, interrupt } = await readPausedCall(run.host, id);
-    if (interrupt.effect === "std::question") {
+  return Run.frame(options, async (run) => {
+    const { brief, files, pause } = pausedDraft(await readDraft(run.host, id));
+    if (pause.interrupt.effect === "std::question") {
       const message = `The draft ${id} is waiting for an answer, and has no code to run yet. Answer it first.`;
       throw new Failure("invalid_argument", message, { argument: "id" });
     }
-    const candidate = await buildCandidate(run.host, brief, await readSource(dir));
-    await raiseRun(run.host, { name: brief.name, dir });
+    const candidate = await buildCandidate(run.host, brief, await readSource(files));
+    await raiseRun(run.host, files);
     return runCandidate(run, candidate, request);
   });
 }
@@ -53,24 +53,31 @@ export function runDraft(id: string, request?: unknown, options?: RunOptions): P
 export function discardDraft(id: string, options?: Options): Promise<Result<null>> {
   return attempt(async () => {
     const host = new Host(options);
-    const { name, dir } = await readPause(host.root, parseId(id));
-    await host.require(removal(host, name, dir));
-    await (await claimPause(host.root, id)).staging.discard();
+    await discard(host, await readDraft(host, id));
     return null;
   });
 }
 
-export async function pausedCalls(host: Host): Promise<PausedCall[]> {
-  await raiseList(host, join(host.root, "staging"));
-  const calls: PausedCall[] = [];
-  for (const pause of await listPauses(host.root)) {
-    const call = await attempt(() => pausedCall(pause));
+export async function pausedDrafts(host: Host): Promise<PausedDraft[]> {
+  await raiseList(host, join(host.dir, "staging"));
+  const calls: PausedDraft[] = [];
+  for (const waiting of await host.store.drafts.list()) {
+    const call = await attempt(() => pausedDraft(waiting));
     if (call.ok) calls.push(call.value);
-    else host.emit({ type: "note", message: call.error.message });
+    else host.note(call.error.message);
   }
   return calls;
 }
 
-function draftOf({ id, brief, dir, createdAt, interrupt, feedback = [] }: PausedCall): Draft {
-  return { id, name: brief.name, purpose: brief.purpose, dir, createdAt, interrupt, feedback };
+function draftOf({ pause: { id, createdAt, interrupt }, brief, files, call }: PausedDraft): Draft {
+  const feedback = call.kind === "proposal" ? call.feedback : [];
+  return {
+    id,
+    name: brief.name,
+    purpose: brief.purpose,
+    dir: files.dir,
+    createdAt,
+    interrupt,
+    feedback,
+  };
 }

@@ -1,80 +1,99 @@
-import { type Decision, invalidArgument, isDecision, isFailure } from "#core";
-import { claimPause, readPause } from "#store";
+import {
+  type Decision,
+  Failure,
+  invalidArgument,
+  isDecision,
+  isFailure,
+  withAnySignal,
+} from "#core";
+import type { WaitingDraft } from "#store";
 import type { Brief } from "../build/brief.js";
 import { type Host, rejected } from "../host/host.js";
-import { type PausedCall, pausedCall } from "./record.js";
+import { type PausedDraft, pausedDraft } from "./record.js";
 import { removal } from "./staged-files.js";
-import { Workpiece } from "./workpiece.js";
+import { WorkingDraft } from "./working-draft.js";
 
-/** The interrupts at which a rejection is a verdict on the draft itself. */
-const VERDICTS = ["std::question", "std::toolbox::review", "std::toolbox::save"];
+/** How long an aborted call waits for leave to clear up after itself. */
+const GRACE_MS = 1000;
 
-/** Gives `work` a new workpiece, and leaves nothing behind but a tool or a waiting draft. */
-export function withWorkpiece<T>(
+/** Gives `work` a new draft, and leaves nothing behind but a tool or a waiting draft. */
+export function withNewDraft<T>(
   host: Host,
   brief: Brief,
-  work: (piece: Workpiece) => Promise<T>,
+  work: (draft: WorkingDraft) => Promise<T>,
 ): Promise<T> {
-  return seeThrough(new Workpiece(host, brief), work);
+  return workOn(new WorkingDraft(host, brief), work);
 }
 
 /**
- * Claims a pause, and gives `work` its workpiece. `decision` answers the first interrupt that
- * `work` raises, if that shows the same content; the handlers can still reject it.
+ * Claims a waiting draft for `work`. `decision` answers the first interrupt that `work` raises, if
+ * that shows the same content; the handlers can still reject it.
  */
-export async function withPause<T>(
+export async function withPausedDraft<T>(
   host: Host,
   id: string,
   decision: Decision,
-  work: (piece: Workpiece, paused: PausedCall) => Promise<T>,
+  work: (draft: WorkingDraft, paused: PausedDraft) => Promise<T>,
 ): Promise<T> {
   if (!isDecision(decision))
     throw invalidArgument("decision", "approve(), reject() or pass()", decision);
-  const paused = await readPausedCall(host, id);
-  const { staging } = await claimPause(host.root, id);
-  const piece = new Workpiece(host, paused.brief, {
-    id,
-    staging,
-    shown: paused.interrupt,
-    decision,
-  });
-  return seeThrough(piece, () => {
-    if (decision.type === "reject") throw rejected(paused.interrupt, decision);
-    return work(piece, paused);
-  });
-}
-
-export async function readPausedCall(host: Host, id: string): Promise<PausedCall> {
-  return pausedCall(await readPause(host.root, parseId(id)));
-}
-
-export function parseId(id: unknown): string {
-  if (typeof id !== "string" || !id) throw invalidArgument("id", "the id of a draft", id);
-  return id;
-}
-
-async function seeThrough<T>(piece: Workpiece, work: (piece: Workpiece) => Promise<T>): Promise<T> {
-  let keep = false;
-  try {
-    return await work(piece);
-  } catch (thrown) {
-    // A draft on record outlasts every failure but a verdict, so that no paid work is lost.
-    const isVerdict = isFailure(thrown, "rejected") && VERDICTS.includes(thrown.details.effect);
-    keep = piece.id !== undefined && !isVerdict;
-    throw thrown;
-  } finally {
-    await putAway(piece, keep);
+  const paused = pausedDraft(await readDraft(host, id));
+  const { pause, brief, files } = paused;
+  if (decision.type === "reject") {
+    await discard(host, files);
+    throw rejected(pause.interrupt, decision);
   }
+  const held = await host.store.drafts.claim(id);
+  return workOn(new WorkingDraft(host, brief, { pause, held, decision }), (draft) =>
+    work(draft, paused),
+  );
 }
 
-async function putAway(
-  { host, brief, files, published, id }: Workpiece,
-  keep: boolean,
-): Promise<void> {
-  const { staging } = files;
-  if (!staging) return;
-  const remove =
-    published || (!keep && (await host.consents(removal(host, brief.name, staging.dir))));
-  if (remove) await staging.discard();
-  else if (id !== undefined) await staging.release();
+export function readDraft(host: Host, id: unknown): Promise<WaitingDraft> {
+  if (typeof id !== "string" || !id) throw invalidArgument("id", "the id of a draft", id);
+  return host.store.drafts.read(id);
+}
+
+export async function discard(host: Host, { name, dir, record }: WaitingDraft): Promise<void> {
+  await host.require(removal(host, name, dir)).catch((thrown: unknown) => {
+    throw stillWaiting(thrown, record.id);
+  });
+  await (await host.store.drafts.claim(record.id)).discard();
+}
+
+/** A draft on record outlasts every failure but a rejection of it, so that no paid work is lost. */
+async function workOn<T>(
+  draft: WorkingDraft,
+  work: (draft: WorkingDraft) => Promise<T>,
+): Promise<T> {
+  const value = await work(draft).catch(async (thrown: unknown) => {
+    const kept = await keepOrRemove(draft, draft.pause !== undefined && !draft.fate);
+    throw kept ? stillWaiting(thrown, kept) : thrown;
+  });
+  await keepOrRemove(draft, false);
+  return value;
+}
+
+/** Returns the draft's id if it is left waiting. */
+async function keepOrRemove(draft: WorkingDraft, keep: boolean): Promise<string | undefined> {
+  const { held } = draft.files;
+  if (held && (draft.fate === "published" || (!keep && (await mayRemove(draft))))) {
+    await held.discard();
+    return undefined;
+  }
+  if (draft.pause) await held?.release();
+  return draft.pause?.id;
+}
+
+function mayRemove({ host, brief, files }: WorkingDraft): Promise<boolean> {
+  const { signal } = host.options;
+  const ask = (patience: AbortSignal): Promise<boolean> =>
+    host.consents(removal(host, brief.name, files.dir), patience).catch(() => false);
+  return signal?.aborted ? withAnySignal([], ask, GRACE_MS) : withAnySignal([signal], ask);
+}
+
+function stillWaiting(thrown: unknown, id: string): unknown {
+  if (!(thrown instanceof Failure) || isFailure(thrown, "paused")) return thrown;
+  const message = `${thrown.message}\nThe draft is waiting, under the id ${id}.`;
+  return new Failure(thrown.code, message, { ...thrown.details, id });
 }

@@ -1,44 +1,90 @@
 import { join } from "node:path";
-import { Failure, type Interrupt, isRecord, type Json, parseLimits, type TestCase } from "#core";
-import type { Pause } from "#store";
+import * as z from "zod/mini";
+import {
+  Failure,
+  type Interrupt,
+  LIMITS,
+  messageOf,
+  PAUSE,
+  type Pause,
+  PERMISSIONS,
+  parseAs,
+  type TestCase,
+} from "#core";
+import type { WaitingDraft } from "#store";
 import type { Brief } from "../build/brief.js";
 
-/** What a paused call needs to go on, beside its brief and its staged impl.ts. */
-export interface Progress {
-  /** The cases that the source must pass. */
-  cases: TestCase[];
-  /** What reviewers have asked of an author who is not a model of ours. */
-  feedback?: string[];
-  /** The design loop's own state. A pause without it is at the save gate. */
-  design?: Json;
-}
+/** Which call a draft belongs to, and what that needs to go on besides its brief and impl.ts. */
+export type DraftCall = { cases: TestCase[] } & (
+  | { kind: "write" }
+  /** By an author who is not a model of ours, with what reviewers have asked of them. */
+  | { kind: "proposal"; feedback: string[] }
+  /** The design loop validates its own state. */
+  | { kind: "design"; design: unknown }
+);
 
-/** A pause, as this floor wrote it. It holds no key, endpoint, command or context. */
-export interface PausedCall extends Progress {
-  id: string;
-  dir: string;
-  createdAt: string;
-  interrupt: Interrupt;
+export interface PausedDraft {
+  pause: Pause;
+  files: WaitingDraft;
   brief: Brief;
+  call: DraftCall;
 }
 
-export function pausedCall({ id, name, dir, createdAt, interrupt, state }: Pause): PausedCall {
-  const { brief, cases }: Record<string, unknown> = isRecord(state) ? state : {};
-  const isWhole = isRecord(brief) && typeof brief.purpose === "string" && isRecord(brief.limits);
-  if (!isWhole || !Array.isArray(cases) || !isRecord(interrupt) || !isRecord(interrupt.data)) {
-    const message = `The record of the draft ${id} is damaged. Its source is in ${dir}; save that with \`toolkiln write\`, or discard the draft.`;
+/** Made when first needed, as a plain run has no use for it. */
+const RECORD = z.lazy(() => {
+  const [text, texts, object] = [z.string(), z.array(z.string()), z.object({})];
+  const cases = z.array(z.object({ name: text, request: z.unknown(), expected: z.unknown() }));
+  const proposal = z.object({
+    ...{ name: text, purpose: text, source: text, previous: text, digest: text, effects: texts },
+    ...{ permissions: PERMISSIONS, limits: LIMITS, packages: object, reach: object },
+    tests: z.object({ cases }),
+  });
+  const shown = (effect: Interrupt["effect"], data: z.ZodMiniType): z.ZodMiniObject =>
+    z.extend(PAUSE.shape.interrupt, { effect: z.literal(effect), data });
+  const interrupt = z.discriminatedUnion("effect", [
+    shown("std::question", z.object({ question: text })),
+    shown("std::toolbox::review", proposal),
+    shown("std::toolbox::save", proposal),
+  ]);
+  const brief = z.object({ purpose: text, request: z.optional(text), limits: LIMITS });
+  const kind = (name: DraftCall["kind"], state = {}): z.ZodMiniObject =>
+    z.extend(PAUSE, {
+      kind: z.literal(name),
+      interrupt,
+      state: z.object({ brief, cases, ...state }),
+    });
+  return z.discriminatedUnion(
+    "kind",
+    [kind("write"), kind("proposal", { feedback: texts }), kind("design", { design: object })],
+    "write, proposal or design",
+  );
+});
+
+/** Throws `broken` unless the record is whole. */
+export function pausedDraft(files: WaitingDraft): PausedDraft {
+  const { name, dir } = files;
+  const stored = files.record as Pause;
+  const kind = stored.kind ?? untaggedKind(stored);
+  readingRecord(files, () => parseAs(RECORD, { ...stored, kind }));
+  const pause = { ...stored, kind, interrupt: relocated(stored.interrupt, name, dir) };
+  const { brief, ...call } = structuredClone(pause.state) as { brief: Brief };
+  return { pause, files, brief: { ...brief, name }, call: { ...call, kind } as DraftCall };
+}
+
+/** Words a fault that `read` finds in a draft's record. */
+export function readingRecord<T>({ name, dir, record }: WaitingDraft, read: () => T): T {
+  try {
+    return read();
+  } catch (thrown) {
+    const message = `The record of the draft ${record.id} is damaged: ${messageOf(thrown)} Save its source from ${dir} again, or discard the draft.`;
     throw new Failure("broken", message, { name, reason: "its record is damaged" });
   }
-  const stored = state as unknown as Progress & { brief: Brief };
-  const limits = parseLimits(stored.brief.limits);
-  return {
-    ...stored,
-    brief: { ...stored.brief, name, limits },
-    id,
-    dir,
-    createdAt,
-    interrupt: relocated(interrupt as unknown as Interrupt, name, dir),
-  };
+}
+
+/** The first release wrote no `kind`. */
+function untaggedKind({ state, interrupt }: Pause): DraftCall["kind"] {
+  if (Object(state).design) return "design";
+  return interrupt?.effect === "std::toolbox::review" ? "proposal" : "write";
 }
 
 /** The toolbox may have been moved or copied since the call paused. */

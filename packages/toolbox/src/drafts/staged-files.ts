@@ -1,11 +1,18 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { Interrupt } from "#core";
-import { CASES_FILE, casesFile, createStaging, type Staging, stagingPath } from "#store";
-import type { Host } from "../host/host.js";
-import type { Submission } from "../save/proposal.js";
+import type { Proposal, TestCase } from "#core";
+import { CASES_FILE, casesFile, type HeldDraft, type ScannedTool } from "#store";
+import type { Candidate } from "../build/candidate.js";
+import type { Host, Notice } from "../host/host.js";
 
-/** A draft's staging folder. It is made when first needed, and each change raises its interrupt. */
+/** A candidate with all that its approver is shown, and the cases that would be saved with it. */
+export interface Submission {
+  candidate: Candidate;
+  proposal: Proposal;
+  cases: TestCase[];
+  /** The tool that it would replace. */
+  saved?: ScannedTool;
+}
+
+/** A draft's files in the store. They are made when first needed, and each change is announced. */
 export class StagedFiles {
   readonly dir: string;
   private written?: Submission;
@@ -13,63 +20,56 @@ export class StagedFiles {
   constructor(
     private readonly host: Host,
     private readonly name: string,
-    public staging?: Staging,
+    public held?: HeldDraft,
   ) {
-    this.dir = staging?.dir ?? stagingPath(host.root, name);
+    this.dir = held?.dir ?? host.store.drafts.newDir(name);
   }
 
-  async write(submission: Submission | undefined): Promise<Staging> {
-    this.staging ??= await this.create();
-    if (!submission || submission === this.written) return this.staging;
+  async write(submission: Submission | undefined): Promise<HeldDraft> {
+    this.held ??= await this.create();
+    if (!submission || submission === this.written) return this.held;
     const { candidate, cases } = submission;
     for (const [filename, content] of Object.entries(candidate.files))
-      await this.writeFile(this.staging, filename, content);
-    if (cases.length > 0) await this.writeFile(this.staging, CASES_FILE, casesFile(cases));
-    else await this.removeFile(this.staging, CASES_FILE);
+      await this.writeFile(this.held, filename, content);
+    if (cases.length > 0) await this.writeFile(this.held, CASES_FILE, casesFile(cases));
+    else await this.removeFile(this.held, CASES_FILE);
     this.written = submission;
-    return this.staging;
+    return this.held;
   }
 
-  private async create(): Promise<Staging> {
+  private async create(): Promise<HeldDraft> {
     const { host, dir, name } = this;
     await host.require({
       effect: "std::toolbox::createStaging",
       message: `Make a folder for the draft of ${name}`,
-      data: { root: host.root, dir, name },
-      fallback: "proceed",
+      data: { root: host.dir, dir, name },
     });
-    return createStaging(dir);
+    return host.store.drafts.create(dir);
   }
 
-  private async writeFile(staging: Staging, filename: string, content: string): Promise<void> {
+  private async writeFile(held: HeldDraft, filename: string, content: string): Promise<void> {
     const { host, dir, name } = this;
     await host.require({
       effect: "std::toolbox::writeFile",
       message: `Write ${filename} for the draft of ${name}`,
-      data: { root: host.root, dir, filename, content },
-      fallback: "proceed",
+      data: { root: host.dir, dir, filename, content },
     });
-    await staging.write(filename, content);
+    await held.write(filename, content);
   }
 
-  private async removeFile(staging: Staging, filename: string): Promise<void> {
+  private async removeFile(held: HeldDraft, filename: string): Promise<void> {
     const { host, dir, name } = this;
-    if (!existsSync(join(dir, filename))) return;
+    if ((await held.read(filename)) === undefined) return;
     await host.require({
       effect: "std::toolbox::removeStagedFile",
       message: `Remove ${filename} from the draft of ${name}`,
-      data: { root: host.root, dir, name, filename },
-      fallback: "proceed",
+      data: { root: host.dir, dir, name, filename },
     });
-    await staging.remove(filename);
+    await held.remove(filename);
   }
 }
 
-export function removal({ root }: Host, name: string, dir: string): Interrupt {
-  return {
-    effect: "std::toolbox::removeStaging",
-    message: `Remove the draft of ${name}`,
-    data: { root, dir, name },
-    fallback: "proceed",
-  };
+export function removal(host: Host, name: string, dir: string): Notice {
+  const message = `Remove the draft of ${name}`;
+  return { effect: "std::toolbox::removeStaging", message, data: { root: host.dir, dir, name } };
 }

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import {
   type ExternalTool,
   Failure,
@@ -12,7 +10,7 @@ import {
 import type { Host } from "./host.js";
 
 /** The host's own tool of that name, if it has one. A name that is also saved means neither. */
-export function findExternal(host: Host, name: string): ExternalTool | undefined {
+export async function findExternal(host: Host, name: string): Promise<ExternalTool | undefined> {
   const tool = own(host.options.external, name);
   if (!tool) return undefined;
   parseName(name);
@@ -24,7 +22,7 @@ export function findExternal(host: Host, name: string): ExternalTool | undefined
     const wanted = "{ description, requestSchema, run }";
     throw invalidArgument(formatPath("external", [name]), wanted, tool);
   }
-  if (existsSync(join(host.root, name, "meta.json"))) throw nameTaken(name);
+  if (await host.store.tools.has(name)) throw nameTaken(name);
   return tool;
 }
 

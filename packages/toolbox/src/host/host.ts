@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { permissionsBeyond } from "#capabilities";
 import {
   consult,
   type Decision,
@@ -7,68 +8,93 @@ import {
   type Interrupt,
   type Options,
   type Permissions,
-  permits,
   type ToolkilnEvent,
   throwIfAborted,
 } from "#core";
-import { isApproved } from "#store";
+import { folderStore, type Store } from "#store";
 import { expandPath } from "#system";
-import { ceilingsOf, checkOptions } from "./options.js";
+import { type CallOptions, ceilingsOf, misspeltKeys, parseOptions } from "./options.js";
+
+/** An interrupt for a step that goes ahead unless a handler objects. */
+export type Notice<Raised = Interrupt> = Raised extends unknown ? Omit<Raised, "fallback"> : never;
+
+/** For each interrupt that a handler was given, the options of the call that raised it. */
+export const raisedBy = new WeakMap<Interrupt, CallOptions>();
 
 /** The host program's side of one call: where things are, who decides, and who is told. */
 export class Host {
-  /** The toolbox's folder. */
-  readonly root: string;
+  readonly options: CallOptions;
+  readonly store: Store;
+  /** The toolbox's folder: where its npm packages are, and what interrupts call it. */
+  readonly dir: string;
+  /** For what belongs to this machine, such as caches and locks. */
   readonly home: string;
-  readonly handlers: readonly Handler[];
   /** Each `allow` that applies. A tool must fit under all of them. */
   readonly ceilings: readonly Permissions[];
 
-  constructor(readonly options: Options = {}) {
-    checkOptions(options);
-    throwIfAborted(options.signal);
-    this.home = expandPath(options.home ?? (process.env.TOOLKILN_HOME || "~/.toolkiln"));
-    this.root = expandPath(options.dir ?? (process.env.TOOLKILN_DIR || join(this.home, "tools")));
-    this.handlers = [options.onInterrupt ?? []].flat();
-    this.ceilings = ceilingsOf(options);
+  constructor(given: Options = {}) {
+    this.options = parseOptions(given);
+    const { dir, home, signal } = this.options;
+    throwIfAborted(signal);
+    this.home = expandPath(home ?? (process.env.TOOLKILN_HOME || "~/.toolkiln"));
+    this.dir = expandPath(dir ?? (process.env.TOOLKILN_DIR || join(this.home, "tools")));
+    this.store = folderStore(this.dir, this.home, signal);
+    this.ceilings = ceilingsOf(this.options);
+    for (const message of misspeltKeys(this.options)) this.note(message);
   }
 
   /** Puts an interrupt to the handlers. `first` is asked before them. */
-  ask(
-    interrupt: Interrupt,
-    { signal = this.options.signal, first }: { signal?: AbortSignal; first?: Handler } = {},
-  ): Promise<Decision> {
-    const handlers = first ? [first, ...this.handlers] : this.handlers;
-    return consult(handlers, { ...interrupt, context: this.options.context }, signal);
+  ask(interrupt: Interrupt, signal = this.options.signal, first?: Handler): Promise<Decision> {
+    const { onInterrupt = [], context } = this.options;
+    const handlers = [first ?? [], onInterrupt].flat().map(
+      (handler): Handler =>
+        (copy, signal) => {
+          raisedBy.set(copy, this.options);
+          return handler(copy, signal);
+        },
+    );
+    return consult(handlers, { ...interrupt, context }, signal);
   }
 
-  /** Raises an interrupt for a step that the call cannot do without. */
-  async require(interrupt: Interrupt, signal?: AbortSignal): Promise<void> {
-    const decision = await this.ask(interrupt, { signal });
-    if (!permits(decision, interrupt)) throw rejected(interrupt, decision);
+  /** Announces a step that the call cannot do without. Throws `rejected`. */
+  async require(notice: Notice, signal?: AbortSignal): Promise<void> {
+    const decision = await this.ask({ ...notice, fallback: "proceed" }, signal);
+    if (decision.type === "reject") throw rejected(notice, decision);
   }
 
-  /** Raises an interrupt for bookkeeping, which is still due after an abort. */
-  async consents(interrupt: Interrupt): Promise<boolean> {
-    const decision = await consult(this.handlers, { ...interrupt, context: this.options.context });
-    return permits(decision, interrupt);
+  /** Announces a step that the call can do without. */
+  async consents(notice: Notice, signal: AbortSignal): Promise<boolean> {
+    return (await this.ask({ ...notice, fallback: "proceed" }, signal)).type !== "reject";
   }
 
   emit(event: ToolkilnEvent): void {
-    // A listener that throws or rejects must not undo the work that it is only watching.
-    (async () => this.options.onEvent?.(event))().catch(() => {});
+    // A listener that throws, or changes a report, must not undo the work that it is only watching.
+    (async () => this.options.onEvent?.(structuredClone(event)))().catch(() => {});
   }
 
-  /** Whether this content was approved in `home`, or is trusted. */
+  note(message: string): void {
+    this.emit({ type: "note", message });
+  }
+
+  /** Whether this content was approved, or is trusted. */
   async approves(name: string, digest: string): Promise<boolean> {
     const { trust } = this.options;
     if (trust === true || (Array.isArray(trust) && trust.includes(digest))) return true;
-    return isApproved(this.home, this.root, name, digest);
+    return this.store.approvals.has(name, digest);
+  }
+
+  /** Why `allow` refuses these permissions, if it does. */
+  ceilingFault(permissions: Permissions): string | undefined {
+    for (const ceiling of this.ceilings) {
+      const excess = permissionsBeyond(permissions, ceiling);
+      if (Object.keys(excess).length === 0) continue;
+      return `asks for ${JSON.stringify(excess)}, but this host allows only ${JSON.stringify(ceiling)}`;
+    }
+    return undefined;
   }
 }
 
-export function rejected({ effect, message }: Interrupt, decision: Decision): Failure {
-  const reason = decision.type === "reject" ? decision.reason : undefined;
+export function rejected({ effect, message }: Notice, { reason }: { reason?: string }): Failure {
   const text = `${message}: rejected${reason ? ` (${reason})` : ""}.`;
   return new Failure("rejected", text, reason ? { effect, reason } : { effect });
 }

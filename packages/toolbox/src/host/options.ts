@@ -1,84 +1,92 @@
+import * as z from "zod/mini";
 import {
-  type Failure,
-  invalidArgument,
+  excerpt,
+  Failure,
+  fitting,
   isRecord,
+  type LimitOptions,
+  messageOf,
   type Options,
+  PERMISSIONS,
   type Permissions,
-  parsePermissions,
+  parseAs,
+  similarNames,
+  wholeNumber,
 } from "#core";
 
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
-const OUTER_CEILINGS = Symbol("outer ceilings");
-type Merged = Options & { [OUTER_CEILINGS]?: Permissions[] };
+export const OUTER_CEILINGS = Symbol("outer ceilings");
 
-const isPath = (value: unknown): boolean =>
-  typeof value === "string" && value !== "" && !value.includes("\0");
+/** Options as a call has them. A limit holds for every run of the call, whichever function it is. */
+export type CallOptions = Options & LimitOptions & { [OUTER_CEILINGS]?: Permissions[] };
+
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const isLookup = (value: unknown): boolean => isRecord(value) || isFunction(value);
-const isListOf = (value: unknown, fits: (item: unknown) => boolean): boolean =>
-  Array.isArray(value) && value.every(fits);
+const PATH = fitting("a path", (path) => typeof path === "string" && /^[^\0]+$/.test(path));
+export const LIMITS = ["maxWorkers", "maxTime", "maxCost", "maxMemory", "budget", "maxRounds"];
+/** These are checked by the functions that take them. */
+const OTHERS = `context model embedModel provider baseURL apiKey price name purpose source request
+  examples keepExamples replace review secondOpinion fresh limit`.split(/\s+/);
 
-const FORMS: [keyof Options, string, (value: unknown) => boolean][] = [
-  ["dir", "the path of a folder", isPath],
-  ["home", "the path of a folder", isPath],
-  ["workspace", "the path of a folder", isPath],
-  ["protect", "a list of paths", (value) => isListOf(value, isPath)],
-  ["onInterrupt", "a function or a list of them", (value) => isListOf([value].flat(), isFunction)],
-  ["onEvent", "a function", isFunction],
-  ["signal", "an AbortSignal", (value) => value instanceof AbortSignal],
-  [
-    "trust",
-    "true or a list of digests",
-    (value) => typeof value === "boolean" || isListOf(value, isPath),
-  ],
-  ["secrets", "a record or a function", isLookup],
-  ["env", "a record or a function", isLookup],
-  ["external", "a record of tools by name", isRecord],
-  [
-    "maxWorkers",
-    "a whole number, 1 or more",
-    (value) => Number.isInteger(value) && Number(value) >= 1,
-  ],
-  ["recordUse", "true or false", (value) => typeof value === "boolean"],
-];
+const OPTIONS = z.partial(
+  z.object({
+    ...Object.fromEntries([...LIMITS, ...OTHERS].map((key) => [key, z.unknown()])),
+    dir: PATH,
+    home: PATH,
+    workspace: PATH,
+    protect: z.array(PATH, "a list of paths"),
+    allow: PERMISSIONS,
+    onInterrupt: fitting("a function or a list of them", (given) =>
+      [given].flat().every(isFunction),
+    ),
+    onEvent: fitting("a function", isFunction),
+    signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
+    trust: z.union([z.boolean(), z.array(PATH)], "true or a list of digests"),
+    // What was given in place of a lookup may be a secret, so only its type is shown.
+    secrets: z.pipe(
+      z.transform((given) => (isLookup(given) ? given : typeof given)),
+      fitting("a record or a function", isLookup),
+    ),
+    env: fitting("a record or a function", isLookup),
+    external: fitting("a record of tools by name", isRecord),
+    maxWorkers: wholeNumber(1),
+    recordUse: z.boolean(),
+  }),
+);
 
-export function checkOptions(options: Options): void {
-  const fault = faultIn(options);
-  if (fault) throw fault;
-}
-
-function faultIn(options: unknown): Failure | undefined {
-  if (!isRecord(options)) return invalidArgument("options", "an object", options);
-  for (const [key, wanted, fits] of FORMS) {
-    const value = options[key];
-    if (value === undefined || fits(value)) continue;
-    // What was given in place of `secrets` may be one.
-    return invalidArgument(key, wanted, key === "secrets" ? typeof value : value);
+/** A checked copy, with what the options inherit and without what is `undefined`. */
+export function parseOptions(given: unknown): CallOptions {
+  if (!isRecord(given)) return parseAs(OPTIONS, given, "options") as CallOptions;
+  try {
+    const options: Record<string, unknown> = { ...given, ...parseAs(OPTIONS, given) };
+    for (const key of Object.keys(options)) if (options[key] === undefined) delete options[key];
+    return options as CallOptions;
+  } catch (thrown) {
+    if (thrown instanceof Failure) throw thrown;
+    const message = `The options threw when they were read (${messageOf(thrown)}).`;
+    throw new Failure("invalid_argument", message, { argument: "options" });
   }
-  return undefined;
 }
 
-export function ceilingsOf(options: Merged): Permissions[] {
-  const all = [...(options[OUTER_CEILINGS] ?? []), options.allow];
-  return all.flatMap((allow) => (allow === undefined ? [] : [parsePermissions(allow, "allow")]));
+export function ceilingsOf(options: CallOptions): Permissions[] {
+  return [...(options[OUTER_CEILINGS] ?? []), options.allow ?? []].flat();
 }
 
-/** A call's options over its toolbox's. Handlers, listeners, signals and ceilings add up. */
-export function mergeOptions<Call extends Options>(bound: Merged, call?: Call): Call {
-  if (call === undefined) return bound as Call;
-  // Options that are wrong go on as they are, for the function that gets them to refuse.
-  if (faultIn(bound)) return bound as Call;
-  if (faultIn(call)) return call;
-  const given = Object.entries(call).filter(([, value]) => value !== undefined);
-  const merged: Merged = { ...bound, ...Object.fromEntries(given) };
-  merged.onInterrupt = [call.onInterrupt ?? [], bound.onInterrupt ?? []].flat();
-  if (bound.allow && call.allow)
-    merged[OUTER_CEILINGS] = [...(bound[OUTER_CEILINGS] ?? []), bound.allow];
-  if (bound.external && call.external) merged.external = { ...bound.external, ...call.external };
-  if (bound.signal && call.signal) merged.signal = AbortSignal.any([bound.signal, call.signal]);
-  if (bound.onEvent && call.onEvent) {
-    const listeners = [call.onEvent, bound.onEvent];
-    merged.onEvent = (event) => Promise.all(listeners.map(async (listener) => listener(event)));
-  }
-  return merged as Call;
+const KNOWN = Object.keys(OPTIONS.shape);
+const warned = new Set<string>();
+
+/**
+ * Extra keys are let be, as programs pass objects of their own. But one that is nearly an option is
+ * most likely a guard that is not in force. The process is warned once, as nobody may be listening.
+ */
+export function misspeltKeys(options: unknown, known: readonly string[] = KNOWN): string[] {
+  const extra = Object.keys(Object(options)).filter((key) => !known.includes(key));
+  return extra.flatMap((key) => {
+    const [meant] = similarNames(key, known, 0.6);
+    if (!meant) return [];
+    const message = `There is no option ${excerpt(key)}, so it has no effect. Did you mean ${meant}?`;
+    if (!warned.has(key)) process.emitWarning(message, { code: "TOOLKILN_UNKNOWN_OPTION" });
+    warned.add(key);
+    return [message];
+  });
 }

@@ -1,6 +1,3 @@
-import { existsSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import {
   attempt,
   type Decision,
@@ -10,13 +7,12 @@ import {
   type Proposal,
   type Result,
 } from "#core";
-import { makeFolder, readJson } from "#store";
 import { type Brief, briefFrom, findSaved } from "../build/brief.js";
 import { parseExamples } from "../cases/examples.js";
-import { withWorkpiece } from "../drafts/lifetime.js";
+import { withNewDraft } from "../drafts/lifetime.js";
+import type { Submission } from "../drafts/staged-files.js";
 import { Host } from "../host/host.js";
 import { examine, passGate } from "../save/gate.js";
-import type { Submission } from "../save/proposal.js";
 import { installPackages } from "./npm.js";
 import { findPack, type Pack, type PackTool } from "./packs.js";
 
@@ -28,9 +24,6 @@ export interface AddPackOptions extends Options {
   review(pack: Pack, proposals: Proposal[]): Promise<Decision>;
 }
 
-/** The digest with which each of a pack's tools was last installed. */
-type Installed = Record<string, string>;
-
 interface Pending {
   brief: Brief;
   submission: Submission;
@@ -41,8 +34,7 @@ export function addPack(name: string, options: AddPackOptions): Promise<Result<P
   return attempt(async () => {
     const host = new Host(options);
     const pack = await findPack(name);
-    const recordPath = join(host.root, ".packs", `${name}.json`);
-    const installed = existsSync(recordPath) ? ((await readJson(recordPath)) as Installed) : {};
+    const installed = { ...(await host.store.installed(name)) };
     await installPackages(host, pack.packages);
 
     const outcome: PackOutcome = {};
@@ -61,10 +53,9 @@ export function addPack(name: string, options: AddPackOptions): Promise<Result<P
     if (decision.type !== "approve") throw declined(name, decision);
     for (const { brief, submission } of waiting) {
       const { digest } = submission.candidate;
-      await withWorkpiece(host, brief, (piece) => passGate(piece, submission, digest));
+      await withNewDraft(host, brief, (draft) => passGate(draft, submission, digest));
       installed[brief.name] = digest;
-      await makeFolder(dirname(recordPath));
-      await writeFile(recordPath, `${JSON.stringify(installed, null, 2)}\n`);
+      await host.store.setInstalled(name, installed);
     }
     return outcome;
   });
@@ -78,8 +69,8 @@ async function prepare(
   const saved = await findSaved(host, tool.name);
   if (saved?.broken) return { status: "kept" };
   const brief = await briefFrom(host, { ...tool, replace: true });
-  const submission = await withWorkpiece(host, brief, (piece) =>
-    examine(piece, tool.source, parseExamples(tool.examples)),
+  const submission = await withNewDraft(host, brief, (draft) =>
+    examine(draft, tool.source, parseExamples(tool.examples)),
   );
   const { digest } = submission.candidate;
   if (saved && ![digest, lastInstalled].includes(saved.meta.digest)) return { status: "kept" };

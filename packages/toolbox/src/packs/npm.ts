@@ -8,7 +8,7 @@ import type { Host } from "../host/host.js";
 
 /** Installs those of a pack's packages that the toolbox lacks. No install script is run. */
 export async function installPackages(host: Host, packages: Record<string, string>): Promise<void> {
-  const { root, options } = host;
+  const { dir: root, options } = host;
   const missing = await missingFrom(root, packages);
   if (missing.length === 0) return;
 
@@ -16,12 +16,8 @@ export async function installPackages(host: Host, packages: Record<string, strin
     effect: "std::toolbox::writeFile",
     message: `Install ${missing.join(", ")} for the toolbox`,
     data: { root, dir: root, filename: "package.json", content: missing.join("\n") },
-    fallback: "proceed",
   });
-  host.emit({
-    type: "note",
-    message: `Installing ${missing.join(", ")}, with install scripts off.`,
-  });
+  host.note(`Installing ${missing.join(", ")}, with install scripts off.`);
   await makeFolder(root);
   // Without --prefix, npm would install into a project that it finds further up.
   const args = [

@@ -2,7 +2,7 @@ import { readdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type Example, Failure, type LimitOptions, similarNames } from "#core";
-import { readJson, readSource } from "#store";
+import { filesIn, readJson, readSource } from "#store";
 
 /** A set of starter tools that ships with Toolkiln. */
 export interface Pack {
@@ -38,11 +38,11 @@ export async function findPack(name: string): Promise<Pack> {
 }
 
 async function readPack(dir: string, name: string): Promise<Pack> {
-  const { description, packages = {} } = (await readJson(join(dir, "pack.json"))) as Pack;
+  const { description, packages = {} } = readJson(join(dir, "pack.json")) as Pack;
   const readTool = async (tool: string): Promise<PackTool> => ({
-    ...((await readJson(join(dir, tool, "tool.json"))) as PackTool),
+    ...(readJson(join(dir, tool, "tool.json")) as PackTool),
     name: tool,
-    source: await readSource(join(dir, tool)),
+    source: await readSource(filesIn(join(dir, tool))),
   });
   return {
     name,

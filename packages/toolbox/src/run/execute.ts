@@ -4,7 +4,7 @@ import { runBundle } from "#sandbox";
 import { withWriteLock } from "#store";
 import { expandPath } from "#system";
 import { admitCall, callTool } from "./nested.js";
-import { limitsOf, type Run } from "./run.js";
+import type { Run } from "./run.js";
 
 /** Code that is ready to run, with what it may do. */
 export interface Program {
@@ -26,13 +26,14 @@ export async function execute(
   request: string,
   onStart?: () => void,
 ): Promise<Json> {
-  const { host, caller, signal, pinnedTime } = run;
+  const { host, signal } = run;
+  const { caller, test, layers } = run.setting;
   const { name } = program;
-  const limits = limitsOf(run, program.limits);
+  const limits = run.limitsFor(program.limits);
   const budget = new Budget(name, limits.maxCost, caller?.budget);
-  const effects = createEffects(grantFor(run, program, budget));
+  const effects = createEffects(grantFor(run, program, budget), layers);
 
-  const { result, logs } = await runBundle({
+  const { result } = await runBundle({
     name,
     bundle: { key: program.digest, code: program.bundle },
     request,
@@ -41,21 +42,24 @@ export async function execute(
     signal,
     maxWorkers: host.options.maxWorkers,
     caller: caller?.call,
-    pinnedTime,
-    onLog: (text) => host.emit({ type: "log", name, text }),
+    pinnedTime: test?.pinnedTime,
+    onLog: (text) => run.log(name, text),
     onStart,
   });
   await effects.close();
-  run.logs = logs;
   run.cost = budget.spent;
   return unwrap(result);
 }
 
 function grantFor(run: Run, program: Program, budget: Budget): Grant {
   const { host } = run;
-  const { workspace, protect = [], secrets, env } = host.options;
-  const callers = run.caller?.chain ?? [];
+  const { workspace, protect = [], secrets, env, context } = host.options;
+  const callers = run.setting.caller?.chain ?? [];
   const chain = [...callers, { name: program.name, reach: program.reach }];
+  const onUnlocked = (cause: string): void =>
+    host.note(
+      `${program.name} wrote with no lock, so another process could have passed the same ifHash (${cause}).`,
+    );
   return {
     tool: program.name,
     digest: program.digest,
@@ -64,15 +68,16 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     allow: host.ceilings,
     draft: program.draft ?? false,
     workspace: { path: expandPath(workspace ?? "."), defaulted: workspace === undefined },
-    protect: [host.root, host.home, ...protect.map((path) => expandPath(path))],
-    withWriteLock: (step) => withWriteLock(host.home, step),
+    protect: [host.dir, host.home, ...protect.map((path) => expandPath(path))],
+    withWriteLock: (step, signal) => withWriteLock(host.home, step, { signal, onUnlocked }),
     secrets,
     env,
+    context,
     budget,
-    ask: (interrupt, signal) => host.ask(interrupt, { signal }),
+    ask: (interrupt, signal) => host.ask(interrupt, signal),
     model: async () => (await import("#model")).resolveModel(host.options),
     embedModel: async () => (await import("#model")).resolveEmbedModel(host.options),
     callee: (name) => admitCall(host, chain, name),
-    call: (name, request, call) => callTool(run, { chain, budget, call }, name, request),
+    call: (name, request, call) => callTool({ run, chain, budget, call }, name, request),
   };
 }

@@ -1,16 +1,19 @@
 import {
   DEFAULT_LIMITS,
+  describeCauses,
   type ExternalTool,
   Failure,
-  findJsonFault,
   formatTime,
+  isFailure,
   type Json,
   messageOf,
   throwIfAborted,
   untilAborted,
+  withAnySignal,
+  writeJson,
 } from "#core";
 import { encodeRequest } from "./request.js";
-import { limitsOf, type Run } from "./run.js";
+import type { Run } from "./run.js";
 
 /** Runs one of the host's own functions. It cannot be killed, only signalled and left behind. */
 export async function runExternal(
@@ -20,38 +23,25 @@ export async function runExternal(
   given: unknown,
 ): Promise<Json> {
   const { host } = run;
+  const { readOnly = false } = tool;
   const request: Json = JSON.parse(await encodeRequest(name, tool.requestSchema, given));
   // A tool's call has raised `std::call` already, and is under that tool's clock.
-  if (run.caller) return invoke(run, name, tool, request, run.caller.call.signal);
+  const { caller } = run.setting;
+  if (caller) return invoke(run, name, tool, request, caller.call.signal);
 
-  const { maxTime } = limitsOf(run, DEFAULT_LIMITS);
+  const { maxTime } = run.limitsFor(DEFAULT_LIMITS);
   await host.require({
     effect: "std::call",
     message: `Call ${name}`,
-    data: {
-      tool: name,
-      callers: [],
-      name,
-      request,
-      external: true,
-      readOnly: tool.readOnly ?? false,
-    },
-    fallback: "proceed",
+    data: { tool: name, callers: [], name, request, external: true, readOnly },
   });
 
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), maxTime);
-  try {
-    const signal = AbortSignal.any([deadline.signal, run.signal ?? []].flat());
-    return await invoke(run, name, tool, request, signal);
-  } catch (thrown) {
-    if (!deadline.signal.aborted) throw thrown;
-    throw new Failure("time_limit", `${name} did not finish within ${formatTime(maxTime)}.`, {
-      maxTime,
-    });
-  } finally {
-    clearTimeout(timer);
-  }
+  const work = (signal: AbortSignal): Promise<Json> => invoke(run, name, tool, request, signal);
+  return withAnySignal([run.signal], work, maxTime).catch((thrown: unknown) => {
+    if (!isFailure(thrown, "aborted") || run.signal?.aborted) throw thrown;
+    const message = `${name} did not finish within ${formatTime(maxTime)}.`;
+    throw new Failure("time_limit", message, { maxTime });
+  });
 }
 
 async function invoke(
@@ -66,13 +56,14 @@ async function invoke(
     tool.run(request, { signal, context: host.options.context });
   const value = await untilAborted(call(), signal).catch((thrown: unknown) => {
     throwIfAborted(signal);
-    throw new Failure("tool_error", `${name} failed: ${messageOf(thrown)}`, {});
+    const message = `${name} failed: ${messageOf(thrown)}${describeCauses(thrown, messageOf)}`;
+    throw new Failure("tool_error", message, {});
   });
 
-  const fault = findJsonFault(value, "result");
-  if (!fault) return JSON.parse(JSON.stringify(value ?? null));
-  const message = `${name} returned what cannot be passed on: ${fault.message}.`;
-  throw fault.tooLarge
+  const json = writeJson(value, "result");
+  if (typeof json === "string") return JSON.parse(json);
+  const message = `${name} returned what cannot be passed on: ${json.message}.`;
+  throw json.tooLarge
     ? new Failure("too_large", message, { what: "result" })
-    : new Failure("invalid_result", message, { path: fault.path });
+    : new Failure("invalid_result", message, { path: json.path });
 }

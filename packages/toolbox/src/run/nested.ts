@@ -1,9 +1,7 @@
 import { attempt, type ErrorCode, Failure, type Json, MAX, own, type Result } from "#core";
-import { describeCallee, hasGrown } from "../build/reach.js";
-import { changesNothing } from "../catalog/catalog.js";
+import { changesNothing, describeCallee, hasGrown } from "../build/reach.js";
 import type { Host } from "../host/host.js";
-import { howToApprove } from "./granted.js";
-import { type Caller, newRun, type Run } from "./run.js";
+import { type Caller, Run } from "./run.js";
 import { runByName } from "./run-tool.js";
 
 /** Failures that mean the same to the caller's caller. Any other is a fault of the calling tool. */
@@ -36,25 +34,21 @@ export async function admitCall(
   const { reached } = asCallerSeesIt(name, await attempt(() => describeCallee(host, name)));
   const outgrown = chain.findLast(({ reach }) => reach && hasGrown(reached, own(reach, name)));
   if (outgrown) {
-    const message = `${name} can now do more than when ${outgrown.name} was approved. ${howToApprove(host, outgrown.name)}`;
-    throw new Failure("denied", message, { effect: "std::call", reason: "reach" });
+    const message = `${name} can now do more than when ${outgrown.name} was approved. Review ${outgrown.name} and approve it again.`;
+    throw new Failure("denied", message, {
+      effect: "std::call",
+      reason: "reach",
+      name: outgrown.name,
+    });
   }
   return { external: reached.external ?? false, readOnly: changesNothing(reached) };
 }
 
 /** Runs a tool for another one: with its own permissions, on its caller's time and money. */
-export async function callTool(
-  outer: Run,
-  caller: Caller,
-  name: string,
-  request: Json,
-): Promise<Json> {
-  const run = newRun(outer.host, {
-    caller,
-    signal: caller.call.signal,
-    pinnedTime: outer.pinnedTime,
-  });
-  return asCallerSeesIt(name, await attempt(() => runByName(run, name, request)));
+export async function callTool(caller: Caller, name: string, request: Json): Promise<Json> {
+  const { host, setting } = caller.run;
+  const work = (run: Run): Promise<Json> => runByName(run, name, request);
+  return asCallerSeesIt(name, await Run.frame(host, work, { ...setting, caller }));
 }
 
 function asCallerSeesIt<T>(name: string, result: Result<T>): T {

@@ -1,6 +1,5 @@
 import {
   Failure,
-  findJsonFault,
   formatBytes,
   formatIssues,
   type JsonSchema,
@@ -9,6 +8,7 @@ import {
   type SchemaIssue,
   type Validator,
   validatorFor,
+  writeJson,
 } from "#core";
 
 /** The request as JSON text, once it is known to match the schema. No request at all means `{}`. */
@@ -17,14 +17,7 @@ export async function encodeRequest(
   schema: JsonSchema,
   request: unknown = {},
 ): Promise<string> {
-  const fault = findJsonFault(request, "request");
-  if (fault?.tooLarge) throw tooLarge(fault.message);
-  if (fault)
-    throw invalidRequest(name, [
-      { path: fault.path, message: fault.message.slice(fault.path.length + 1) },
-    ]);
-
-  const text = JSON.stringify(request);
+  const text = requestText(name, request);
   const bytes = Buffer.byteLength(text);
   if (bytes > MAX.payloadBytes) throw tooLarge(`request is over ${formatBytes(MAX.payloadBytes)}`);
 
@@ -32,6 +25,14 @@ export async function encodeRequest(
   const issues = (await validatorOf(name, schema))(JSON.parse(text), "request", bytes);
   if (issues.length > 0) throw invalidRequest(name, issues);
   return text;
+}
+
+export function requestText(name: string, request: unknown): string {
+  const text = writeJson(request, "request");
+  if (typeof text === "string") return text;
+  const { path, message } = text;
+  if (text.tooLarge) throw tooLarge(message);
+  throw invalidRequest(name, [{ path, message: message.slice(path.length + 1) }]);
 }
 
 function validatorOf(name: string, schema: JsonSchema): Promise<Validator> {

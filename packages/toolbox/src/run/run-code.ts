@@ -3,7 +3,7 @@ import { DEFAULT_LIMITS, invalidArgument } from "#core";
 import { warmUp } from "#sandbox";
 import { schemasOf } from "../build/reach.js";
 import { execute } from "./execute.js";
-import { measureRun, type RunOptions, type RunOutcome } from "./run.js";
+import { Run, type RunOptions, type RunOutcome } from "./run.js";
 
 /** The space keeps it apart from the name of any tool. */
 const SCRIPT = "the script";
@@ -13,7 +13,7 @@ const SCRIPT = "the script";
  * It may do nothing but call tools, which the agent could have called one by one.
  */
 export function runCode(source: string, options?: RunOptions): Promise<RunOutcome> {
-  return measureRun(options, async (run) => {
+  return Run.frame(options, async (run) => {
     if (typeof source !== "string") throw invalidArgument("source", "TypeScript text", source);
     warmUp();
     const { compileScript } = await import("#compiler");

@@ -1,5 +1,5 @@
-import { CODE_FILES, type CodeFiles, type Permissions } from "#core";
-import { digestOf, listVersions, readCodeFiles, type ScannedTool } from "#store";
+import type { Permissions } from "#core";
+import { digestOf, readCodeFiles, type ScannedTool } from "#store";
 import type { Host } from "../host/host.js";
 
 /** What a new version is shown against. */
@@ -14,16 +14,13 @@ export interface Baseline {
  */
 export async function baselineOf(host: Host, tool: ScannedTool): Promise<Baseline> {
   const { name } = tool;
-  const copies = tool.broken ? (await listVersions(host.root, name)).toReversed() : [tool];
-  for (const { dir, meta } of copies) {
-    const files = await readCodeFiles(dir);
-    if (isWhole(files) && (await host.approves(name, digestOf({ name, manifest: meta, files })))) {
+  const copies = tool.broken ? (await host.store.tools.versions(name)).toReversed() : [tool];
+  for (const copy of copies) {
+    const { meta } = copy;
+    const files = await readCodeFiles(copy);
+    if (files && (await host.approves(name, digestOf({ name, manifest: meta, files })))) {
       return { source: files["impl.ts"], permissions: meta.permissions };
     }
   }
   return { source: "", permissions: {} };
-}
-
-function isWhole(files: Partial<CodeFiles>): files is CodeFiles {
-  return CODE_FILES.every((file) => files[file] !== undefined);
 }

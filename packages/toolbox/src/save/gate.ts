@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import {
+  attempt,
   type Fallback,
   type Interrupt,
   invalidArgument,
@@ -9,40 +10,31 @@ import {
   type ToolEntry,
   throwIfAborted,
 } from "#core";
-import {
-  CASES_FILE,
-  casesFile,
-  isApproved,
-  publishTool,
-  readCases,
-  recordApproval,
-  revokeApprovals,
-  type ScannedTool,
-  writeCases,
-} from "#store";
+import { CASES_FILE, casesFile, readCases, type ScannedTool } from "#store";
 import { buildCandidate } from "../build/candidate.js";
 import { assertPassed } from "../cases/failures.js";
 import { testCandidate } from "../cases/run-cases.js";
 import { entryOf } from "../catalog/list.js";
-import type { Workpiece } from "../drafts/workpiece.js";
+import type { Submission } from "../drafts/staged-files.js";
+import type { WorkingDraft } from "../drafts/working-draft.js";
 import type { Host } from "../host/host.js";
-import { propose, type Submission } from "./proposal.js";
+import { changedExamples, propose } from "./proposal.js";
 
 /** The whole way in for a finished source: check, test, ask, save. Every case must pass. */
 export async function submit(
-  piece: Workpiece,
+  draft: WorkingDraft,
   source: string,
   cases: TestCase[],
 ): Promise<ToolEntry> {
-  return passGate(piece, await examine(piece, source, cases));
+  return passGate(draft, await examine(draft, source, cases));
 }
 
 export async function examine(
-  piece: Workpiece,
+  draft: WorkingDraft,
   source: string,
   cases: TestCase[],
 ): Promise<Submission> {
-  const { host, brief } = piece;
+  const { host, brief } = draft;
   const { name } = brief;
   host.emit({ type: "step", name, step: "check" });
   const candidate = await buildCandidate(host, brief, source);
@@ -51,7 +43,7 @@ export async function examine(
   const report = await testCandidate(host, candidate, cases);
   if (testable) host.emit({ type: "tested", name, report });
   assertPassed(name, report);
-  return propose(piece, candidate, report);
+  return propose(draft, candidate, report);
 }
 
 /**
@@ -59,35 +51,36 @@ export async function examine(
  * is this one, the save goes ahead unless a handler objects.
  */
 export async function passGate(
-  piece: Workpiece,
+  draft: WorkingDraft,
   submission: Submission,
   accepted?: string,
 ): Promise<ToolEntry> {
-  const { host } = piece;
+  const { host } = draft;
   const { candidate, proposal, cases, saved } = submission;
   const { name, digest } = candidate;
-  const dir = join(host.root, name);
   const unchanged = saved && !saved.broken && saved.meta.digest === digest ? saved : undefined;
-  piece.set(submission);
+  const approved = unchanged && (await host.approves(name, digest));
+  draft.submission = submission;
 
-  if (!unchanged || !(await host.approves(name, digest))) {
+  if (!approved) {
     host.emit({ type: "step", name, step: "save" });
     const verb = unchanged ? "Approve" : saved ? "Replace" : "Save";
     const fallback = accepted === digest ? "proceed" : "pause";
     const interrupt: Interrupt = {
       effect: "std::toolbox::save",
       message: `${verb} ${name}`,
-      data: { ...proposal, dir },
+      data: { ...proposal, dir: join(host.dir, name) },
       fallback,
     };
-    refuseFeedback(await piece.decide(interrupt, { cases }), fallback);
-    return entryOf(
-      host,
-      await (unchanged ? approveAsSaved(host, unchanged, cases) : publish(piece, submission)),
-    );
+    refuseFeedback(await draft.decide(interrupt, { kind: "write", cases }), fallback);
   }
-  await updateCases(host, unchanged, cases);
-  return entryOf(host, unchanged);
+
+  const before = saved ? await attempt(() => readCases(saved)) : undefined;
+  if (unchanged) await updateCases(host, unchanged, cases);
+  if (unchanged && !approved) await host.store.approvals.grant(name, digest);
+  const tool = unchanged ?? (await publish(draft, submission));
+  for (const change of changedExamples(before?.ok ? before.value : [], cases)) host.note(change);
+  return entryOf(host, tool);
 }
 
 /** A host with one screen for all drafts may send feedback here, which must not pass for a yes. */
@@ -103,50 +96,26 @@ function refuseFeedback(answer: unknown, fallback: Fallback): void {
   );
 }
 
-async function publish(piece: Workpiece, { candidate, saved }: Submission): Promise<ScannedTool> {
-  const { home, root, options } = piece.host;
-  const { name, digest } = candidate;
-  const staging = await piece.stage();
+async function publish(draft: WorkingDraft, submission: Submission): Promise<ScannedTool> {
+  const { candidate, cases, saved } = submission;
+  const { store, options } = draft.host;
+  await draft.stage();
   throwIfAborted(options.signal);
-  // Approved first and revoked last, so that whichever version a run or a crash finds has its own.
-  await recordApproval(home, root, name, digest);
-  const onCommit = (): Promise<void> => approveOnly(piece.host, name, digest);
-  const meta = await publishTool(staging, candidate, { replaces: saved?.meta, onCommit });
-  piece.published = true;
-  return { name, dir: join(root, name), meta };
-}
-
-async function approveAsSaved(
-  host: Host,
-  tool: ScannedTool,
-  cases: TestCase[],
-): Promise<ScannedTool> {
-  await updateCases(host, tool, cases);
-  await approveOnly(host, tool.name, tool.meta.digest);
+  const tool = await store.tools.publish(candidate, { cases, replaces: saved?.meta });
+  draft.fate = "published";
   return tool;
 }
 
-/** It records as well as revokes, as a save that committed meanwhile has revoked all but its own. */
-async function approveOnly({ home, root }: Host, name: string, digest: string): Promise<void> {
-  // Writing it twice could fail a save that has taken effect, on a disk that has just filled up.
-  if (!(await isApproved(home, root, name, digest))) await recordApproval(home, root, name, digest);
-  await revokeApprovals(home, root, name, digest);
-}
-
 /** Cases are outside the digest, so new ones make no new version. */
-async function updateCases(
-  host: Host,
-  { name, dir }: ScannedTool,
-  cases: TestCase[],
-): Promise<void> {
-  const stored = await readCases(dir);
+async function updateCases(host: Host, tool: ScannedTool, cases: TestCase[]): Promise<void> {
+  const { name, dir } = tool;
+  const stored = await readCases(tool);
   const isStored = (wanted: TestCase): boolean => stored.some((other) => sameJson(other, wanted));
   if (cases.length === stored.length && cases.every(isStored)) return;
   await host.require({
     effect: "std::toolbox::writeFile",
     message: `Write the cases of ${name}`,
-    data: { root: host.root, dir, filename: CASES_FILE, content: casesFile(cases) },
-    fallback: "proceed",
+    data: { root: host.dir, dir, filename: CASES_FILE, content: casesFile(cases) },
   });
-  await writeCases(host.root, name, cases);
+  await host.store.tools.writeCases(name, cases);
 }

@@ -3,42 +3,36 @@ import {
   attempt,
   type CaseResult,
   canonicalJson,
+  excerpt,
   Failure,
   type Proposal,
   parseLimits,
+  sameJson,
   type TestCase,
   type TestReport,
   type VersionChanges,
 } from "#core";
-import { assertNameFree, readCases, type ScannedTool } from "#store";
+import { readCases, type ScannedTool } from "#store";
 import { type Brief, findSaved } from "../build/brief.js";
 import type { Candidate } from "../build/candidate.js";
-import { mergeCases } from "../cases/examples.js";
+import { isExample, mergeCases } from "../cases/examples.js";
 import { summarize, testCandidate } from "../cases/run-cases.js";
-import type { Workpiece } from "../drafts/workpiece.js";
+import type { Submission } from "../drafts/staged-files.js";
+import type { WorkingDraft } from "../drafts/working-draft.js";
 import type { Host } from "../host/host.js";
 import { baselineOf } from "./baseline.js";
 import { narrowings } from "./narrowing.js";
-
-/** A candidate with all that its approver is shown, and the cases that would be saved with it. */
-export interface Submission {
-  candidate: Candidate;
-  proposal: Proposal;
-  cases: TestCase[];
-  /** The tool that it would replace. */
-  saved?: ScannedTool;
-}
 
 /**
  * Puts a tested candidate beside the version that it replaces, if any. A case of `tests` that
  * failed is not saved. The old version's cases are carried over, with their new results.
  */
 export async function propose(
-  piece: Workpiece,
+  draft: WorkingDraft,
   candidate: Candidate,
   tests: TestReport,
 ): Promise<Submission> {
-  const { host, brief } = piece;
+  const { host, brief } = draft;
   const { name, digest, manifest, files } = candidate;
   const { purpose, effects, permissions, packages, reach } = manifest;
   const source = files["impl.ts"];
@@ -58,7 +52,7 @@ export async function propose(
   };
   const cases = tests.cases.filter(({ status }) => status !== "failed").map(asCase);
 
-  const saved = (await alreadySaved(piece, digest)) ?? (await replacedBy(host, brief));
+  const saved = (await alreadySaved(draft, digest)) ?? (await replacedBy(host, brief));
   if (!saved) return { candidate, proposal, cases };
 
   const baseline = await baselineOf(host, saved);
@@ -89,17 +83,17 @@ export async function propose(
 
 /** A crash just after a draft was saved leaves it waiting, and accepting it again must end it. */
 async function alreadySaved(
-  { host, brief, id }: Workpiece,
+  { host, brief, pause }: WorkingDraft,
   digest: string,
 ): Promise<ScannedTool | undefined> {
-  const saved = id === undefined ? undefined : await findSaved(host, brief.name);
+  const saved = pause && (await findSaved(host, brief.name));
   return saved && !saved.broken && saved.meta.digest === digest ? saved : undefined;
 }
 
 /** The version that the brief set out to replace, provided that it is still the saved one. */
 async function replacedBy(host: Host, { name, replaces }: Brief): Promise<ScannedTool | undefined> {
   const saved = replaces && (await findSaved(host, name));
-  if (!saved) await assertNameFree(host.root, name);
+  if (!saved) await host.store.tools.assertNameFree(name);
   if (!saved || (saved.meta.version === replaces.version && saved.meta.digest === replaces.digest))
     return saved;
   const message = `Version ${saved.meta.version} of ${name} was saved after this change was begun. Look at it, and make the change again.`;
@@ -111,10 +105,10 @@ function asCase({ name, request, expected, origin }: TestCase): TestCase {
 }
 
 /** A saved tool's cases. A damaged file must not block the new version that would mend it. */
-export async function savedCases(host: Host, { dir }: ScannedTool): Promise<TestCase[]> {
-  const cases = await attempt(() => readCases(dir));
+export async function savedCases(host: Host, tool: ScannedTool): Promise<TestCase[]> {
+  const cases = await attempt(() => readCases(tool));
   if (cases.ok) return cases.value;
-  host.emit({ type: "note", message: `The saved cases are left out. ${cases.error.message}` });
+  host.note(`The saved cases are left out. ${cases.error.message}`);
   return [];
 }
 
@@ -138,4 +132,17 @@ function examplesFirst(cases: TestCase[]): TestCase[] {
     if (!byRequest.has(request)) byRequest.set(request, next);
   }
   return [...byRequest.values()];
+}
+
+/** In words, what has become of each example that a save does not keep as it was. */
+export function changedExamples(before: TestCase[], after: TestCase[]): string[] {
+  const byRequest = new Map(after.map((one) => [canonicalJson(one.request), one]));
+  return before.filter(isExample).flatMap(({ name, request, expected }) => {
+    const now = byRequest.get(canonicalJson(request));
+    if (now && sameJson(now.expected, expected)) return [];
+    const change = now
+      ? `now expects ${excerpt(now.expected, 300)}`
+      : "is dropped, as it now ends in an error";
+    return `The example ${excerpt(name)} expected ${excerpt(expected, 300)} for ${excerpt(request, 300)}, and ${change}.`;
+  });
 }

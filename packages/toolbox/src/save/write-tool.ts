@@ -7,8 +7,8 @@ import {
   type ToolEntry,
 } from "#core";
 import { type BriefInput, briefFrom, parseText } from "../build/brief.js";
-import { parseExamples } from "../cases/examples.js";
-import { withWorkpiece } from "../drafts/lifetime.js";
+import { examplesFor } from "../cases/examples.js";
+import { withNewDraft } from "../drafts/lifetime.js";
 import { Host } from "../host/host.js";
 import { submit } from "./gate.js";
 
@@ -17,6 +17,8 @@ export interface WriteToolInput extends BriefInput, Options {
   source: string;
   /** The truth: each must pass, and they are saved as the tool's cases. */
   examples?: Example[];
+  /** The saved version's examples must still pass, but for those that `examples` gives anew. */
+  keepExamples?: boolean;
 }
 
 /** Checks and tests a source, and saves it once a handler approves. No model is called. */
@@ -27,7 +29,7 @@ export function writeTool(input: WriteToolInput): Promise<Result<ToolEntry>> {
     const host = new Host(input);
     const brief = await briefFrom(host, input);
     const source = parseText("source", input.source);
-    const examples = parseExamples(input.examples);
-    return withWorkpiece(host, brief, (piece) => submit(piece, source, examples));
+    const examples = await examplesFor(host, brief, input);
+    return withNewDraft(host, brief, (draft) => submit(draft, source, examples));
   });
 }

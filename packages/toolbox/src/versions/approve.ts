@@ -1,10 +1,10 @@
 import { attempt, type Options, parseName, type Result, type ToolEntry } from "#core";
-import { readCases, readSource, scanTool } from "#store";
-import { following } from "../build/brief.js";
-import { withWorkpiece } from "../drafts/lifetime.js";
+import { readCases, readSource } from "#store";
+import { briefOfEdited, briefOfSaved, following } from "../build/brief.js";
+import { isExample } from "../cases/examples.js";
+import { withNewDraft } from "../drafts/lifetime.js";
 import { Host } from "../host/host.js";
 import { submit } from "../save/gate.js";
-import { briefOfEdited, briefOfSaved } from "./rebuild.js";
 
 /**
  * Rebuilds a tool from its impl.ts and takes it through the save gate: for a tool that was edited,
@@ -12,16 +12,15 @@ import { briefOfEdited, briefOfSaved } from "./rebuild.js";
  */
 export function approveTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
   return attempt(async () => {
+    const host = new Host(options);
     // Trust lasts for one call, so it must not stand in for the approval that is asked for here.
-    const host = new Host({ ...options, trust: false });
-    const tool = await scanTool(host.root, parseName(name));
-    const source = await readSource(tool.dir);
-    const brief = tool.broken
-      ? briefOfEdited(tool)
-      : await briefOfSaved(host, name, tool.meta, source);
-    const examples = (await readCases(tool.dir)).filter(({ origin }) => origin === "example");
-    return withWorkpiece(host, { ...brief, ...following(tool) }, (piece) =>
-      submit(piece, source, examples),
+    host.options.trust = false;
+    const tool = await host.store.tools.scan(parseName(name));
+    const source = await readSource(tool);
+    const brief = tool.broken ? briefOfEdited(tool) : briefOfSaved(tool);
+    const examples = (await readCases(tool)).filter(isExample);
+    return withNewDraft(host, { ...brief, ...following(tool) }, (draft) =>
+      submit(draft, source, examples),
     );
   });
 }

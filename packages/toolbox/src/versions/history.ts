@@ -8,13 +8,12 @@ import {
   type Result,
   type ToolEntry,
 } from "#core";
-import { listVersions, readCases, readSource, scanTool, type Version } from "#store";
-import { findSaved, following } from "../build/brief.js";
+import { readCases, readSource, type ScannedTool } from "#store";
+import { briefOfSaved, findSaved, following } from "../build/brief.js";
 import { raiseList } from "../catalog/list.js";
-import { withWorkpiece } from "../drafts/lifetime.js";
+import { withNewDraft } from "../drafts/lifetime.js";
 import { Host } from "../host/host.js";
 import { submit } from "../save/gate.js";
-import { briefOfSaved } from "./rebuild.js";
 
 /** One approved version of a tool. */
 export interface ToolVersion {
@@ -33,19 +32,13 @@ export function toolHistory(name: string, options?: Options): Promise<Result<Too
     const host = new Host(options);
     const versions = await versionsOf(host, parseName(name));
     const saved = await findSaved(host, name);
-    const history: ToolVersion[] = [];
-    for (const { version, digest, createdAt, meta, dir } of versions) {
-      const current = version === saved?.meta.version;
-      history.push({
-        version,
-        digest,
-        createdAt,
-        purpose: meta.purpose,
-        source: await readSource(dir),
-        current,
-      });
-    }
-    return history;
+    return Promise.all(
+      versions.map(async (kept) => {
+        const { version, digest, createdAt, purpose } = kept.meta;
+        const current = version === saved?.meta.version;
+        return { version, digest, createdAt, purpose, source: await readSource(kept), current };
+      }),
+    );
   });
 }
 
@@ -57,32 +50,40 @@ export function rollbackTool(
 ): Promise<Result<ToolEntry>> {
   return attempt(async () => {
     const host = new Host(options);
-    const { dir, meta } = await findVersion(
-      host,
-      parseName(name),
-      parseCount("version", version, 1),
-    );
+    const kept = await findVersion(host, parseName(name), parseCount("version", version, 1));
     const saved = await findSaved(host, name);
-    const source = await readSource(dir);
-    const brief = await briefOfSaved(host, name, meta, source);
-    const replaces = saved && following(saved).replaces;
-    const cases = await readCases(dir);
-    return withWorkpiece(host, { ...brief, replaces }, (piece) => submit(piece, source, cases));
+    const brief = { ...briefOfSaved(kept), replaces: saved && following(saved).replaces };
+    const [source, cases] = [await readSource(kept), await readCases(kept)];
+    return withNewDraft(host, brief, (draft) => submit(draft, source, cases));
   });
 }
 
-async function findVersion(host: Host, name: string, wanted: number): Promise<Version> {
+/** Takes a tool out of the toolbox and revokes its approval. `rollbackTool` brings it back. */
+export function removeTool(
+  name: string,
+  options?: Options,
+): Promise<Result<{ name: string; version: number }>> {
+  return attempt(async () => {
+    const host = new Host(options);
+    const { dir } = await host.store.tools.scan(parseName(name));
+    const message = `Remove ${name}`;
+    await host.require({ effect: "std::toolbox::remove", message, data: { dir, name } });
+    return { name, version: (await host.store.tools.retire(name)).version };
+  });
+}
+
+async function findVersion(host: Host, name: string, wanted: number): Promise<ScannedTool> {
   const versions = await versionsOf(host, name);
-  const found = versions.find(({ version }) => version === wanted);
+  const found = versions.find(({ meta }) => meta.version === wanted);
   if (found) return found;
-  const message = `${name} has no version ${wanted}. It has: ${versions.map(({ version }) => version).join(", ")}.`;
+  const message = `${name} has no version ${wanted}. It has: ${versions.map(({ meta }) => meta.version).join(", ")}.`;
   throw new Failure("not_found", message, { name });
 }
 
-async function versionsOf(host: Host, name: string): Promise<Version[]> {
-  await raiseList(host, join(host.root, ".history", name));
-  const versions = await listVersions(host.root, name);
+async function versionsOf(host: Host, name: string): Promise<ScannedTool[]> {
+  await raiseList(host, join(host.dir, ".history", name));
+  const versions = await host.store.tools.versions(name);
   // For its `not_found`, which suggests similar names.
-  if (versions.length === 0) await scanTool(host.root, name);
+  if (versions.length === 0) await host.store.tools.scan(name);
   return versions;
 }

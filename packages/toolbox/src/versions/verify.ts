@@ -10,10 +10,9 @@ import {
   sameJson,
   type ToolEntry,
 } from "#core";
-import { loadTool, type StoredTool } from "#store";
+import type { StoredTool } from "#store";
 import { entryOf } from "../catalog/list.js";
 import { Host } from "../host/host.js";
-import { howToApprove } from "../run/granted.js";
 
 /**
  * Proves that a tool's bundle, schemas and permissions are what its impl.ts builds into. It writes
@@ -22,23 +21,17 @@ import { howToApprove } from "../run/granted.js";
 export function verifyTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
   return attempt(async () => {
     const host = new Host(options);
-    const tool = await loadTool(host.root, parseName(name));
-    // meta.json does not say whether its request type was given or was read from the source.
-    const asGiven = await differences(host, tool, tool.meta.request);
-    if (asGiven.length === 0 || (await differences(host, tool, undefined)).length === 0)
-      return entryOf(host, tool);
+    const tool = await host.store.tools.load(parseName(name));
+    const differing = await differences(host, tool);
+    if (differing.length === 0) return entryOf(host, tool);
 
-    const reason = `${asGiven.join(", ")} did not come from its impl.ts`;
-    const message = `${name} fails verification: ${reason}, or not with these versions of Toolkiln and its packages. ${howToApprove(host, name)}`;
+    const reason = `${differing.join(", ")} did not come from its impl.ts`;
+    const message = `${name} fails verification: ${reason}, or not with these versions of Toolkiln and its packages. Approve it, to build it again.`;
     throw new Failure("broken", message, { name, reason });
   });
 }
 
-async function differences(
-  host: Host,
-  { name, meta, files }: StoredTool,
-  request: string | undefined,
-): Promise<string[]> {
+async function differences(host: Host, { name, meta, files }: StoredTool): Promise<string[]> {
   const { compileTool } = await import("#compiler");
   const {
     files: rebuilt,
@@ -47,9 +40,9 @@ async function differences(
   } = await compileTool({
     name,
     source: files["impl.ts"],
-    request,
+    request: meta.request,
     limits: parseLimits(meta),
-    packageRoot: host.root,
+    packageRoot: host.dir,
     schemasOf: async () => meta.calls,
   });
   const fields = ["docstring", ...Object.keys(compiled)] as (keyof typeof compiled &

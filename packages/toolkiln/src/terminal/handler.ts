@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import pLimit from "p-limit";
 import {
   approve,
   type Decision,
@@ -9,6 +10,7 @@ import {
   pass,
   type ToolEffect,
 } from "#core";
+import { raisedBy, withGuardsOf } from "#toolbox";
 import { dialogue, hasTerminal } from "./prompts/console.js";
 import { answerQuestion, decideEffect, decideSpending } from "./prompts/effect.js";
 import { decideProposal } from "./prompts/proposal.js";
@@ -25,14 +27,12 @@ export function terminal(options: Options = {}): Handler {
 
 function asking(options: Options, standing: StandingAnswers): Handler {
   // Parallel effects raise their interrupts at once, and a terminal has room for one question.
-  let turn: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   return (interrupt, signal) => {
     if (interrupt.fallback === "proceed") return pass();
-    const decision = turn.then(() =>
+    return inTurn(() =>
       signal?.aborted ? pass() : dialogue(signal, () => ask(interrupt, options, standing)),
     );
-    turn = decision.catch(() => {});
-    return decision;
   };
 }
 
@@ -51,19 +51,25 @@ async function ask(
     case "std::toolbox::review":
       return decideProposal(
         interrupt.data,
-        trialOptions(options, dirname(dirname(interrupt.data.stagingDir))),
+        trialOptions(interrupt, options, dirname(dirname(interrupt.data.stagingDir))),
       );
     case "std::toolbox::save":
-      return decideProposal(interrupt.data, trialOptions(options, dirname(interrupt.data.dir)));
+      return decideProposal(
+        interrupt.data,
+        trialOptions(interrupt, options, dirname(interrupt.data.dir)),
+      );
     default:
       return isToolEffect(interrupt) ? decideEffect(interrupt, standing) : pass();
   }
 }
 
-/** A trial happens inside a turn, so its effects are asked about by a handler of their own. */
-function trialOptions(options: Options, dir: string): Options {
+/**
+ * A trial happens inside a turn, so its effects are asked about by a handler of their own. It is
+ * also bound by the call that is being reviewed, whatever options this handler was given.
+ */
+function trialOptions(interrupt: Interrupt, options: Options, dir: string): Options {
   const onInterrupt = [options.onInterrupt ?? [], asking(options, answersInMemory())].flat();
-  return { ...options, dir, onInterrupt };
+  return { ...withGuardsOf(raisedBy.get(interrupt) ?? {}, options), dir, onInterrupt };
 }
 
 function isToolEffect(interrupt: Interrupt): interrupt is Interrupt<ToolEffect> {

@@ -46,7 +46,7 @@ export function answersInHome(options: Options): StandingAnswers {
     const host = new Host(options);
     const { tool, digest } = interrupt.data;
     const text = canonicalJson({
-      toolbox: host.root,
+      toolbox: host.dir,
       tool,
       digest,
       effect: interrupt.effect,

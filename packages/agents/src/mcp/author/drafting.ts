@@ -2,7 +2,7 @@ import { type Example, type JsonObject, unwrap } from "#core";
 import { checkTool, proposeTool } from "#design";
 import { bound } from "#toolkiln";
 import { objectOf } from "../../tools/built-in.js";
-import type { AuthorTool } from "./desk.js";
+import type { AuthorTool } from "./context.js";
 import { putToPerson } from "./review.js";
 import { stateAfter, stateOf } from "./state.js";
 
@@ -55,10 +55,10 @@ export const proposeDraft: AuthorTool = {
     "It takes the place of your waiting proposal of the same name.",
   requestSchema: DRAFT,
   readOnly: false,
-  async run(draft: DraftRequest, desk) {
-    const proposed = await bound(desk.toolbox).call(proposeTool, draft);
-    const state = await stateAfter(draft.name, await putToPerson(proposed, desk), desk);
-    if (state.state === "saved") await desk.onSaved();
+  async run(draft: DraftRequest, context) {
+    const proposed = await bound(context.toolbox).call(proposeTool, draft);
+    const state = await stateAfter(draft.name, await putToPerson(proposed, context), context);
+    if (state.state === "saved") await context.onSaved();
     return state;
   },
 };
@@ -74,5 +74,6 @@ export const getProposal: AuthorTool = {
     ["name"],
   ),
   readOnly: true,
-  run: ({ name, digest }: { name: string; digest?: string }, desk) => stateOf(name, digest, desk),
+  run: ({ name, digest }: { name: string; digest?: string }, context) =>
+    stateOf(name, digest, context),
 };

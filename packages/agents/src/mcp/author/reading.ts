@@ -1,9 +1,10 @@
-import { dirname } from "node:path";
 import { unwrap } from "#core";
 import { authoringGuide } from "#design";
-import { loadTool, readCases } from "#store";
+import { readCases } from "#store";
+import { Host } from "#toolbox";
+import { bound } from "#toolkiln";
 import { objectOf } from "../../tools/built-in.js";
-import type { AuthorTool } from "./desk.js";
+import type { AuthorTool } from "./context.js";
 
 const STEPS = `## From source to tool
 
@@ -27,15 +28,17 @@ export const getToolSource: AuthorTool = {
   requestSchema: objectOf({ name: { type: "string" } }, ["name"]),
   readOnly: true,
   async run({ name }: { name: string }, { toolbox }) {
-    const { dir } = unwrap(await toolbox.getTool(name));
+    unwrap(await toolbox.getTool(name));
     // Only bytes that match the digest, and not whatever file may have taken impl.ts's place.
-    const { meta, files } = await loadTool(dirname(dir), name);
-    const examples = (await readCases(dir)).map(({ name, request, expected }) => ({
+    const tool = await bound(toolbox).call(async (options) =>
+      new Host(options).store.tools.load(name),
+    );
+    const examples = (await readCases(tool)).map(({ name, request, expected }) => ({
       name,
       request,
       expected,
     }));
-    const { version, purpose } = meta;
-    return { name, version, purpose, source: files["impl.ts"], examples };
+    const { version, purpose } = tool.meta;
+    return { name, version, purpose, source: tool.files["impl.ts"], examples };
   },
 };

@@ -9,7 +9,7 @@ import {
 } from "#core";
 import { loadScreens, paintFor } from "#toolkiln";
 import type { Form, Reply } from "../calls/call.js";
-import type { Desk } from "./desk.js";
+import type { AuthorContext } from "./context.js";
 
 /** No default, and the harmless choice first: some clients fill in a form by themselves. */
 const FIELDS: Form["requestedSchema"] = {
@@ -28,11 +28,11 @@ const FIELDS: Form["requestedSchema"] = {
 
 /**
  * Takes a proposal that has paused to the client's prompt, and resumes that very draft with the
- * answer. The draft is on disk meanwhile, so with no answer it waits for `toolkiln review`.
+ * answer. The draft is on disk meanwhile, so with no answer it waits there.
  */
 export async function putToPerson(
   proposed: Result<ToolEntry>,
-  { toolbox, caller }: Desk,
+  { toolbox, caller }: AuthorContext,
 ): Promise<Result<ToolEntry>> {
   if (proposed.ok || proposed.error.code !== "paused" || caller.cannotAsk) return proposed;
   const { id, interrupt } = proposed.error.details;

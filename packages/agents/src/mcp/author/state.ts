@@ -1,7 +1,6 @@
-import { Failure, type Result, shellWord, type ToolEntry, unwrap } from "#core";
-import { type Draft, Host } from "#toolbox";
-import { bound } from "#toolkiln";
-import type { Desk } from "./desk.js";
+import { Failure, type Result, type ToolEntry, unwrap } from "#core";
+import type { Draft } from "#toolbox";
+import type { AuthorContext } from "./context.js";
 
 /** What an agent is told of its proposal. `next` says what to do about it. */
 type ProposalState = {
@@ -17,12 +16,13 @@ type ProposalState = {
 export async function stateAfter(
   name: string,
   outcome: Result<ToolEntry>,
-  desk: Desk,
+  context: AuthorContext,
 ): Promise<ProposalState> {
   if (outcome.ok) return saved(outcome.value);
   const { error } = outcome;
-  if (error.code === "paused") return stateOf(name, digestIn(error.details), desk);
+  if (error.code === "paused") return stateOf(name, digestIn(error.details), context);
   if (error.code !== "rejected") throw Failure.from(error);
+  if (error.details.id) return stateOf(name, undefined, context);
   const feedback = error.details.reason ? [error.details.reason] : [];
   return { name, state: "rejected", feedback, next: "Do not propose it again unless asked to." };
 }
@@ -31,14 +31,14 @@ export async function stateAfter(
 export async function stateOf(
   name: string,
   digest: string | undefined,
-  desk: Desk,
+  context: AuthorContext,
 ): Promise<ProposalState> {
-  const draft = unwrap(await desk.toolbox.listDrafts()).findLast(
+  const draft = unwrap(await context.toolbox.listDrafts()).findLast(
     (one) => one.name === name && one.interrupt.effect === "std::toolbox::review",
   );
-  if (draft) return waiting(draft, desk);
+  if (draft) return waiting(draft, context);
 
-  const found = await desk.toolbox.getTool(name);
+  const found = await context.toolbox.getTool(name);
   const tool = found.ok && found.value.approved ? found.value : undefined;
   if (tool && tool.meta.digest === digest) return saved(tool);
   const next = [
@@ -53,18 +53,17 @@ function saved({ name, meta: { digest, version } }: ToolEntry): ProposalState {
   return { name, state: "saved", digest, version, next: `${name} can be called now.` };
 }
 
-async function waiting(draft: Draft, { toolbox, caller }: Desk): Promise<ProposalState> {
-  const { id, name, feedback } = draft;
+function waiting(draft: Draft, { caller, advise }: AuthorContext): ProposalState {
+  const { id, name, feedback, interrupt } = draft;
   const digest = digestIn(draft);
   if (feedback.length > 0) {
     const next = "Change the source as the feedback asks, and send it to propose_tool again.";
     return { name, state: "changes_requested", digest, feedback, next };
   }
-  // The person's terminal need not have the settings that the client gave to this server.
-  const { root, home } = await bound(toolbox).call(async (options) => new Host(options));
-  const command = ["toolkiln", "review", id, "--dir", root, "--home", home].map(shellWord);
   const reason = caller.cannotAsk ? `, and ${caller.cannotAsk}` : "";
-  const next = `Only a person may decide${reason}. Ask them to run \`${command.join(" ")}\`, then call get_proposal.`;
+  const how = advise({ code: "paused", message: "", details: { id, interrupt } });
+  const ask = `Only a person may decide${reason}. Ask them to decide on the draft ${id}, then call get_proposal.`;
+  const next = how ? `${ask} ${how}` : ask;
   return { name, state: "waiting", digest, feedback, next };
 }
 

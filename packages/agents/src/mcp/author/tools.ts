@@ -3,8 +3,8 @@ import { answerText } from "../../tools/answer-text.js";
 import { runBuiltIn } from "../../tools/built-in.js";
 import { Catalog, definitionOf } from "../../tools/catalog.js";
 import type { ToolDefinition } from "../../tools/types.js";
-import type { Answer } from "../server/results.js";
-import type { AuthorTool, Desk } from "./desk.js";
+import type { ServedResult } from "../results.js";
+import type { AuthorContext, AuthorTool } from "./context.js";
 import { checkDraft, getProposal, proposeDraft } from "./drafting.js";
 import { getAuthoringGuide, getToolSource } from "./reading.js";
 
@@ -16,14 +16,18 @@ export function findAuthorTool(name: unknown): AuthorTool | undefined {
   return TOOLS.find((tool) => tool.name === name);
 }
 
-export async function callAuthorTool(tool: AuthorTool, args: unknown, desk: Desk): Promise<Answer> {
+export async function callAuthorTool(
+  tool: AuthorTool,
+  args: unknown,
+  context: AuthorContext,
+): Promise<ServedResult> {
   const { run, ...described } = tool;
   const read = (request: unknown): Promise<Json> => {
     if (isRecord(request) && "source" in request) refuseOwnName(request.name);
-    return run(request as never, desk);
+    return run(request as never, context);
   };
   const outcome = await attempt(async () =>
-    unwrap(await runBuiltIn({ ...described, read }, args, new Catalog(desk.toolbox, false))),
+    unwrap(await runBuiltIn({ ...described, read }, args, new Catalog(context.toolbox, false))),
   );
   // A guide or a source that is cut short is of no use.
   return { ...outcome, ...answerText(outcome, Number.POSITIVE_INFINITY) };

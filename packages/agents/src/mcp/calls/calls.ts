@@ -11,9 +11,9 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import { failed } from "../server/results.js";
+import { failed } from "../results.js";
 import { Call, type Form, type Reply, type Work } from "./call.js";
-import { Progress } from "./progress.js";
+import { ProgressNotifier } from "./progress.js";
 
 /** One `tools/call` request. */
 interface Turn {
@@ -22,7 +22,7 @@ interface Turn {
   context: ServerContext;
 }
 
-type Outcome = CallToolResult | InputRequiredResult;
+type CallReply = CallToolResult | InputRequiredResult;
 
 const PATIENCE_MS = 10 * 60_000;
 /** A run keeps its worker while it waits, so forgotten prompts may take only half of the pool. */
@@ -30,7 +30,7 @@ const MOST_WAITING = 16;
 
 const EXPIRED =
   "That prompt is no longer open, so its answer was not used, and nothing was run again. " +
-  "A tool that was waiting for it has been stopped; a proposal waits for `toolkiln review`.";
+  "A tool that was waiting for it has been stopped; a proposal is still waiting for a person.";
 
 /**
  * Sees calls through their prompts. An older client is asked in the middle of its request. A newer
@@ -48,7 +48,7 @@ export class Calls {
 
   constructor(private readonly knowsClient: boolean) {}
 
-  async handle(turn: Turn, name: string, work: Work): Promise<Outcome> {
+  async handle(turn: Turn, name: string, work: Work): Promise<CallReply> {
     const { requestState, inputResponses } = turn.context.mcpReq;
     const state = requestState<string>();
     if (state === undefined) return this.#attend(turn, new Call(name, this.#obstacle(turn), work));
@@ -65,9 +65,9 @@ export class Calls {
     this.#waiting.clear();
   }
 
-  async #attend({ era, context }: Turn, call: Call): Promise<Outcome> {
+  async #attend({ era, context }: Turn, call: Call): Promise<CallReply> {
     const { signal } = context.mcpReq;
-    const progress = new Progress(context);
+    const progress = new ProgressNotifier(context);
     const abort = (): void => call.abort();
     call.listener = (event) => progress.show(event);
     signal.addEventListener("abort", abort);

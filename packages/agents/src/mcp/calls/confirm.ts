@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import {
   approve,
   type Decision,
@@ -15,7 +16,7 @@ import type { Caller, Form } from "./call.js";
 export function confirmWith(caller: Caller): Handler {
   const standing = new Set<string>();
   // A tool can start many effects at once. Each waits its turn, as an answer may cover the rest.
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
 
   async function decide(interrupt: Interrupt<ToolEffect>): Promise<Decision> {
     const kind = `${interrupt.data.tool} ${interrupt.effect}`;
@@ -29,9 +30,7 @@ export function confirmWith(caller: Caller): Handler {
 
   return (interrupt) => {
     if (interrupt.fallback !== "deny" || !isToolEffect(interrupt)) return pass();
-    const decision = queue.then(() => decide(interrupt));
-    queue = decision;
-    return decision;
+    return inTurn(decide, interrupt);
   };
 }
 
@@ -56,5 +55,5 @@ function formFor({ effect, message, data }: Interrupt<ToolEffect>): Form {
 
 function howToAllow({ effect, data }: Interrupt<ToolEffect>, obstacle: string): string {
   const rules = JSON.stringify([{ effect, match: { tool: data.tool }, decision: "approve" }]);
-  return `it needs an approval, and ${obstacle}. To allow it, the user can start the server with --policy and a file that holds ${rules}.`;
+  return `it needs an approval, and ${obstacle}. To allow it, the user can give the server a policy that holds ${rules}.`;
 }

@@ -10,7 +10,7 @@ const HEARTBEAT_MS = 5000;
 const LONGEST_MESSAGE = 200;
 
 /** Reports on one request, if its client asked for that. */
-export class Progress {
+export class ProgressNotifier {
   readonly #timer?: NodeJS.Timeout;
   #news?: string;
   #sent = 0;

@@ -6,8 +6,8 @@ import type { AgentTools, ToolDefinition } from "../../tools/types.js";
 import { AUTHOR_DEFINITIONS, callAuthorTool, findAuthorTool } from "../author/tools.js";
 import type { Caller } from "../calls/call.js";
 import { confirmWith } from "../calls/confirm.js";
-import type { McpOptions } from "../serve.js";
-import { type Answer, servedOutput } from "./results.js";
+import type { Advise, McpOptions } from "../options.js";
+import { type ServedResult, servedOutput } from "../results.js";
 
 const FOR_AUTHORS =
   "When a task will come up again and no tool does it, you can add one: read " +
@@ -22,6 +22,7 @@ export class Offer {
   constructor(
     private readonly toolbox: Toolbox,
     private readonly options: McpOptions,
+    private readonly advise: Advise,
     private readonly onSaved: () => Promise<void>,
   ) {
     this.#tools = agentTools(toolbox, options);
@@ -45,13 +46,16 @@ export class Offer {
     return servedOutput(exact && plainSchema(exact));
   }
 
-  call(name: string, args: unknown, caller: Caller): Promise<Answer> {
+  async call(name: string, args: unknown, caller: Caller): Promise<ServedResult> {
     const authorTool = this.options.author ? findAuthorTool(name) : undefined;
-    return this.#onBehalfOf(caller, (toolbox) =>
+    const { advise, onSaved } = this;
+    const result = await this.#onBehalfOf(caller, (toolbox) =>
       authorTool
-        ? callAuthorTool(authorTool, args, { toolbox, caller, onSaved: this.onSaved })
+        ? callAuthorTool(authorTool, args, { toolbox, caller, advise, onSaved })
         : agentTools(toolbox, this.options).call(name, args),
     );
+    const advice = result.ok ? undefined : advise(result.error);
+    return advice ? { ...result, text: `${result.text} ${advice}` } : result;
   }
 
   /**

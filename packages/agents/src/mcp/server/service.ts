@@ -4,10 +4,10 @@ import { Host } from "#toolbox";
 import { bound, type Toolbox } from "#toolkiln";
 import { Calls } from "../calls/calls.js";
 import { identity } from "../identity.js";
-import type { McpOptions } from "../serve.js";
+import type { Advise, McpOptions } from "../options.js";
+import { resultOf, toolOf } from "../results.js";
 import { Changes } from "./changes.js";
 import { Offer } from "./offer.js";
-import { resultOf, toolOf } from "./results.js";
 
 /** What all of a server's clients share, whatever carries their messages. */
 export class Service {
@@ -20,8 +20,9 @@ export class Service {
     private readonly toolbox: Toolbox,
     options: McpOptions,
     knowsClient: boolean,
+    advise: Advise,
   ) {
-    this.#offer = new Offer(toolbox, options, () => this.changes.look());
+    this.#offer = new Offer(toolbox, options, advise, () => this.changes.look());
     this.#calls = new Calls(knowsClient);
     this.changes = new Changes(() => this.#offer.list());
   }
@@ -59,7 +60,7 @@ export class Service {
   /** Tells the toolbox's listener of a fault that belongs to no call. */
   report({ message }: Error): void {
     void bound(this.toolbox).call((options) =>
-      attempt(() => new Host(options).emit({ type: "note", message: `MCP: ${message}` })),
+      attempt(() => new Host(options).note(`MCP: ${message}`)),
     );
   }
 

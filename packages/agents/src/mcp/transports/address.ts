@@ -1,14 +1,6 @@
 import { BlockList, isIP } from "node:net";
 import { excerpt, Failure, invalidArgument, isRecord } from "#core";
-
-export interface HttpOptions {
-  /** 0 takes any free port. */
-  port: number;
-  /** Default: `127.0.0.1`. Any address beyond loopback needs a token. */
-  host?: string;
-  /** What clients must send as `Authorization: Bearer …`. Default: `$TOOLKILN_MCP_TOKEN`. */
-  token?: string;
-}
+import type { HttpOptions } from "../options.js";
 
 /** Where it is safe to listen. */
 export interface Address extends HttpOptions {

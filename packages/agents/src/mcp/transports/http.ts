@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import { errnoOf, Failure, MAX, messageOf } from "#core";
-import type { McpService } from "../serve.js";
+import type { McpService } from "../options.js";
 import type { Service } from "../server/service.js";
 import type { Address } from "./address.js";
 import { guardsFor, PATH } from "./guards.js";

@@ -1,6 +1,6 @@
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { MAX } from "#core";
-import type { McpService } from "../serve.js";
+import type { McpService } from "../options.js";
 import type { Service } from "../server/service.js";
 
 /** A longer line ends the connection, so there is room to refuse a large request in words. */

@@ -44,7 +44,7 @@ async function writeAll(call: EffectCall, scope: Scope, writes: Write[]): Promis
     }
     const replace = (): void =>
       commit(call, boundary, files, (undos) => replaceFiles(files, undos));
-    await (scope.grant.withWriteLock ? scope.grant.withWriteLock(replace) : replace());
+    await (scope.grant.withWriteLock ? scope.grant.withWriteLock(replace, call.signal) : replace());
   });
   return null;
 }

@@ -1,4 +1,4 @@
-import { findJsonFault, MAX } from "#core/portable";
+import { describeCauses, findJsonFault, MAX } from "#core/portable";
 import { describeError, inspect } from "./inspect.js";
 import { tell } from "./port.js";
 
@@ -30,13 +30,17 @@ export function endWithThrown(thrown: unknown): void {
   let effect = "";
   try {
     effect = `${refusedEffects.get(thrown as object) ?? ""}`;
-    const full = thrown instanceof Error ? describeError(thrown) : inspect(thrown);
-    text = full.slice(0, MOST_ERROR_TEXT);
+    text = describe(thrown).slice(0, MOST_ERROR_TEXT);
     if (thrown instanceof Error) stack = `${thrown.stack}`.slice(-MOST_ERROR_TEXT);
+    text += describeCauses(thrown, describe).slice(0, MOST_ERROR_TEXT);
   } catch {
     // A getter threw. The run ends all the same, with what was read before it.
   }
   end(() => tell("threw", text, stack, effect));
+}
+
+function describe(thrown: unknown): string {
+  return thrown instanceof Error ? describeError(thrown) : inspect(thrown);
 }
 
 /** Runs a callback of the tool's that has no caller to throw to. */

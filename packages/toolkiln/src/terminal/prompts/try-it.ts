@@ -1,5 +1,5 @@
 import { formatDollars, type Options, type Proposal } from "#core";
-import { buildCandidate, measureRun, runCandidate } from "#toolbox";
+import { buildCandidate, Run, runCandidate } from "#toolbox";
 import { errorView, valueText } from "../views/outcome.js";
 import { oneLine, visible } from "../views/text.js";
 import { paint, show } from "./console.js";
@@ -14,7 +14,7 @@ export async function tryIt(proposal: Proposal, options: Options): Promise<void>
   const request = await askJson("Request, as JSON");
   if (request === undefined) return;
 
-  const outcome = await measureRun(options, async (run) => {
+  const outcome = await Run.frame(options, async (run) => {
     const candidate = await buildCandidate(run.host, { name, purpose, limits }, source);
     return runCandidate(run, candidate, request);
   });

@@ -1,0 +1,55 @@
+// Messages from the library name no command or flag, as its caller may have none. They are added here.
+import { shellWord, type ToolkilnError } from "#core";
+import { Host } from "#toolbox";
+import type { Flags } from "../flags/flags.js";
+
+/** What to type next about an error of this command, if anything helps. */
+export function adviceOn(error: ToolkilnError, command: string, flags: Flags): string | undefined {
+  const line = (...words: string[]): string => commandLine(words, command, flags);
+  if ("id" in error.details && error.details.id)
+    return `To decide on it: ${line("review", error.details.id)}`;
+  switch (error.code) {
+    case "not_found":
+      if (command === "review") return `To see the waiting drafts: ${line("review")}`;
+      if (command === "add" || command === "mcp" || error.details.similar?.length !== 0) return;
+      return `To see the tools: ${line("list")}`;
+    case "exists":
+      if (!["write", "design"].includes(command) || "replace" in flags) return;
+      return "To save a new version, add --replace.";
+    case "broken": {
+      const { name } = error.details;
+      if (command === "review" || error.message.includes("Upgrade Toolkiln")) return;
+      return `To do so: ${line("approve", name)}\nTo change it first: ${line("edit", name)}\nTo see its versions: ${line("history", name)}`;
+    }
+    case "invalid_argument":
+      return error.details.argument === "secrets"
+        ? "--env-file loads secrets from a file."
+        : undefined;
+    case "denied": {
+      const { name, effect, reason = "" } = error.details;
+      if (name) return `To do so: ${line("approve", name)}`;
+      if (reason === "default workspace") return "Choose one with --workspace.";
+      if (effect === "std::llm" && reason.includes("servesTools"))
+        return "To opt in, add --model-command-for-tools.";
+      if (!/needs (an )?approval/.test(reason)) return;
+      return command === "mcp"
+        ? "The server reads a policy from the file that --policy names."
+        : "Run it at a terminal, or add --yes or --policy.";
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** It names the toolbox wherever the person's own shell might not find the same one. */
+function commandLine(words: string[], command: string, flags: Flags): string {
+  const elsewhere = command === "mcp" || flags.envFile !== undefined;
+  const { dir, home } = new Host({ dir: flags.dir || undefined, home: flags.home || undefined });
+  const place = [
+    elsewhere || flags.dir ? ["--dir", dir] : [],
+    elsewhere || flags.home ? ["--home", home] : [],
+  ];
+  const line = ["toolkiln", ...words, ...place.flat()].map(shellWord).join(" ");
+  // An agent passes it on in Markdown.
+  return command === "mcp" ? `\`${line}\`` : line;
+}

@@ -1,0 +1,45 @@
+import { randomBytes } from "node:crypto";
+import * as z from "zod/mini";
+import { Failure } from "./errors.js";
+import type { Interrupt } from "./interrupts.js";
+
+/**
+ * The stored record of a call that is waiting for a decision. `kind` says which call it is, and so
+ * what its `state` holds. It is plain JSON, with no key, endpoint, command or context in it.
+ */
+export interface Pause {
+  format: 1;
+  kind: string;
+  /** The tool's name and a random suffix. It names this one pause, and works once. */
+  id: string;
+  createdAt: string;
+  /** What is to be decided. */
+  interrupt: Interrupt;
+  state: unknown;
+}
+
+/** What the record of every kind has. A kind extends it with the forms of its own parts. */
+export const PAUSE = z.looseObject({
+  format: z.literal(1),
+  id: z.string(),
+  createdAt: z.string(),
+  interrupt: z.looseObject({
+    effect: z.string(),
+    message: z.string(),
+    data: z.looseObject({}),
+    fallback: z.enum(["pause", "deny", "proceed"]),
+  }),
+});
+
+/** A record with a new id. It is a copy, so the call can go on changing its state. */
+export function newPause(name: string, call: Pick<Pause, "kind" | "interrupt" | "state">): Pause {
+  const id = `${name}-${randomBytes(4).toString("hex")}`;
+  const createdAt = new Date().toISOString();
+  return JSON.parse(JSON.stringify({ format: 1, id, createdAt, ...call }));
+}
+
+/** How a call ends once its pause is stored. */
+export function paused({ id, interrupt }: Pause, preface = ""): Failure {
+  const message = `${preface}Waiting for a decision (${interrupt.message}), under the id ${id}.`;
+  return new Failure("paused", message, { id, interrupt });
+}

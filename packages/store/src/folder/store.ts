@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { parseAs, recordOf } from "#core";
+import { CASES_FILE, casesFile, jsonText, META_FILE } from "../files.js";
+import type { Store, Tools } from "../store.js";
+import { FolderApprovals } from "./approvals.js";
+import { countUse } from "./count.js";
+import { readJson } from "./disk/read.js";
+import { makeFolder, replaceFile } from "./disk/write.js";
+import { createStaging, stagingPath } from "./drafts/staging.js";
+import { claimDraft, findDraft, listDrafts } from "./drafts/waiting.js";
+import { loadTool, scanTool, scanTools } from "./load.js";
+import { filesIn } from "./tools/folder.js";
+import { assertNameFree } from "./tools/names.js";
+import { listVersions } from "./versions/history.js";
+import { publishTool } from "./versions/publish.js";
+import { retireTool } from "./versions/retire.js";
+import { withSavedTool } from "./versions/tool-lock.js";
+
+/** Fields that are not known are ignored. */
+const SETTINGS = z._default(z.object({ recordUse: z.optional(z.boolean()) }), {});
+const INSTALLED = z._default(recordOf("a record of digests", z.string()), {});
+
+/**
+ * A toolbox in the folder `root`, with its approvals in `home`: see docs/store-format.md. Neither
+ * need exist yet. The signal ends any wait for a lock.
+ */
+export function folderStore(root: string, home: string, signal?: AbortSignal): Store {
+  const approvals = new FolderApprovals(home, root);
+  const read = async <T>(form: z.ZodMiniType<T>, ...path: string[]): Promise<T> =>
+    parseAs(form, readJson(join(root, ...path)), "", join(root, ...path));
+  return {
+    tools: toolsIn(root, approvals, signal),
+    drafts: {
+      newDir: (name) => stagingPath(root, name),
+      create: createStaging,
+      list: () => listDrafts(root),
+      read: async (id) => findDraft(root, id),
+      claim: (id) => claimDraft(root, id),
+    },
+    approvals,
+    settings: () => read(SETTINGS, "toolbox.json"),
+    installed: (pack) => read(INSTALLED, ".packs", `${pack}.json`),
+    async setInstalled(pack, digests) {
+      await makeFolder(join(root, ".packs"));
+      await replaceFile(join(root, ".packs", `${pack}.json`), jsonText(digests));
+    },
+  };
+}
+
+function toolsIn(root: string, approvals: FolderApprovals, signal?: AbortSignal): Tools {
+  return {
+    has: async (name) => existsSync(join(root, name, META_FILE)),
+    assertNameFree: (name) => assertNameFree(root, name),
+    scan: (name) => scanTool(root, name),
+    scanAll: () => scanTools(root),
+    load: (name) => loadTool(root, name),
+    versions: (name) => listVersions(root, name),
+    async publish(content, options) {
+      const { name } = content;
+      const meta = await publishTool({ root, name, signal }, approvals, content, options);
+      return { ...filesIn(join(root, name)), name, meta };
+    },
+    writeCases(name, cases) {
+      const path = join(root, name, CASES_FILE);
+      return withSavedTool({ root, name, signal }, () =>
+        cases.length > 0 ? replaceFile(path, casesFile(cases)) : rm(path, { force: true }),
+      );
+    },
+    retire: (name) => retireTool({ root, name, signal }, approvals),
+    countUse: (name, { gatherMs, signal } = {}) => countUse({ root, name, signal }, gatherMs),
+  };
+}

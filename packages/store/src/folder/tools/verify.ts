@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { CODE_FILES, type CodeFiles, Failure, messageOf, sameJson, type ToolMeta } from "#core";
+import { digestOf, MANIFEST_FIELDS } from "../../digest.js";
+import { META_FILE } from "../../files.js";
+import { blankMeta, type ParsedMeta, parseMeta } from "../../meta.js";
+import { historyDir } from "../disk/paths.js";
+import { ifReadable, isFileFault } from "../disk/read.js";
+import { splitCounters } from "./counters.js";
+import { codeFilesIn, isToolFolder, readToolFile } from "./folder.js";
+
+/** A tool's folder at one moment. With no `fault`, all the files are there and match the digest. */
+export interface Snapshot extends ParsedMeta {
+  files: Partial<CodeFiles>;
+  /** The text of meta.json, less its counters. */
+  body: string;
+}
+
+/** Reads and checks a tool, with no lock and no cache. `undefined` means that there is none. */
+export function takeSnapshot(root: string, name: string): Snapshot | undefined {
+  const dir = join(root, name);
+  while (isToolFolder(dir)) {
+    const snapshot = readOnce(root, name);
+    if (!snapshot.fault) return snapshot;
+    // Each commit changes meta.json. If that has stood still, the fault is not a replace going by.
+    const now = ifReadable(() => readToolFile(dir, META_FILE));
+    if (splitCounters(now ?? "").body === snapshot.body && isToolFolder(dir)) return snapshot;
+  }
+  return undefined;
+}
+
+/** The failure for a tool that has a fault, with the way to mend it. */
+export function brokenTool(name: string, { meta, fault = "", tooNew }: ParsedMeta): Failure {
+  let advice = "Approve it, to build it again from its impl.ts.";
+  if (!meta.purpose) advice = "Put the file right and approve it, or roll it back.";
+  if (tooNew) advice = "Upgrade Toolkiln to use it.";
+  return new Failure("broken", `${name} is broken. ${fault} ${advice}`, { name, reason: fault });
+}
+
+function readOnce(root: string, name: string): Snapshot {
+  const dir = join(root, name);
+  const snapshot: Snapshot = { meta: blankMeta(), files: {}, body: "" };
+  try {
+    const text = readToolFile(dir, META_FILE);
+    Object.assign(snapshot, parseMeta(text), { body: splitCounters(text ?? "").body });
+    snapshot.files = codeFilesIn(dir);
+    snapshot.fault ??= contentFault(root, name, snapshot);
+  } catch (thrown) {
+    // JSON can be nested more deeply than the stack lets a digest follow.
+    if (!isFileFault(thrown) && !(thrown instanceof RangeError)) throw thrown;
+    snapshot.fault = `A file cannot be read (${messageOf(thrown).replace(/\.$/, "")}).`;
+  }
+  return snapshot;
+}
+
+function contentFault(root: string, name: string, { meta, files }: Snapshot): string | undefined {
+  const missing = CODE_FILES.filter((file) => files[file] === undefined);
+  if (missing.length > 0) return `It has no ${missing.join(", ")}.`;
+  if (digestOf({ name, manifest: meta, files: files as CodeFiles }) === meta.digest)
+    return undefined;
+  const kept = join(historyDir(root, name), String(meta.version));
+  const changed = ifReadable(() => changesSince(kept, meta, files)) ?? [];
+  return changed.length > 0
+    ? `${changed.join(", ")} changed after it was approved.`
+    : `Its name, its code or its ${META_FILE} changed after it was approved.`;
+}
+
+/** A digest cannot say what changed, but the copy in history can. */
+function changesSince(kept: string, meta: ToolMeta, files: Partial<CodeFiles>): string[] {
+  const approved = parseMeta(readToolFile(kept, META_FILE)).meta;
+  if (approved.digest !== meta.digest) return [];
+  const approvedFiles = codeFilesIn(kept);
+  const fields = MANIFEST_FIELDS.filter((field) => !sameJson(meta[field], approved[field]));
+  return [
+    ...CODE_FILES.filter((file) => files[file] !== approvedFiles[file]),
+    ...fields.map((field) => `${field} in ${META_FILE}`),
+  ];
+}

@@ -1,0 +1,114 @@
+import * as z from "zod/mini";
+import {
+  DEFAULT_LIMITS,
+  excerpt,
+  fitting,
+  isFailure,
+  isRecord,
+  LIMITS,
+  PERMISSIONS,
+  parseAs,
+  parseJson,
+  recordOf,
+  type ToolMeta,
+  wholeNumber,
+} from "#core";
+import { isDigest } from "./digest.js";
+import { jsonText, META_FILE } from "./files.js";
+
+/** What could be made of a meta.json. Where there is a `fault`, `meta` is blank in part or whole. */
+export interface ParsedMeta {
+  meta: ToolMeta;
+  /** Whole sentences. */
+  fault?: string;
+  /** A later release wrote it, so this one must leave it alone. */
+  tooNew?: boolean;
+}
+
+const OBJECT = z.object({});
+
+const FIELDS: Record<keyof ToolMeta, z.ZodMiniType> = {
+  format: z.literal(1, "1"),
+  uses: wholeNumber(0),
+  lastUsedAt: z.nullable(z.string("a date or null")),
+  version: wholeNumber(1),
+  digest: fitting('"sha256:" and 64 hexadecimal digits', isDigest),
+  createdAt: z.string(),
+  purpose: z.string(),
+  request: z.string(),
+  signature: z.string(),
+  docstring: z.optional(z.string()),
+  effects: z.array(z.string()),
+  permissions: PERMISSIONS,
+  ...LIMITS.shape,
+  packages: recordOf("a record of versions", z.string()),
+  requestSchema: OBJECT,
+  resultSchema: OBJECT,
+  calls: recordOf("a record of schemas", z.object({ requestSchema: OBJECT })),
+  reach: recordOf("a record of permissions", z.object({ permissions: OBJECT })),
+};
+
+export function blankMeta(): ToolMeta {
+  return {
+    format: 1,
+    uses: 0,
+    lastUsedAt: null,
+    version: 0,
+    digest: "",
+    createdAt: "",
+    purpose: "",
+    request: "",
+    signature: "",
+    effects: [],
+    permissions: {},
+    ...DEFAULT_LIMITS,
+    packages: {},
+    requestSchema: {},
+    resultSchema: {},
+    calls: {},
+    reach: {},
+  };
+}
+
+export function parseMeta(source: string | undefined): ParsedMeta {
+  const unreadable = (fault: string): ParsedMeta => ({ meta: blankMeta(), fault });
+  if (source === undefined) return unreadable(`${META_FILE} is missing.`);
+  let fields: unknown;
+  const syntaxFault = faultOf(() => {
+    fields = parseJson(source, META_FILE);
+  });
+  if (syntaxFault) return unreadable(syntaxFault);
+  if (!isRecord(fields)) return unreadable(`${META_FILE} holds ${excerpt(fields)}, not an object.`);
+  if (typeof fields.format === "number" && fields.format > 1) {
+    const fault = `${META_FILE} has format ${fields.format}, and this release reads only format 1.`;
+    return { ...unreadable(fault), tooNew: true };
+  }
+  return checkFields({ uses: 0, lastUsedAt: null, ...fields });
+}
+
+/** The text of meta.json. The counters come first: see counters.ts. */
+export function metaText({ format, uses, lastUsedAt, ...rest }: ToolMeta): string {
+  return jsonText({ format, uses, lastUsedAt, ...rest });
+}
+
+/** A bad field is blanked and the others are kept, so that the tool can be built again from them. */
+function checkFields(fields: Record<string, unknown>): ParsedMeta {
+  let first: string | undefined;
+  for (const [field, form] of Object.entries(FIELDS)) {
+    const fault = faultOf(() => parseAs(form, fields[field], field));
+    if (!fault) continue;
+    first ??= `In ${META_FILE}: ${fault}`;
+    fields[field] = blankMeta()[field as keyof ToolMeta];
+  }
+  return { meta: fields as unknown as ToolMeta, fault: first };
+}
+
+function faultOf(check: () => unknown): string | undefined {
+  try {
+    check();
+    return undefined;
+  } catch (thrown) {
+    if (isFailure(thrown, "invalid_argument")) return thrown.message;
+    throw thrown;
+  }
+}

@@ -1,0 +1,49 @@
+import { lowerLimit, type Options, withAnySignal } from "#core";
+import { type CallOptions, ceilingsOf, LIMITS, OUTER_CEILINGS, parseOptions } from "./options.js";
+
+/** Calls `work` with a call's options over its toolbox's. All that restricts or listens adds up. */
+export function withOptions<Call extends Options, T>(
+  toolbox: Options,
+  call: Call | undefined,
+  work: (options: Call) => Promise<T>,
+): Promise<T> {
+  if (call === undefined) return work(toolbox as Call);
+  // Options that are wrong go on as they are, for the function that gets them to refuse.
+  const [outer, inner] = [ifValid(toolbox), ifValid(call)];
+  if (!outer || !inner) return work((outer ? call : toolbox) as Call);
+
+  const merged = { ...outer, ...withGuardsOf(outer, inner) } as Call;
+  merged.onInterrupt = [inner.onInterrupt ?? [], outer.onInterrupt ?? []].flat();
+  if (outer.external && inner.external) merged.external = { ...outer.external, ...inner.external };
+  if (outer.onEvent && inner.onEvent) {
+    const listeners = [inner.onEvent, outer.onEvent];
+    merged.onEvent = (event) => Promise.all(listeners.map(async (listener) => listener(event)));
+  }
+  if (!outer.signal || !inner.signal) return work(merged);
+  return withAnySignal([outer.signal, inner.signal], (signal) => work({ ...merged, signal }));
+}
+
+/** `inner`, bound by the ceilings, protected paths and limits of `outer` as well as by its own. */
+export function withGuardsOf(outer: CallOptions, inner: CallOptions): CallOptions {
+  const limits = LIMITS.filter((key) => key in outer).map((key) => {
+    const [first, second = first] = [Reflect.get(outer, key), Reflect.get(inner, key)];
+    return [key, lowerLimit(first, second)];
+  });
+  // A call that goes to another toolbox or home does not open this one's for writing.
+  const left = [inner.dir && outer.dir, inner.home && outer.home].filter(Boolean) as string[];
+  return {
+    ...inner,
+    ...Object.fromEntries(limits),
+    protect: [...(outer.protect ?? []), ...left, ...(inner.protect ?? [])],
+    allow: inner.allow,
+    [OUTER_CEILINGS]: [...ceilingsOf(outer), ...(inner[OUTER_CEILINGS] ?? [])],
+  };
+}
+
+function ifValid(options: unknown): CallOptions | undefined {
+  try {
+    return parseOptions(options);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,145 @@
+import { getEventListeners } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { raisedBy, withGuardsOf, withOptions } from "#toolbox";
+import { openToolbox } from "#toolkiln";
+import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+import { agentTools } from "../../agents/src/entries/agents.js";
+
+const PUT = `import { writeFile } from "std:fs";
+export type Request = { path: string };
+export const permissions = { write: ["."] };
+export const run = ({ path }: Request) => writeFile(path, "changed");`;
+
+const merged = (toolbox, call) => withOptions(toolbox, call, async (options) => options);
+
+test("a call's protect and allow add to its toolbox's, for an agent too", async () => {
+  const box = testToolbox();
+  await save(box, "put", PUT);
+  const [first, second, free] = ["a", "b", "c"].map((name) => join(box.workspace, name));
+  const { dir, home, workspace } = box;
+  const guarded = openToolbox({ dir, home, workspace, protect: [first] });
+  onTestFinished(() => guarded.close());
+
+  for (const put of [
+    (path, options) => guarded.runTool("put", { path }, options),
+    (path, options) => agentTools(guarded).call("put", { path }, options),
+  ]) {
+    for (const path of [first, second]) errorOf(await put(path, { protect: [second] }), "denied");
+    errorOf(await put(free, { allow: {} }), "denied");
+    okValue(await put(free, { protect: [second] }));
+  }
+  expect([first, second].filter(existsSync)).toEqual([]);
+});
+
+test("a call that goes to another toolbox and home leaves the bound ones protected", async () => {
+  const { protect } = await merged({ dir: "a", home: "b" }, { dir: "c", home: "d" });
+  expect(protect).toEqual(["a", "b"]);
+});
+
+test.each([
+  ["maxTime", "2s", 5000],
+  ["maxTime", 500, "1s"],
+  ["maxCost", 0, 1],
+  ["maxMemory", 16, 64],
+  ["maxWorkers", 1, 8],
+  ["budget", 0.1, 5],
+  ["maxRounds", 1, 3],
+])("of two values of %s the lower holds, at either level", async (key, low, high) => {
+  for (const [toolbox, call] of [
+    [low, high],
+    [high, low],
+    [low, undefined],
+    [undefined, low],
+  ])
+    expect((await merged({ [key]: toolbox }, { [key]: call }))[key]).toBe(low);
+});
+
+test("a limit binds a run and a tool's cases alike", async () => {
+  const box = testToolbox();
+  const hog =
+    "export const run = () => Array.from({ length: 40 }, () => Array(1e5).fill(1)).length;";
+  await save(box, "hog", hog, { examples: [{ request: {}, expected: 40 }] });
+  errorOf(await box.runTool("hog", {}, { maxMemory: 8 }), "memory_limit");
+  const { report } = errorOf(await box.testTool("hog", { maxMemory: 8 }), "tests_failed").details;
+  expect(report.cases[0].actual.error.code).toBe("memory_limit");
+});
+
+test("a guard that the options inherit is kept", async () => {
+  const box = testToolbox();
+  await save(box, "put", PUT);
+  const { dir, home, workspace } = box;
+  const guarded = openToolbox(Object.create({ dir, home, workspace, allow: {} }));
+  onTestFinished(() => guarded.close());
+  expect(errorOf(await guarded.runTool("put", { path: "a" }, {}), "denied").details.reason).toBe(
+    "allow",
+  );
+});
+
+test("a handler can bind a trial by the guards of the call that asks it", async () => {
+  let trial;
+  const onInterrupt = (interrupt) => {
+    trial = withGuardsOf(raisedBy.get(interrupt), { protect: ["own"] });
+  };
+  okValue(await testToolbox({ protect: ["kept"], onInterrupt }).listTools());
+  expect(trial.protect).toEqual(["kept", "own"]);
+});
+
+test("a key that is nearly an option is warned of, and other extra keys are let be", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const notes = [];
+  const box = testToolbox({
+    alow: {},
+    user: 7,
+    retries: 2,
+    onEvent: ({ message }) => notes.push(message),
+  });
+  const hint = 'There is no option "alow", so it has no effect. Did you mean allow?';
+  expect(warn.mock.calls.map(([message]) => message)).toEqual([hint]);
+
+  okValue(await box.listTools({ max_time: 1 }));
+  expect(notes).toEqual([hint, expect.stringContaining("mean maxTime?")]);
+  agentTools(box, { readonly: true });
+  expect(warn.mock.calls.slice(1).map(([message]) => message.split(" ").at(-1))).toEqual([
+    "maxTime?",
+    "readOnly?",
+  ]);
+});
+
+test("a getter that throws is a result, wherever it is", async () => {
+  const throwing = (key, more) =>
+    Object.defineProperty({ ...more }, key, {
+      enumerable: true,
+      get: () => expect.unreachable("lazy"),
+    });
+  const external = { odd: { description: "Odd.", requestSchema: {}, run: () => throwing("a") } };
+  const box = testToolbox({ external });
+  const tool = { name: "one", purpose: "One.", source: "export const run = () => 1;" };
+
+  expect(errorOf(await box.runTool("odd", throwing("n")), "invalid_request").message).toContain(
+    "lazy",
+  );
+  errorOf(
+    await box.runTool("odd", { n: { toJSON: () => expect.unreachable() } }),
+    "invalid_request",
+  );
+  errorOf(await agentTools(box).call("odd", throwing("n")), "invalid_request");
+  errorOf(await box.runTool("odd"), "invalid_result");
+  errorOf(await box.listTools(throwing("allow")), "invalid_argument");
+  errorOf(await box.writeTool(throwing("source", tool)), "invalid_argument");
+  errorOf(await box.writeTool({ ...tool, examples: [throwing("request")] }), "invalid_argument");
+});
+
+test("a call with a signal of its own leaves nothing on its toolbox's", async () => {
+  const any = vi.spyOn(AbortSignal, "any");
+  onTestFinished(() => any.mockRestore());
+  const { signal } = new AbortController();
+  const external = { one: { description: "One.", requestSchema: {}, run: () => 1 } };
+  const box = testToolbox({ signal, external });
+  await save(box, "two", "export const run = () => 2;");
+  for (const name of ["one", "two"])
+    okValue(await box.runTool(name, {}, { signal: new AbortController().signal }));
+  expect([getEventListeners(signal, "abort"), any.mock.calls]).toEqual([[], []]);
+});
