@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
+import pLimit from "p-limit";
 import { checkFailed, Failure, formatTime, unwrap } from "#core";
-import type { Settings } from "./check/compiler.js";
+import type { TemplateFiles } from "./program/compiler.js";
 import { templateText } from "./template.js";
 import type { Jobs } from "./workers/checker.js";
 
@@ -15,16 +16,14 @@ const IDLE_MS = 300_000;
 
 let warm: Worker | undefined;
 let idleTimer: NodeJS.Timeout | undefined;
-let queue: Promise<unknown> = Promise.resolve();
+const inTurn = pLimit(1);
 
 /** Runs one job of the checker. Jobs take turns, and each has its own time. */
 export function inChecker<Name extends keyof Jobs>(
   job: Name,
   input: Parameters<Jobs[Name]>[0],
 ): Promise<ReturnType<Jobs[Name]>> {
-  const turn = queue.then(() => perform(job, input));
-  queue = turn.catch(() => undefined);
-  return turn as Promise<ReturnType<Jobs[Name]>>;
+  return inTurn(perform, job, input) as Promise<ReturnType<Jobs[Name]>>;
 }
 
 async function perform(job: keyof Jobs, input: unknown): Promise<unknown> {
@@ -45,13 +44,13 @@ async function perform(job: keyof Jobs, input: unknown): Promise<unknown> {
 }
 
 async function start(): Promise<Worker> {
-  const settings: Settings = {
+  const files: TemplateFiles = {
     tsconfig: templateText("tsconfig.json"),
     globals: templateText("types/globals.d.ts"),
     std: templateText("types/std.d.ts"),
   };
   const thread = new Worker(createRequire(import.meta.url).resolve("#dist/workers/checker.cjs"), {
-    workerData: settings,
+    workerData: files,
     resourceLimits: { maxOldGenerationSizeMb: MEMORY_MB },
     // The host's flags and preloads are for the host's own code.
     execArgv: [],

@@ -7,7 +7,7 @@ import {
   parsePermissions,
   type ToolEffect,
 } from "#core";
-import type { Faults } from "./faults.js";
+import type { Faults } from "../program/faults.js";
 import type { EffectUse, Uses } from "./uses.js";
 
 /** Effects whose first argument is a name that the permission must list. */

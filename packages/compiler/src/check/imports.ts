@@ -2,9 +2,9 @@ import ts from "typescript";
 import { type Diagnostic, excerpt } from "#core";
 import { nodeModuleAdvice } from "../node-modules.js";
 import { findPackage, packageNameOf } from "../packages.js";
-import type { Unit } from "./compiler.js";
-import type { Faults } from "./faults.js";
-import { findAll } from "./syntax.js";
+import type { Unit } from "../program/compiler.js";
+import type { Faults } from "../program/faults.js";
+import { findAll } from "../program/syntax.js";
 
 /** An import of an npm package, and where it is written. */
 export interface PackageImport {

@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { isFailure, type Json, type Permissions, parsePermissions } from "#core";
-import { parse } from "./compiler.js";
-import { Faults } from "./faults.js";
+import { parse } from "../program/compiler.js";
+import { Faults } from "../program/faults.js";
 
 export const PERMISSIONS_FORM =
   "permissions is read without running the tool, so write it as one plain literal, with no variables, spreads or calls: export const permissions = { … };";

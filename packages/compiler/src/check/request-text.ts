@@ -1,8 +1,8 @@
 import { excerpt, Failure, type JsonSchema } from "#core";
+import { type Compiler, parse } from "../program/compiler.js";
+import { findRequest } from "../program/exports.js";
+import { Faults } from "../program/faults.js";
 import { schemaOf } from "../schema/schema.js";
-import { type Compiler, parse } from "./compiler.js";
-import { findRequest } from "./exports.js";
-import { Faults } from "./faults.js";
 import { moduleNames } from "./imports.js";
 import { checkDirectives } from "./rules.js";
 

@@ -1,6 +1,6 @@
 import ts from "typescript";
-import type { Faults } from "./faults.js";
-import { walk } from "./syntax.js";
+import type { Faults } from "../program/faults.js";
+import { walk } from "../program/syntax.js";
 
 /** What the parser notes of a file's comments, and leaves out of its public types. */
 interface Directives {

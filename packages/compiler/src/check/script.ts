@@ -1,12 +1,12 @@
 import ts from "typescript";
 import { type CallSchemas, excerpt, own } from "#core";
+import { type Compiler, parse, type Unit } from "../program/compiler.js";
+import { findRun } from "../program/exports.js";
+import { Faults } from "../program/faults.js";
+import { findAll } from "../program/syntax.js";
 import { schemaOf } from "../schema/schema.js";
-import { type Compiler, parse, type Unit } from "./compiler.js";
-import { findRun } from "./exports.js";
-import { Faults } from "./faults.js";
 import { moduleNames } from "./imports.js";
 import { checkDirectives, checkRunnable } from "./rules.js";
-import { findAll } from "./syntax.js";
 import { type EffectUse, findUses } from "./uses.js";
 
 export interface ScriptJob {

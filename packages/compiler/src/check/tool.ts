@@ -1,11 +1,18 @@
-import { type CallSchemas, checkFailed, type JsonSchema, own, typeText } from "#core";
-import type { Compiled } from "../compile-tool.js";
+import {
+  type CallSchemas,
+  checkFailed,
+  type JsonSchema,
+  type Limits,
+  type Manifest,
+  own,
+  typeText,
+} from "#core";
+import { type Compiler, parse, type Unit } from "../program/compiler.js";
+import { checkParameters, findExport, findRequest, findRun, type Run } from "../program/exports.js";
+import { Faults } from "../program/faults.js";
 import { unify } from "../schema/same-type.js";
 import { NO_FIELDS, schemaOf } from "../schema/schema.js";
-import { type Compiler, parse, type Unit } from "./compiler.js";
 import { checkEffects } from "./effects.js";
-import { checkParameters, findExport, findRequest, findRun, type Run } from "./exports.js";
-import { Faults } from "./faults.js";
 import { checkImports, checkImportsTyped, type PackageImport } from "./imports.js";
 import { type Declared, PERMISSIONS_FORM, readPermissions } from "./permissions.js";
 import { requestSchemaOf } from "./request-text.js";
@@ -20,7 +27,9 @@ export interface ToolJob {
 }
 
 /** What the check can tell by itself, and the imports that the bundle must follow. */
-export interface CheckedTool extends Omit<Compiled, "files" | "packages" | "calls"> {
+export interface CheckedTool
+  extends Omit<Manifest, keyof Limits | "purpose" | "reach" | "packages" | "calls"> {
+  random: boolean;
   imports: PackageImport[];
 }
 

@@ -1,8 +1,8 @@
 import ts from "typescript";
 import type { ToolEffect } from "#core";
-import { isStandard, type Unit } from "./compiler.js";
-import type { Faults } from "./faults.js";
-import { docComment, resolveAlias, walk } from "./syntax.js";
+import { isStandard, type Unit } from "../program/compiler.js";
+import type { Faults } from "../program/faults.js";
+import { docComment, resolveAlias, walk } from "../program/syntax.js";
 
 /** One mention of a function that has an effect. */
 export interface EffectUse {

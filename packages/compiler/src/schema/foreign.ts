@@ -1,5 +1,5 @@
 import ts from "typescript";
-import { isStandard } from "../check/compiler.js";
+import { isStandard } from "../program/compiler.js";
 import type { Reading, Role } from "./reading.js";
 
 /** Built-in types that have no global constructor of their name. */

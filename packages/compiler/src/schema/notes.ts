@@ -1,7 +1,7 @@
 import { AnnotatedType, type BaseType } from "ts-json-schema-generator";
 import ts from "typescript";
 import { excerpt, isRecord, type JsonSchema, messageOf, own } from "#core";
-import { docComment } from "../check/syntax.js";
+import { docComment } from "../program/syntax.js";
 import { type Place, type Reading, refuse } from "./reading.js";
 import { TAGS } from "./tags.js";
 

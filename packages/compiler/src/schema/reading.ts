@@ -1,7 +1,7 @@
 import { AnyType, type BaseType } from "ts-json-schema-generator";
 import ts from "typescript";
 import { formatPath, type JsonSchema } from "#core";
-import type { Unit } from "../check/compiler.js";
+import type { Unit } from "../program/compiler.js";
 
 export type Role = "request" | "result";
 

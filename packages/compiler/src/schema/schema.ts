@@ -1,8 +1,8 @@
 import { createFormatter, DEFAULT_CONFIG } from "ts-json-schema-generator";
 import type { JsonSchema } from "#core";
-import type { Unit } from "../check/compiler.js";
-import type { Subject } from "../check/exports.js";
-import type { Faults } from "../check/faults.js";
+import type { Unit } from "../program/compiler.js";
+import type { Subject } from "../program/exports.js";
+import type { Faults } from "../program/faults.js";
 import { withNotes } from "./notes.js";
 import { type Reading, type Role, rootPlace } from "./reading.js";
 import { shapeOf } from "./shape.js";

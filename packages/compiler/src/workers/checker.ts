@@ -1,10 +1,10 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { attempt } from "#core";
-import { Compiler } from "../check/compiler.js";
 import { permittedTools } from "../check/permissions.js";
 import { requestSchemaOf } from "../check/request-text.js";
 import { calledTools, checkScript, type ScriptJob } from "../check/script.js";
 import { checkTool, type ToolJob } from "../check/tool.js";
+import { Compiler } from "../program/compiler.js";
 
 const compiler = new Compiler(workerData);
 

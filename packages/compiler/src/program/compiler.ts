@@ -4,7 +4,7 @@ import ts from "typescript";
 import { type CallSchemas, typeText } from "#core";
 
 /** The text of the files in toolbox-template that decide what checks. */
-export interface Settings {
+export interface TemplateFiles {
   tsconfig: string;
   globals: string;
   std: string;
@@ -52,7 +52,7 @@ export class Compiler {
   readonly #packageFiles = new Map<string, ts.SourceFile>();
   #packageText = 0;
 
-  constructor({ tsconfig, globals, std }: Settings) {
+  constructor({ tsconfig, globals, std }: TemplateFiles) {
     const { compilerOptions } = JSON.parse(tsconfig);
     this.#options = ts.convertCompilerOptionsFromJson(compilerOptions, "/").options;
     this.#disk = ts.createCompilerHost(this.#options);
