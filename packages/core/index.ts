@@ -92,8 +92,8 @@ export {
   parseLimits,
 } from "./src/quantities.js";
 export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
-export { schemaChoices } from "./src/schema-choices.js";
 export { formatIssues } from "./src/schema-issues.js";
+export { fieldsOf, followReference, listOf, schemaChoices } from "./src/schema-parts.js";
 export { aborted, onAbort, throwIfAborted, untilAborted, withAnySignal } from "./src/signals.js";
 export { excerpt, fenced, formatBytes, normalizeText, plural, shellWord } from "./src/text.js";
 export {
@@ -106,5 +106,5 @@ export {
   type ToolMeta,
 } from "./src/tool.js";
 export { commentFor } from "./src/type-comments.js";
-export { followReference, typeText } from "./src/type-text.js";
+export { typeText } from "./src/type-text.js";
 export { type Validator, validatorFor } from "./src/validation.js";

@@ -1,4 +1,5 @@
-import { isRecord, type JsonSchema, own } from "./json.js";
+import { isRecord, type JsonSchema } from "./json.js";
+import { fieldsOf, followReference, listOf } from "./schema-parts.js";
 import { commentFor, escapeInvisible } from "./type-comments.js";
 
 /** Past these, the rest of a schema is `unknown`: a few references can unfold without end. */
@@ -30,19 +31,6 @@ const UNKNOWN: Spelt = { text: "unknown" };
  */
 export function typeText(schema: JsonSchema, { compact = false } = {}): string {
   return spell(schema, { root: schema, compact, ancestors: [], spent: 0 }).text;
-}
-
-/** What a reference such as `#/definitions/Node` points to. Other documents are never fetched. */
-export function followReference(root: JsonSchema, reference: string): unknown {
-  const [document, ...steps] = reference.split("/");
-  if (document !== "#") return undefined;
-  try {
-    return steps
-      .map((step) => decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~"))
-      .reduce<unknown>((holder, key) => own(Object(holder), key), root);
-  } catch {
-    return undefined;
-  }
 }
 
 function spell(schema: unknown, walk: Walk): Spelt {
@@ -86,13 +74,11 @@ function spellNamed(name: unknown, schema: JsonSchema, walk: Walk): Spelt {
 
 function spellObject(schema: JsonSchema, walk: Walk): string {
   const required = new Set(listOf(schema.required));
-  const fields = Object.entries(isRecord(schema.properties) ? schema.properties : {}).map(
-    ([name, field]) => ({
-      key: `${/^[A-Za-z_$][\w$]*$/.test(name) ? name : quote(name)}${required.has(name) ? "" : "?"}`,
-      type: spell(field, walk).text,
-      comment: isRecord(field) && !walk.compact ? commentFor(field) : undefined,
-    }),
-  );
+  const fields = Object.entries(fieldsOf(schema)).map(([name, field]) => ({
+    key: `${/^[A-Za-z_$][\w$]*$/.test(name) ? name : quote(name)}${required.has(name) ? "" : "?"}`,
+    type: spell(field, walk).text,
+    comment: isRecord(field) && !walk.compact ? commentFor(field) : undefined,
+  }));
   for (const { key, comment = "" } of fields) walk.spent += key.length + comment.length;
   const others = isRecord(schema.patternProperties) ? true : schema.additionalProperties;
   const othersType = others === false ? undefined : spell(others, walk).text;
@@ -157,8 +143,4 @@ function operand({ text, operator }: Spelt): string {
 
 function quote(text: string): string {
   return escapeInvisible(JSON.stringify(text));
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }

@@ -1,5 +1,4 @@
-import { followReference, isRecord, type JsonSchema } from "#core";
-import { fieldsOf, listOf } from "./members.js";
+import { fieldsOf, followReference, isRecord, type JsonSchema, listOf } from "#core";
 
 /** One way to satisfy a schema: no reference, no union, and one `type`, or none for any value. */
 export type Branch = JsonSchema & { type?: string; enum?: unknown[] };

@@ -1,6 +1,5 @@
-import { Failure, isRecord, type JsonSchema, messageOf, normalizeText } from "#core";
+import { Failure, fieldsOf, isRecord, type JsonSchema, messageOf, normalizeText } from "#core";
 import { Branches } from "./branches.js";
-import { fieldsOf } from "./members.js";
 import { plainSchema } from "./plain.js";
 import { repair } from "./repair.js";
 

@@ -1,13 +1,4 @@
-import { isRecord, type JsonSchema } from "#core";
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
-/** The schemas of an object's named fields. */
-export function fieldsOf({ properties }: JsonSchema): Record<string, unknown> {
-  return isRecord(properties) ? properties : {};
-}
+import { isRecord, type JsonSchema, listOf } from "#core";
 
 /** The schemas that a field with any other name may have. None, if the object is closed. */
 export function otherFieldsOf(schema: JsonSchema): unknown[] {

@@ -1,7 +1,7 @@
-import type { JsonSchema } from "#core";
+import { fieldsOf, type JsonSchema, listOf } from "#core";
 import { type Branch, Branches } from "./branches.js";
 import { plainKeywords, withNote } from "./keywords.js";
-import { fieldsOf, itemsOf, listOf, otherFieldsOf } from "./members.js";
+import { itemsOf, otherFieldsOf } from "./members.js";
 
 /** The most characters of JSON in a plain schema. */
 export const LONGEST_SCHEMA = 32_000;

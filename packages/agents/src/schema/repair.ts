@@ -1,6 +1,6 @@
-import { isRecord, MAX, own } from "#core";
+import { fieldsOf, isRecord, listOf, MAX, own } from "#core";
 import { type Branch, type Branches, hasType } from "./branches.js";
-import { fieldsOf, itemsOf, listOf, otherFieldsOf } from "./members.js";
+import { itemsOf, otherFieldsOf } from "./members.js";
 
 /**
  * Undoes two habits of models: JSON text where an object or an array is wanted, and `null` for a

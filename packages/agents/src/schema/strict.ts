@@ -1,6 +1,5 @@
-import type { JsonSchema } from "#core";
+import { fieldsOf, type JsonSchema, listOf } from "#core";
 import { withNote } from "./keywords.js";
-import { fieldsOf, listOf } from "./members.js";
 
 const STRICT_KEYWORD =
   /^(type|description|enum|anyOf|properties|required|additionalProperties|items|(min|max)Items|minimum|maximum)$/;

@@ -1,4 +1,4 @@
-import { canonicalJson, followReference, isRecord, type JsonSchema, own } from "#core";
+import { canonicalJson, followReference, isRecord, type JsonSchema, listOf, own } from "#core";
 import { TAGS } from "./tags.js";
 
 /** A part of the source's schema, and the part of the caller's that stands in the same place. */
@@ -46,7 +46,8 @@ class Matcher {
     const fixed = Object.entries(myParts).map(([key, part]) =>
       this.match(part, own(theirParts, key) ?? {}),
     );
-    const [myMembers, theirMembers] = [membersOf(mine), membersOf(theirs)];
+    const myMembers = listOf(mine.anyOf) as JsonSchema[];
+    const theirMembers = listOf(theirs.anyOf) as JsonSchema[];
     const members = myMembers.map((member) => this.#matchAny(member, theirMembers));
     if ([...fixed, ...members].includes(undefined)) return undefined;
     const pairs = [...fixed, ...members].flatMap((found) => found ?? []);
@@ -94,8 +95,4 @@ function partsOf(schema: JsonSchema): Record<string, JsonSchema> {
   const slots = Object.entries(Array.isArray(items) ? items : { items });
   const parts = [...fields, ...slots, ...Object.entries({ additionalItems, additionalProperties })];
   return Object.fromEntries(parts.filter(([, part]) => isRecord(part)));
-}
-
-function membersOf({ anyOf }: JsonSchema): JsonSchema[] {
-  return Array.isArray(anyOf) ? anyOf : [];
 }

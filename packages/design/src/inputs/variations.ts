@@ -1,4 +1,13 @@
-import { isRecord, type Json, type JsonObject, type JsonSchema, own, schemaChoices } from "#core";
+import {
+  fieldsOf,
+  isRecord,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+  listOf,
+  own,
+  schemaChoices,
+} from "#core";
 import type { Dice } from "./dice.js";
 import { varyNumber, varyText } from "./scalars.js";
 
@@ -42,7 +51,7 @@ export class Variations {
         );
       case "object": {
         const wanted = (key: string): boolean =>
-          isRequired(choice, key) || (depth < DEEPEST && this.dice.chance(0.5));
+          listOf(choice.required).includes(key) || (depth < DEEPEST && this.dice.chance(0.5));
         const fields = Object.entries(fieldsOf(choice)).filter(([key]) => wanted(key));
         if (isRecord(choice.additionalProperties))
           fields.push(["north", choice.additionalProperties]);
@@ -95,12 +104,4 @@ function fits(choice: JsonSchema, value: Json): boolean {
   if ("const" in choice) return choice.const === value;
   const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
   return choice.type === type || (choice.type === "integer" && type === "number");
-}
-
-function fieldsOf({ properties }: JsonSchema): Record<string, unknown> {
-  return isRecord(properties) ? properties : {};
-}
-
-function isRequired({ required }: JsonSchema, key: string): boolean {
-  return Array.isArray(required) && required.includes(key);
 }

@@ -1,8 +1,9 @@
 import {
   excerpt,
+  fieldsOf,
   formatPath,
-  isRecord,
   type JsonSchema,
+  listOf,
   own,
   sameJson,
   schemaChoices,
@@ -45,7 +46,7 @@ export function narrowings(before: JsonSchema, after: JsonSchema): string[] {
   }
 
   function compareFields(was: JsonSchema, now: JsonSchema, path: string): string[] {
-    const required = listIn(now.required).filter((key) => !listIn(was.required).includes(key));
+    const required = listOf(now.required).filter((key) => !listOf(was.required).includes(key));
     const fields = Object.entries(fieldsOf(was)).flatMap(([key, field]) => {
       const next = own(fieldsOf(now), key) ?? now.additionalProperties;
       const place = formatPath(path, [key]);
@@ -59,7 +60,7 @@ export function narrowings(before: JsonSchema, after: JsonSchema): string[] {
   }
 
   function compareItems(was: JsonSchema, now: JsonSchema, path: string): string[] {
-    const length = Math.max(listIn(was.items).length, listIn(now.items).length);
+    const length = Math.max(listOf(was.items).length, listOf(now.items).length);
     if (length === 0) return compare(was.items, now.items, `${path}[…]`);
     const at = ({ items, additionalItems }: JsonSchema, index: number): unknown =>
       Array.isArray(items) ? (items[index] ?? additionalItems) : items;
@@ -94,12 +95,4 @@ function describe(choice: JsonSchema): string {
   if ("const" in choice) return excerpt(choice.const);
   if (choice.type === undefined) return "any value";
   return choice.type === "null" ? "null" : `any ${choice.type}`;
-}
-
-function fieldsOf({ properties }: JsonSchema): Record<string, unknown> {
-  return isRecord(properties) ? properties : {};
-}
-
-function listIn(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
