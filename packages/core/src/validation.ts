@@ -3,7 +3,8 @@ import type { Ajv, Options } from "ajv";
 import type { SchemaIssue } from "./errors.js";
 import { isRecord, type JsonSchema } from "./json.js";
 import { describeIssues } from "./schema-issues.js";
-import { COMPARISONS, parseSchema } from "./schema-keywords.js";
+import { EXACT_KEYWORDS, parseSchema } from "./schema-keywords.js";
+import type { Pass } from "./schema-unions.js";
 
 /**
  * The ways in which a JSON value misses a schema. `root` starts each path: `request`, say. A value
@@ -13,6 +14,8 @@ export type Validator = (value: unknown, root: string, bytes?: number) => Schema
 
 /** Keywords whose cost a schema's author or a caller can make explode. */
 const SLOW_KEYWORDS = /"(pattern|patternProperties|format|uniqueItems|\$ref|\$\w+Ref)":/;
+/** Keywords that depend on what ajv tracks across the members of a schema. */
+const TRACKING_KEYWORDS = /"(unevaluated\w+|\$\w+Ref)":/;
 const PATIENCE_MS = 500;
 const MOST_CACHED = 2000;
 
@@ -37,7 +40,8 @@ async function compile(text: string): Promise<Validator> {
   const slow = SLOW_KEYWORDS.test(text);
   return (value, root, bytes = 0) => {
     const patience = Math.ceil(PATIENCE_MS * (1 + bytes / 2 ** 22));
-    const verdict = slow ? within(patience, () => check(value)) : check(value);
+    const judge = (): boolean => check.call({ unionsMet: 0 } satisfies Pass, value);
+    const verdict = slow ? within(patience, judge) : judge();
     if (verdict === undefined) {
       return [{ path: root, message: "takes too long to match against its schema's patterns" }];
     }
@@ -57,12 +61,14 @@ async function createAjv(dialect: string, text: string): Promise<Pick<Ajv, "comp
     inlineRefs: false,
     logger: false,
     verbose: true,
+    passContext: true,
   };
   // Once bundled, a CommonJS package has only its default export.
   const ajv = /20(19|20)-/.test(dialect)
     ? new (await import("ajv/dist/2020.js")).default.Ajv2020(options)
     : new (await import("ajv")).default.Ajv(options);
-  for (const rule of COMPARISONS) ajv.removeKeyword(rule.keyword).addKeyword(rule);
+  for (const rule of EXACT_KEYWORDS) ajv.removeKeyword(rule.keyword).addKeyword(rule);
+  if (!TRACKING_KEYWORDS.test(text)) (await import("./schema-members.js")).compileMembersApart(ajv);
   if (text.includes('"format":')) (await import("ajv-formats")).default.default(ajv);
   return ajv;
 }

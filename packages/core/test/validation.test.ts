@@ -25,7 +25,7 @@ test.each([
   [
     { type: "string", format: "date" },
     "soon",
-    'request must match format "date", but it is "soon"',
+    'request must match format "date", such as "2025-01-31", but it is "soon"',
   ],
   [
     { $schema: "https://json-schema.org/draft/2020-12/schema", prefixItems: [number] },
@@ -101,11 +101,20 @@ describe("a schema cannot hang the host", () => {
     expect(await said(schema, "aaa")).toBe("");
   });
 
+  test("with references that each walk the whole value twice", async () => {
+    const twice = { items: { allOf: [{ $ref: "#" }, { $ref: "#" }] } };
+    expect(await said(twice, JSON.parse("[".repeat(64) + "]".repeat(64)))).toContain(
+      "takes too long",
+    );
+  });
+
   test("with a recursive union whose branches each walk the whole value", async () => {
     const branch = (kind) => object({ inner: { $ref: "#" }, kind: { const: kind } }, []);
     let value = { kind: "neither" };
     for (let i = 0; i < 64; i++) value = { inner: value };
-    expect(await said({ anyOf: [branch("a"), branch("b")] }, value)).toContain("takes too long");
+    expect(await said({ anyOf: [branch("a"), branch("b")] }, value)).toContain(
+      `request${".inner".repeat(64)}.kind must be "a", but it is "neither"`,
+    );
   });
 });
 

@@ -1,0 +1,70 @@
+import { escapeJsonPointer } from "ajv/dist/compile/util.js";
+import { isRecord, type JsonSchema, own } from "./json.js";
+import type { Cause } from "./schema-issues.js";
+import { fieldsOf } from "./schema-parts.js";
+
+/** Why a value fails, if it does. */
+export type Check<T = Cause[]> = (value: unknown, pass: Pass) => T | undefined;
+
+/** One validation of one value. */
+export interface Pass {
+  unionsMet: number;
+}
+
+/** A field that has one primitive value in a branch, such as `kind: "circle"`. */
+type Tag = [name: string, value: unknown];
+
+/** Remembering a verdict costs more than this many unions inside the value do. */
+const WORTH_REMEMBERING = 8;
+
+/** A value must pass one of the branches, and only one if they are `exclusive`. */
+export function unionCheck(
+  branches: { tags: Tag[]; check: Check<Cause> }[],
+  exclusive: boolean,
+): Check {
+  return remembering((value, pass) => {
+    const record = isRecord(value) ? value : {};
+    const isMissed = ([name, tag]: Tag): boolean =>
+      Object.hasOwn(record, name) && record[name] !== tag;
+    const open = branches.filter(({ tags }) => !tags.some(isMissed));
+    const causes: Cause[] = [];
+    for (const { check } of open) {
+      const cause = check(value, pass);
+      if (cause) causes.push(cause);
+      else if (!exclusive) return undefined;
+    }
+    const matches = open.length - causes.length;
+    if (matches > 0) return matches === 1 ? undefined : [];
+    // Once a tag has chosen a branch, the other tags are beside the point.
+    if (open.some(({ tags }) => tags.length > 0)) return causes;
+    const missed = branches.flatMap(({ tags }) => tags.filter(isMissed).slice(0, 1));
+    return [...missed.map((tag) => tagCause(tag, record)), ...causes];
+  });
+}
+
+export function tagsOf(branch: JsonSchema): Tag[] {
+  return Object.entries(fieldsOf(branch))
+    .map(([name, field]): Tag => [name, own(Object(field), "const")])
+    .filter(([, tag]) => tag !== undefined && typeof tag !== "object");
+}
+
+function tagCause([name, tag]: Tag, record: Record<string, unknown>): Cause {
+  const error = { keyword: "const", instancePath: "", schemaPath: "", params: {} };
+  const errors = [{ ...error, schema: tag, data: record[name] }];
+  return { step: `/${escapeJsonPointer(name)}`, errors };
+}
+
+/** Branches that share a field each ask about its value, and only the first has to wait. */
+function remembering(check: Check): Check {
+  const verdicts = new WeakMap<Pass, Map<unknown, Cause[] | undefined>>();
+  return (value, pass) => {
+    const known = verdicts.get(pass);
+    if (typeof value === "object" && known?.has(value)) return known.get(value);
+    const before = ++pass.unionsMet;
+    const causes = check(value, pass);
+    if (typeof value === "object" && pass.unionsMet - before > WORTH_REMEMBERING) {
+      verdicts.set(pass, (known ?? verdicts.get(pass) ?? new Map()).set(value, causes));
+    }
+    return causes;
+  };
+}
