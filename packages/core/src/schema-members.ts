@@ -10,6 +10,9 @@ import { type Check, tagsOf, unionCheck } from "./schema-unions.js";
 /** Members whose text is shorter than this, and that cannot recur, are faster left to ajv. */
 const MOST_INLINED = 2000;
 
+type Validate = NonNullable<SchemaEnv["validate"]>;
+const compiled = new WeakMap<SchemaEnv, Map<string, Validate>>();
+
 const KEYWORDS = {
   properties: fieldsCheck,
   items: tupleCheck,
@@ -41,12 +44,22 @@ export function compileMembersApart(ajv: Pick<Ajv, "getKeyword">): void {
 }
 
 function memberCheck(member: AnySchema, it: SchemaObjCxt, key?: string): Check<Cause> {
-  const { root, localRefs } = it.schemaEnv;
-  const env = new SchemaEnv({ schema: { allOf: [member] }, root, localRefs, baseId: it.baseId });
-  const validate = compileSchema.call(it.self, env).validate as NonNullable<typeof env.validate>;
+  const validate = compileOnce(member, it);
   const step = key === undefined ? "" : `/${escapeJsonPointer(key)}`;
   return (value, pass) =>
     validate.call(pass, value) ? undefined : { step, errors: validate.errors ?? [] };
+}
+
+/** The fields of a wide type are mostly alike, and the host waits while each is compiled. */
+function compileOnce(member: AnySchema, { self, schemaEnv, baseId }: SchemaObjCxt): Validate {
+  const { root, localRefs } = schemaEnv;
+  const known = compiled.get(root) ?? new Map<string, Validate>();
+  compiled.set(root, known);
+  const key = baseId + JSON.stringify(member);
+  const env = new SchemaEnv({ schema: { allOf: [member] }, root, localRefs, baseId });
+  const validate = known.get(key) ?? (compileSchema.call(self, env).validate as Validate);
+  known.set(key, validate);
+  return validate;
 }
 
 function fieldsCheck(fields: Record<string, AnySchema>, it: SchemaObjCxt): Check {

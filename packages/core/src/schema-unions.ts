@@ -23,10 +23,9 @@ export function unionCheck(
   exclusive: boolean,
 ): Check {
   return remembering((value, pass) => {
-    const record = isRecord(value) ? value : {};
-    const isMissed = ([name, tag]: Tag): boolean =>
-      Object.hasOwn(record, name) && record[name] !== tag;
-    const open = branches.filter(({ tags }) => !tags.some(isMissed));
+    const open = isRecord(value)
+      ? branches.filter(({ tags }) => !missedTag(tags, value))
+      : branches;
     const causes: Cause[] = [];
     for (const { check } of open) {
       const cause = check(value, pass);
@@ -36,9 +35,9 @@ export function unionCheck(
     const matches = open.length - causes.length;
     if (matches > 0) return matches === 1 ? undefined : [];
     // Once a tag has chosen a branch, the other tags are beside the point.
-    if (open.some(({ tags }) => tags.length > 0)) return causes;
-    const missed = branches.flatMap(({ tags }) => tags.filter(isMissed).slice(0, 1));
-    return [...missed.map((tag) => tagCause(tag, record)), ...causes];
+    if (!isRecord(value) || open.some(({ tags }) => tags.length > 0)) return causes;
+    const missed = branches.map(({ tags }) => missedTag(tags, value));
+    return [...missed.flatMap((tag) => (tag ? [tagCause(tag, value)] : [])), ...causes];
   });
 }
 
@@ -46,6 +45,10 @@ export function tagsOf(branch: JsonSchema): Tag[] {
   return Object.entries(fieldsOf(branch))
     .map(([name, field]): Tag => [name, own(Object(field), "const")])
     .filter(([, tag]) => tag !== undefined && typeof tag !== "object");
+}
+
+function missedTag(tags: Tag[], record: Record<string, unknown>): Tag | undefined {
+  return tags.find(([name, tag]) => Object.hasOwn(record, name) && record[name] !== tag);
 }
 
 function tagCause([name, tag]: Tag, record: Record<string, unknown>): Cause {
@@ -58,12 +61,13 @@ function tagCause([name, tag]: Tag, record: Record<string, unknown>): Cause {
 function remembering(check: Check): Check {
   const verdicts = new WeakMap<Pass, Map<unknown, Cause[] | undefined>>();
   return (value, pass) => {
-    const known = verdicts.get(pass);
-    if (typeof value === "object" && known?.has(value)) return known.get(value);
     const before = ++pass.unionsMet;
+    if (typeof value !== "object") return check(value, pass);
+    const known = verdicts.get(pass);
+    if (known?.has(value)) return known.get(value);
     const causes = check(value, pass);
-    if (typeof value === "object" && pass.unionsMet - before > WORTH_REMEMBERING) {
-      verdicts.set(pass, (known ?? verdicts.get(pass) ?? new Map()).set(value, causes));
+    if (pass.unionsMet - before > WORTH_REMEMBERING) {
+      verdicts.set(pass, (verdicts.get(pass) ?? new Map()).set(value, causes));
     }
     return causes;
   };
