@@ -55,6 +55,7 @@ export {
   sameJson,
 } from "./src/json.js";
 export { findJsonFault, type JsonFault, writeJson } from "./src/json-fault.js";
+export { parsedRoundingFault, roundingFault } from "./src/json-numbers.js";
 export { parseJson } from "./src/json-text.js";
 export { DEFAULT_LIMITS, type Limits, MAX } from "./src/limits.js";
 export { estimateTokens, type Payer, paidCompletion, paidEmbedding } from "./src/metering.js";

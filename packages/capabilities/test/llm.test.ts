@@ -80,6 +80,12 @@ describe("with a schema", () => {
     expect(failure.message).toContain("reply.n is missing");
   });
 
+  test("a number that would be rounded is sent back too", async () => {
+    const run = runWithReplies(['{"n": 1234567890123456789}', '{"n": 1}']);
+    expect(await run.llm({ schema })).toEqual({ n: 1 });
+    expect(run.calls[1].messages.at(-1).content).toContain("Send it as text");
+  });
+
   test("a bad schema costs nothing", async () => {
     const run = runWithReplies([]);
     expect((await failureOf(run.llm({ schema: { type: "text" } }))).code).toBe("invalid_argument");

@@ -1,18 +1,25 @@
 import { Failure, messageOf } from "./errors.js";
+import { roundingFault } from "./json-numbers.js";
 import { findSyntaxFault } from "./json-syntax.js";
 import { normalizeText } from "./text.js";
 
 const MERGE_MARKER = /^(<{7}|={7}|>{7})( |$)/m;
 
-/** Parses JSON that may have a BOM or CRLF line ends. `origin` names it in a message. */
+/**
+ * Parses JSON that may have a BOM or CRLF line ends, and refuses a large number that would be
+ * rounded. `origin` names it in a message.
+ */
 export function parseJson(text: string, origin: string): unknown {
   const clean = normalizeText(text);
+  let fault: string | undefined;
   try {
-    return JSON.parse(clean);
+    const value: unknown = JSON.parse(clean);
+    fault = roundingFault(clean);
+    if (!fault) return value;
   } catch (thrown) {
-    const message = `${origin} is not valid JSON: ${describeFault(clean) ?? messageOf(thrown)}.`;
-    throw new Failure("invalid_argument", message, { argument: origin });
+    fault = `is not valid JSON: ${describeFault(clean) ?? messageOf(thrown)}`;
   }
+  throw new Failure("invalid_argument", `${origin} ${fault}.`, { argument: origin });
 }
 
 function describeFault(text: string): string | undefined {

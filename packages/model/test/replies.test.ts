@@ -159,6 +159,12 @@ describe("extractCode", () => {
 });
 
 describe("extractJson", () => {
+  test("refuses to round a number, and takes no other JSON in its place", () => {
+    expect(extractJson('Not {"id": 1} but {"id": 1234567890123456789}.')).toEqual({
+      fault: expect.stringMatching(/1234567890123456789.*Send it as text/),
+    });
+  });
+
   test.each([
     [" null ", null],
     ["42", 42],
@@ -170,7 +176,7 @@ describe("extractJson", () => {
     [`${TICKS}json{"a":1}${TICKS}`, { a: 1 }],
     ['The form is { a: number }, so [1, {"a": 2}]', [1, { a: 2 }]],
   ])("reads %j", (reply, value) => {
-    expect(extractJson(reply)).toEqual(value);
+    expect(extractJson(reply)).toEqual({ value });
   });
 
   test.each([
@@ -183,7 +189,7 @@ describe("extractJson", () => {
     '{\n  // Cases\n  "cases": [{"a":1}]\n}',
     '<think>{"a":1}</think>No.',
   ])("finds none in %j", (reply) => {
-    expect(extractJson(reply)).toBeUndefined();
+    expect(extractJson(reply)).toEqual({});
   });
 
   const texts = fc.constantFrom(
@@ -213,7 +219,9 @@ describe("extractJson", () => {
         prose,
         (thought, before, value, indent, wrap, after) => {
           const text = JSON.stringify(value, null, indent);
-          expect(extractJson(thought + before + wrap(text) + after)).toEqual(JSON.parse(text));
+          expect(extractJson(thought + before + wrap(text) + after)).toEqual({
+            value: JSON.parse(text),
+          });
         },
       ),
       { numRuns: 500 },
@@ -224,7 +232,7 @@ describe("extractJson", () => {
     fc.assert(
       fc.property(objects, fc.nat(), (value, cut) => {
         const text = JSON.stringify(value, null, 1);
-        expect(extractJson(text.slice(0, cut % text.length))).toBeUndefined();
+        expect(extractJson(text.slice(0, cut % text.length))).toEqual({});
       }),
     );
   });
@@ -245,7 +253,7 @@ test.each([
   "a.",
 ])("a reply that is stuck on %j is read to its end", (piece) => {
   const reply = piece.repeat(300_000 / piece.length);
-  expect(extractJson(reply)).toBeUndefined();
+  expect(extractJson(reply)).toEqual({});
   expect((extractCode(reply) ?? "").length).toBeLessThanOrEqual(reply.length + 1);
   expect(extractCode(`${block(TOOL)}\n${reply}`)).toBe(TOOL);
 });

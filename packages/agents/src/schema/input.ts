@@ -1,4 +1,5 @@
-import { Failure, fieldsOf, isRecord, type JsonSchema, messageOf, normalizeText } from "#core";
+import { fieldsOf, isRecord, type JsonSchema } from "#core";
+import { parseArguments } from "./arguments.js";
 import { Branches } from "./branches.js";
 import { plainSchema } from "./plain.js";
 import { repair } from "./repair.js";
@@ -37,14 +38,4 @@ export function requestFrom(given: unknown, requestSchema: JsonSchema): unknown 
 function servesAsRoot(plain: JsonSchema): plain is InputSchema {
   const names = Object.keys(fieldsOf(plain));
   return plain.type === "object" && !plain.enum && names.every((name) => ARGUMENT_NAME.test(name));
-}
-
-function parseArguments(text: string): unknown {
-  try {
-    return JSON.parse(normalizeText(text).trim() || "{}");
-  } catch (thrown) {
-    const issue = { path: "request", message: `is not valid JSON (${messageOf(thrown)})` };
-    const message = `The request ${issue.message}. Send it again as one JSON object.`;
-    throw new Failure("invalid_request", message, { issues: [issue] });
-  }
 }

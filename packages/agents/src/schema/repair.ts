@@ -1,11 +1,12 @@
-import { fieldsOf, isRecord, listOf, MAX, own } from "#core";
+import { fieldsOf, isRecord, listOf, MAX, own, roundingFault } from "#core";
+import { refuseFor } from "./arguments.js";
 import { type Branch, type Branches, hasType } from "./branches.js";
 import { itemsOf, otherFieldsOf } from "./members.js";
 
 /**
  * Undoes two habits of models: JSON text where an object or an array is wanted, and `null` for a
  * field that they mean to leave out. A value that fits one of `choices` comes back equal. It
- * judges nothing: what is still wrong is left for the exact schema to name.
+ * refuses only to round a number: what else is wrong is left for the exact schema to name.
  */
 export function repair(given: unknown, choices: unknown[], branches: Branches, depth = 0): unknown {
   if (depth > MAX.nesting) return given;
@@ -38,12 +39,15 @@ export function repair(given: unknown, choices: unknown[], branches: Branches, d
 
 function parseIfMeant(text: string, wanted: Branch[]): unknown {
   if (!/^\s*[[{]/.test(text) || wanted.some((branch) => fits(text, branch))) return text;
+  let parsed: unknown;
   try {
-    const parsed: unknown = JSON.parse(text);
-    return wanted.some(({ type }) => hasType(parsed, type)) ? parsed : text;
+    parsed = JSON.parse(text);
   } catch {
     return text;
   }
+  if (!wanted.some(({ type }) => hasType(parsed, type))) return text;
+  refuseFor(roundingFault(text));
+  return parsed;
 }
 
 /** Tells the members of a union apart, by their fields' names and by tags such as `kind: "a"`. */

@@ -1,6 +1,7 @@
 import { attempt, invalidArgument, own, parseCount } from "#core";
 import { misspeltKeys, requestText } from "#toolbox";
 import { bound, type Toolbox } from "#toolkiln";
+import { unrounded } from "../schema/arguments.js";
 import { answerText } from "./answer-text.js";
 import { type BuiltIn, runBuiltIn } from "./built-in.js";
 import { Catalog, definitionOf } from "./catalog.js";
@@ -45,7 +46,9 @@ export function agentTools(toolbox: Toolbox, options: AgentToolsOptions = {}): A
       const result = await attempt(() => {
         // Arguments are walked before they are validated, and a getter of theirs may throw.
         if (typeof args === "object") requestText(String(name), args);
-        return builtIn ? runBuiltIn(builtIn, args, catalog) : catalog.run(String(name), args);
+        return builtIn
+          ? runBuiltIn(builtIn, args, catalog)
+          : catalog.run(String(name), unrounded(args));
       });
       const outcome = result.ok ? result.value : result;
       // A schema that is cut short is of no use, and what the catalog says is bounded already.

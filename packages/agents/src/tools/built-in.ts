@@ -1,5 +1,6 @@
 import { Failure, formatIssues, type Json, type JsonSchema, validatorFor } from "#core";
 import type { RunOutcome } from "#toolbox";
+import { unrounded } from "../schema/arguments.js";
 import { requestFrom } from "../schema/input.js";
 import type { Catalog } from "./catalog.js";
 
@@ -25,7 +26,7 @@ export async function runBuiltIn(
   args: unknown,
   catalog: Catalog,
 ): Promise<RunOutcome | { ok: true; value: Json }> {
-  const request = requestFrom(args, tool.requestSchema);
+  const request = requestFrom(unrounded(args), tool.requestSchema);
   const issues = (await validatorFor(tool.requestSchema))(request, "request");
   if (issues.length > 0) {
     const message = `The request does not fit ${tool.name}: ${formatIssues(issues)}.`;

@@ -51,8 +51,8 @@ export async function askForValue(
 }
 
 function read(reply: string, validate: Validator): { value: Json } | { fault: string } {
-  const value = extractJson(reply) as Json | undefined;
-  if (value === undefined) return { fault: "it holds no JSON" };
+  const { value, fault = "holds no JSON" } = extractJson(reply);
+  if (value === undefined) return { fault: `it ${fault}` };
   const issues = validate(value, "reply", reply.length);
   return issues.length === 0 ? { value } : { fault: formatIssues(issues) };
 }

@@ -1,5 +1,5 @@
 import { formatNames } from "ajv-formats/dist/formats.js";
-import { type Json, messageOf } from "#core";
+import { type Json, messageOf, roundingFault } from "#core";
 
 /** A JSDoc tag that becomes a keyword of the schema. */
 interface Tag {
@@ -40,11 +40,15 @@ function format(text: string): string {
 
 /** JSON, or else bare text. */
 function value(text: string): Json {
+  let parsed: Json;
   try {
-    return JSON.parse(text);
+    parsed = JSON.parse(text);
   } catch {
     return text.replace(/^(['`])(.*)\1$/, "$2");
   }
+  if (roundingFault(text))
+    throw new Error("quotes around a number so large that it would be rounded");
+  return parsed;
 }
 
 export const TAGS: Record<string, Tag> = {

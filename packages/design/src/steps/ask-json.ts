@@ -13,12 +13,16 @@ export async function askJson<T>(
   read: (json: unknown) => T | undefined,
 ): Promise<T | undefined> {
   const first = await design.complete(role, messages);
-  const value = read(extractJson(first.text));
+  const { value: json, fault } = extractJson(first.text);
+  const value = read(json);
   if (value !== undefined) return value;
   const again: Message[] = [
     ...messages,
     { role: "assistant", content: first.text || "(nothing)" },
-    { role: "user", content: AGAIN },
+    {
+      role: "user",
+      content: fault ? `That ${fault}, or leave that part out. Reply with the JSON alone.` : AGAIN,
+    },
   ];
-  return read(extractJson((await design.complete(role, again)).text));
+  return read(extractJson((await design.complete(role, again)).text).value);
 }

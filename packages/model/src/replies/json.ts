@@ -1,4 +1,4 @@
-import { normalizeText } from "#core";
+import { type Json, normalizeText, roundingFault } from "#core";
 import { findBlocks } from "./fences.js";
 import { stripThinking } from "./thinking.js";
 
@@ -8,17 +8,20 @@ const DATA_START =
 
 /**
  * The JSON in a reply: all of it, else its last fenced block of JSON, else the longest object or
- * list amid its prose. `undefined` if there is none. A part of a broken value is never returned.
+ * list amid its prose. No `value` if there is none, and a `fault` instead if a large number would
+ * be rounded. A part of a broken value is never returned.
  */
-export function extractJson(text: string): unknown {
+export function extractJson(text: string): { value?: Json; fault?: string } {
   const reply = stripThinking(normalizeText(text));
   const blocks = findBlocks(reply).map((block) => block.text);
   const spans = bracketedSpans(reply).sort((a, b) => b.length - a.length);
   for (const candidate of [reply, ...blocks.reverse(), ...spans]) {
-    const value = parseJson(candidate);
-    if (value !== undefined) return value;
+    const value = parseJson(candidate) as Json | undefined;
+    if (value === undefined) continue;
+    const fault = roundingFault(candidate);
+    return fault ? { fault } : { value };
   }
-  return undefined;
+  return {};
 }
 
 /** `undefined` for text that is not JSON. */
