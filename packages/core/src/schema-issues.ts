@@ -60,7 +60,7 @@ function unfold({ step, errors }: Cause, above: string, seen: Set<Cause>): Error
 
 /** A union reports each branch and then itself. The branch that got furthest says the most. */
 function mostTelling(errors: ErrorObject[]): ErrorObject[] {
-  const branches = errors.filter(({ keyword }) => keyword !== "anyOf" && keyword !== "oneOf");
+  const branches = errors.filter(({ keyword }) => !/^(anyOf|oneOf|propertyNames)$/.test(keyword));
   const candidates = branches.length > 0 ? branches : errors;
   const depth = ({ instancePath }: ErrorObject): number => instancePath.split("/").length;
   const deepest = candidates.reduce((most, error) => Math.max(most, depth(error)), 0);
@@ -83,6 +83,13 @@ function describe(error: ErrorObject, path: string): SchemaIssue {
   const { keyword, params, data, schema, parentSchema } = error;
   const fields = Object.keys(parentSchema?.properties ?? {});
   const instead = `but it is ${excerpt(data, 40)}`;
+  if (error.propertyName !== undefined) {
+    const rule = keyword === "not" ? "" : ` (a name ${error.message?.replace("NOT", "not")})`;
+    return {
+      path: formatPath(path, [error.propertyName]),
+      message: `is not an allowed name${rule}`,
+    };
+  }
   switch (keyword) {
     case "required": {
       const extra = isRecord(data) ? Object.keys(data).filter((key) => !fields.includes(key)) : [];

@@ -11,12 +11,12 @@ import {
   UnionType,
 } from "ts-json-schema-generator";
 import ts from "typescript";
+import { canonicalJson } from "#core";
 import { isUnserialized } from "./foreign.js";
+import { nameRule } from "./keys.js";
 import { withNotes } from "./notes.js";
 import { fieldPlace, itemPlace, type Place, type Reading, refuse } from "./reading.js";
 import { mayBeAbsent, presentShapeOf, shapeOf } from "./shape.js";
-
-const NUMERAL = String.raw`^-?\d+(\.\d+)?$`;
 
 /** ajv skips a field with the first name, and never misses one with the second. */
 const UNCHECKABLE_NAMES = ["__proto__", ""];
@@ -65,10 +65,15 @@ export function objectShape(type: ts.Type, place: Place, reading: Reading): Base
     return new ObjectType(id, [], fields, others ?? true);
   }
   const open = Boolean(type.flags & ts.TypeFlags.NonPrimitive);
-  const numbered = others && indexes.every(({ keyType }) => keyType.flags & ts.TypeFlags.Number);
+  const kinds = new Set(indexes.length > 1 ? values.map(reading.format).map(canonicalJson) : []);
+  if (kinds.size > 1 || (others && values.length < indexes.length)) {
+    const problem = "has index signatures of different types, which cannot be checked";
+    refuse(place, `${problem}. Use a field with a Record for each.`, reading);
+  }
+  const propertyNames = others && nameRule(type, place, reading);
   const extra = {
     ...(fields.length === 0 ? { properties: {} } : {}),
-    ...(numbered && fields.length === 0 ? { propertyNames: { pattern: NUMERAL } } : {}),
+    ...(propertyNames ? { propertyNames } : {}),
   };
   return new AnnotatedType(new ObjectType(id, [], fields, others ?? open), extra, false);
 }

@@ -56,6 +56,10 @@ function readTag(text: string, schema: JsonSchema, place: Place, reading: Readin
   }
   try {
     const value = tag.read(rest.trim());
+    if (Array.isArray(schema.items) && /^m..Items$/.test(name)) {
+      const slack = (Number(value) - Number(schema[name])) * (name === "maxItems" ? 1 : -1);
+      if (slack > 0) throw new Error("a length that the tuple can have");
+    }
     if (name !== "integer") return { [name]: value };
     return value ? wholeNumbers(schema) : {};
   } catch (thrown) {

@@ -13,6 +13,8 @@ import {
 import ts from "typescript";
 import { arrayShape, objectShape, tupleShape } from "./containers.js";
 import { foreignProblem } from "./foreign.js";
+import { narrowsList } from "./keys.js";
+import { isBeyondPatterns, partsOf, patternOf } from "./patterns.js";
 import { type Place, type Reading, refuse } from "./reading.js";
 
 const { TypeFlags } = ts;
@@ -68,7 +70,14 @@ function unnamedShapeOf(type: ts.Type, place: Place, reading: Reading): BaseType
   const result = reading.role === "result";
   if (type.flags & (TypeFlags.Any | TypeFlags.Unknown)) return new AnyType();
   if (type.isUnion()) return unionShape(type.types, place, reading);
-  const primitive = primitiveShape(type, checker);
+  if (!result && isBeyondPatterns(type, checker)) {
+    return refuse(
+      place,
+      `has the type ${checker.typeToString(type)}, which cannot be checked. Use string, with @pattern.`,
+      reading,
+    );
+  }
+  const primitive = primitiveShape(type, reading);
   if (primitive) return primitive;
   if (result && type.flags & ABSENT) return new NullType();
   if (result && type.flags & (TypeFlags.Never | TypeFlags.Instantiable)) return new AnyType();
@@ -77,22 +86,28 @@ function unnamedShapeOf(type: ts.Type, place: Place, reading: Reading): BaseType
   const [conversion] = toJson ? checker.getTypeOfSymbol(toJson).getCallSignatures() : [];
   if (conversion) return shapeOf(conversion.getReturnType(), place, reading);
 
-  const parts = type.isIntersection() ? type.types : [type];
-  const tuple = parts.find((part) => checker.isTupleType(part));
-  if (tuple) return tupleShape(tuple as ts.TupleTypeReference, place, reading);
+  const tuple = partsOf(type).find((part) => checker.isTupleType(part));
   const item = checker.isArrayLikeType(type) && type.getNumberIndexType();
+  if (!result && item && narrowsList(type, tuple, checker)) {
+    return refuse(
+      place,
+      "adds rules to a list, which cannot be checked. Use one tuple, such as [string, ...string[]].",
+      reading,
+    );
+  }
+  if (tuple) return tupleShape(tuple as ts.TupleTypeReference, place, reading);
   if (item) return arrayShape(item, place, reading);
   const problem = foreignProblem(type, reading);
   return problem ? refuse(place, problem, reading) : objectShape(type, place, reading);
 }
 
-function primitiveShape(type: ts.Type, checker: ts.TypeChecker): BaseType | undefined {
+function primitiveShape(type: ts.Type, reading: Reading): BaseType | undefined {
   if (type.isStringLiteral() || type.isNumberLiteral()) return new LiteralType(type.value);
   if (type.flags & TypeFlags.BooleanLiteral) {
-    return new LiteralType(checker.typeToString(type) === "true");
+    return new LiteralType(reading.unit.checker.typeToString(type) === "true");
   }
   if (type.flags & TypeFlags.TemplateLiteral) {
-    const pattern = patternOf(type as ts.TemplateLiteralType);
+    const pattern = patternOf(type, reading.role);
     return new AnnotatedType(new StringType(), { pattern }, false);
   }
   if (type.flags & TypeFlags.StringLike) return new StringType();
@@ -100,14 +115,7 @@ function primitiveShape(type: ts.Type, checker: ts.TypeChecker): BaseType | unde
   if (type.flags & TypeFlags.Null) return new NullType();
   // A branded primitive, such as `string & { brand: "id" }`.
   const parts = type.isIntersection() ? type.types : [];
-  return parts.map((part) => primitiveShape(part, checker)).find(Boolean);
-}
-
-function patternOf({ texts, types }: ts.TemplateLiteralType): string {
-  const number = String.raw`[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`;
-  const gaps = types.map(({ flags }) => (flags & TypeFlags.Number ? number : String.raw`[\s\S]*`));
-  const quoted = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  return `^${quoted.map((text, index) => text + (gaps[index] ?? "")).join("")}$`;
+  return parts.map((part) => primitiveShape(part, reading)).find(Boolean);
 }
 
 function unionShape(types: readonly ts.Type[], place: Place, reading: Reading): BaseType {

@@ -11,7 +11,7 @@ import {
 
 const LOWER_BOUNDS = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
 const UPPER_BOUNDS = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
-const DEMANDS = ["pattern", "format", "multipleOf", "uniqueItems"];
+const DEMANDS = ["pattern", "format", "multipleOf", "uniqueItems", "propertyNames"];
 
 /** Ways in which a request that `before` accepts could be refused by `after`, in plain words. */
 export function narrowings(before: JsonSchema, after: JsonSchema): string[] {
@@ -83,7 +83,7 @@ function sameKind(was: JsonSchema, now: JsonSchema): boolean {
 }
 
 function tightenedRules(was: JsonSchema, now: JsonSchema): string[] {
-  const changed = (rule: string): boolean => rule in now && now[rule] !== was[rule];
+  const changed = (rule: string): boolean => rule in now && !sameJson(now[rule], was[rule]);
   return [
     ...LOWER_BOUNDS.filter((rule) => changed(rule) && !(Number(now[rule]) < Number(was[rule]))),
     ...UPPER_BOUNDS.filter((rule) => changed(rule) && !(Number(now[rule]) > Number(was[rule]))),
