@@ -109,3 +109,4 @@ export {
 export { commentFor } from "./src/type-comments.js";
 export { typeText } from "./src/type-text.js";
 export { type Validator, validatorFor } from "./src/validation.js";
+export { globTest, isGlob, matchesWildcard, withoutClasses } from "./src/wildcards.js";

@@ -1,7 +1,7 @@
+import { isGlob, withoutClasses } from "#core";
 import { Coverage } from "./rules/coverage.js";
 import { ANY_DEPTH, parseEntries } from "./rules/entries.js";
 import type { Access } from "./rules/guarded.js";
-import { hasWildcards, withoutClasses } from "./rules/wildcards.js";
 
 /**
  * Whether every path that the permission entry `inner` covers is surely covered by `outer`. Writes
@@ -14,7 +14,7 @@ export function pathWithin(inner: string, outer: string, access: Access = "write
 
 /** Enters every name that `pattern` matches, keeping only the segments that match them all. */
 function enterAll(coverage: Coverage, pattern: string): Coverage {
-  if (!hasWildcards(pattern)) return coverage.enter(pattern);
+  if (!isGlob(pattern)) return coverage.enter(pattern);
   return coverage.enter(pattern, ({ text, test }) => {
     if (text === pattern) return true;
     if (pattern === ANY_DEPTH) return false;

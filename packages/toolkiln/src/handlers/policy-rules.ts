@@ -1,5 +1,11 @@
-import { type Effect, type EffectData, formatPath, invalidArgument, isRecord } from "#core";
-import { matchesWildcard } from "./wildcard.js";
+import {
+  type Effect,
+  type EffectData,
+  formatPath,
+  invalidArgument,
+  isRecord,
+  matchesWildcard,
+} from "#core";
 
 /** One rule of a policy. It applies when its effect and all of its conditions match. */
 export interface PolicyRule {

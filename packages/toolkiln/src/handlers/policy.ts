@@ -1,8 +1,16 @@
 import { isAbsolute, relative, sep } from "node:path";
-import { approve, type Decision, type Handler, type Interrupt, own, pass, reject } from "#core";
+import {
+  approve,
+  type Decision,
+  type Handler,
+  type Interrupt,
+  matchesWildcard,
+  own,
+  pass,
+  reject,
+} from "#core";
 import { expandPath, realPath } from "#system";
 import { checkRules, type PolicyRule } from "./policy-rules.js";
-import { matchesWildcard } from "./wildcard.js";
 
 /**
  * A handler made from data. The first rule that matches an interrupt decides it; with none, the

@@ -1,6 +1,6 @@
+import { globTest } from "#core";
 import { ANY_DEPTH, parseEntries } from "./entries.js";
 import { type Access, type Guard, guardOf, isScratch } from "./guarded.js";
-import { wildcardTest } from "./wildcards.js";
 
 /** One segment of a permission's entry. */
 export interface Segment {
@@ -35,7 +35,7 @@ export class Coverage {
   static of(entries: readonly string[], access: Access): Coverage {
     const link = (next: Rest, text: string): Segment => ({
       text,
-      test: wildcardTest(text),
+      test: globTest(text),
       names: guardOf(text, access),
       next,
     });
