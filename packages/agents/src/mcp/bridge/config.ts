@@ -1,4 +1,5 @@
-import { Failure, formatPath, invalidArgument, isRecord } from "#core";
+import * as z from "zod/mini";
+import { Failure, fitting, formatPath, invalidArgument, isRecord, recordOf } from "#core";
 
 /** How to reach another MCP server: an entry of the usual `mcpServers` record. */
 export type BridgedServer = {
@@ -21,23 +22,41 @@ export type BridgedServer = {
     }
 );
 
-const isText = (value: unknown): value is string =>
-  typeof value === "string" && !value.includes("\0");
-const isTexts = (value: unknown): boolean => isRecord(value) && Object.values(value).every(isText);
+function text(wanted: string, form = /^[^\0]*$/): z.ZodMiniType<string> {
+  return fitting(wanted, (value) => typeof value === "string" && form.test(value));
+}
 
-const FORMS: [field: string, wanted: string, fits: (value: unknown) => boolean][] = [
-  ["command", "the name or path of a program", (value) => isText(value) && value !== ""],
-  ["args", "a list of texts", (value) => Array.isArray(value) && value.every(isText)],
-  ["env", "a record of texts", isTexts],
-  ["cwd", "the path of a folder", isText],
-  ["url", "an http or https URL with no password in it", isEndpoint],
-  ["headers", "a record of HTTP headers, each one line of ASCII", areHeaders],
-  ["prefix", "text", isText],
-  ["disabled", "true or false", (value) => typeof value === "boolean"],
-  ["type", 'stdio or Streamable HTTP, as "sse" is not supported', (value) => value !== "sse"],
-];
+const HEADERS = "a record of HTTP headers, each one line of ASCII";
+const EITHER = "an object with either a command or a url";
 
-/** The servers that are switched on. Fields that only some client knows are let be. */
+/** Fields that only some client knows are let be. */
+const SERVER = z
+  .partial(
+    z.looseObject(
+      {
+        command: text("the name or path of a program", /^[^\0]+$/),
+        args: z.array(text("a list of texts"), "a list of texts"),
+        env: recordOf("a record of texts", text("a record of texts")),
+        cwd: text("the path of a folder"),
+        url: fitting("an http or https URL with no password in it", isEndpoint),
+        headers: recordOf(
+          HEADERS,
+          text(HEADERS, /^[\t -~]*$/),
+          text(HEADERS, /^[\w!#$%&'*+.^`|~-]+$/),
+        ),
+        prefix: text("text"),
+        disabled: z.boolean("true or false"),
+        type: fitting(
+          'stdio or Streamable HTTP, as "sse" is not supported',
+          (type) => type !== "sse",
+        ),
+      },
+      EITHER,
+    ),
+  )
+  .check(z.refine(({ command, url }) => !command !== !url, EITHER));
+
+/** The servers that are switched on. */
 export function parseServers(servers: unknown): [name: string, server: BridgedServer][] {
   if (!isRecord(servers))
     throw invalidArgument("mcpServers", "a record of servers", typeof servers);
@@ -46,30 +65,17 @@ export function parseServers(servers: unknown): [name: string, server: BridgedSe
     .map(([name, server]) => [name, parseServer(name, server)]);
 }
 
+/** Unlike `parseAs`, it quotes nothing that a field holds, as any of that may be a key. */
 function parseServer(name: string, given: unknown): BridgedServer {
-  // No value is quoted, as any of them may hold a key.
-  const refuse = (steps: string[], wanted: string): Failure => {
-    const argument = formatPath("mcpServers", steps);
-    return new Failure("invalid_argument", `${argument} must be ${wanted}.`, { argument });
-  };
-  const fields = Object.entries(isRecord(given) ? given : {});
-  const server = Object.fromEntries(fields.filter(([, value]) => value !== undefined));
-  if ("command" in server === "url" in server)
-    throw refuse([name], "an object with either a command or a url");
-  for (const [field, wanted, fits] of FORMS) {
-    if (field in server && !fits(server[field])) throw refuse([name, field], wanted);
-  }
-  return server as BridgedServer;
+  const { data = {}, error } = SERVER.safeParse(given);
+  const issue = error?.issues[0];
+  const fields = Object.entries(data).filter(([, value]) => value !== undefined);
+  if (!issue) return Object.fromEntries(fields) as BridgedServer;
+  const argument = formatPath("mcpServers", [name, ...issue.path.slice(0, 1).map(String)]);
+  throw new Failure("invalid_argument", `${argument} must be ${issue.message}.`, { argument });
 }
 
 function isEndpoint(value: unknown): boolean {
-  if (!isText(value) || !URL.canParse(value)) return false;
-  const { protocol, username, password } = new URL(value);
-  return /^https?:$/.test(protocol) && !username && !password;
-}
-
-function areHeaders(value: unknown): boolean {
-  const isHeader = ([name, text]: [string, unknown]): boolean =>
-    /^[\w!#$%&'*+.^`|~-]+$/.test(name) && isText(text) && /^[\t -~]*$/.test(text);
-  return isRecord(value) && Object.entries(value).every(isHeader);
+  const url = typeof value === "string" && !value.includes("\0") ? URL.parse(value) : null;
+  return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password;
 }

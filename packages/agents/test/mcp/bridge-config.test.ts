@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { parseServers } from "../../src/mcp/bridge/config.js";
+
+test("undefined fields and disabled servers are dropped, and unknown fields kept", () => {
+  const on = { command: "x", url: undefined, env: { A: "1" }, autoApprove: [] };
+  expect(parseServers({ on, off: { disabled: true, url: 1 } })).toStrictEqual([
+    ["on", { command: "x", env: { A: "1" }, autoApprove: [] }],
+  ]);
+});
+
+test.each([
+  ["hunter2", "s must be an object with either a command or a url."],
+  [{ command: "x", url: "http://a.test" }, "s must be an object with either a command or a url."],
+  [{ command: "" }, "s.command must be the name or path of a program."],
+  [{ command: "x", args: ["hunter2\0"] }, "s.args must be a list of texts."],
+  [{ command: "x", env: { hunter2: 1 } }, "s.env must be a record of texts."],
+  [{ command: "x", disabled: "hunter2" }, "s.disabled must be true or false."],
+  [
+    { url: "http://a.test", headers: { "Key: hunter2": "" } },
+    "s.headers must be a record of HTTP headers, each one line of ASCII.",
+  ],
+])("the refusal of %j names only the field", (s, message) => {
+  expect(() => parseServers({ s })).toThrow(
+    expect.objectContaining({ message: `mcpServers.${message}` }),
+  );
+});
