@@ -18,7 +18,7 @@ export interface Cleared {
 }
 
 /** What a server answered, with every echo of a secret hidden. */
-export interface Answer {
+export interface HopReply {
   status: number;
   statusText: string;
   headers: Header[];
@@ -28,7 +28,11 @@ export interface Answer {
 }
 
 /** Sends one request. Secrets' values go no further than this: replies and errors leave without them. */
-export async function exchange(cleared: Cleared, call: EffectCall, scope: Scope): Promise<Answer> {
+export async function exchange(
+  cleared: Cleared,
+  call: EffectCall,
+  scope: Scope,
+): Promise<HopReply> {
   const { hop, wire, range, manual } = cleared;
   const { echoes } = vaultOf(scope);
   try {

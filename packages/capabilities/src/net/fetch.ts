@@ -5,7 +5,7 @@ import { vaultOf } from "../secrets/vault.js";
 import { throttle } from "../throttle.js";
 import { permittedRange } from "./ceiling.js";
 import { withSecrets } from "./credentials.js";
-import { type Answer, exchange } from "./exchange.js";
+import { exchange, type HopReply } from "./exchange.js";
 import { MOST_REDIRECTS, nextHop } from "./redirects.js";
 import { type Hop, parseRequest } from "./request.js";
 
@@ -34,7 +34,7 @@ async function fetchFor(call: EffectCall, scope: Scope): Promise<FetchReply> {
   throw new TypeError(`${first.url.host} redirected more than ${MOST_REDIRECTS} times.`);
 }
 
-async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): Promise<Answer> {
+async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): Promise<HopReply> {
   const { url, method } = hop;
   const range = permittedRange(scope.grant, url);
   const wire = withSecrets(hop, scope);
@@ -43,8 +43,8 @@ async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): 
 
   await vaultOf(scope).watchFor((hosts) => coversHosts(hosts, destinationOf(url)), call.signal);
   const cleared = { hop, wire, range, manual };
-  const answer = throttleOf(scope)(call.signal, () => exchange(cleared, call, scope));
-  return untilAborted(answer, call.signal);
+  const reply = throttleOf(scope)(call.signal, () => exchange(cleared, call, scope));
+  return untilAborted(reply, call.signal);
 }
 
 /** The host side of the global `fetch`. */
