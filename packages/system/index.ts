@@ -1,1 +1,2 @@
 export { expandPath, isMissing, realPath } from "./src/paths.js";
+export { runProcess } from "./src/process/run.js";

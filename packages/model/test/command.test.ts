@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
@@ -22,6 +23,7 @@ async function withChild(onceConnected: string) {
     return socket.resume();
   });
   return {
+    script,
     model: node(script),
     connected,
     ended: connected.then((socket) => once(socket, "close")),
@@ -104,5 +106,34 @@ test("an abort ends the program's children too", async () => {
 test("a child that the program leaves behind neither holds up the reply nor lives on", async () => {
   const { model, ended } = await withChild('process.stdout.write("Done", () => process.exit())');
   expect((await model.complete(callOf())).text).toBe("Done");
+  await ended;
+});
+
+/** A host that waits for a model's reply. `setUp` may use `stop`, which aborts the call. */
+function startHost(script: string, setUp = "") {
+  const program = `import { commandModel } from "./dist/main.js";
+    const stop = new AbortController();
+    ${setUp};
+    await commandModel([process.execPath, "-e", ${JSON.stringify(script)}])
+      .complete({ messages: [], signal: stop.signal })
+      .catch(({ code }) => { process.exitCode = code === "aborted" ? 7 : 1; });`;
+  return spawn(process.execPath, ["--input-type=module", "-e", program]);
+}
+
+test.each(["SIGTERM", "SIGINT", "SIGHUP"])("%s ends the program with its host", async (signal) => {
+  const { script, connected, ended } = await withChild("");
+  const host = startHost(script);
+  await connected;
+  host.kill(signal);
+  expect(await once(host, "exit")).toEqual([null, signal]);
+  await ended;
+});
+
+test("a host that listens once for a signal lives to end in its own way", async () => {
+  const { script, connected, ended } = await withChild("");
+  const host = startHost(script, 'process.once("SIGINT", () => stop.abort())');
+  await connected;
+  host.kill("SIGINT");
+  expect(await once(host, "exit")).toEqual([7, null]);
   await ended;
 });

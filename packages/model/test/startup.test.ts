@@ -18,7 +18,7 @@ test("importing the door loads no client, price table or subprocess module", asy
     metafile.outputs[file].imports
       .filter(({ kind }) => kind === "import-statement")
       .flatMap(({ path, external }) => (external ? [path] : loadedBy(path)));
-  const heavy = /openai|undici|genai-prices|child_process/;
+  const heavy = /openai|undici|genai-prices|child_process|signal-exit/;
   expect(loadedBy("unwritten/index.js").join()).not.toMatch(heavy);
   expect(Object.keys(metafile.outputs).flatMap(loadedBy).join()).toMatch(heavy);
 });

@@ -8,7 +8,7 @@ import { sourceOf } from "../../../test/support/design.js";
 import { save, testToolbox } from "../../../test/support/toolbox.js";
 
 const HEAVY =
-  /^(typescript|esbuild|ts-json-schema-generator|openai|undici|prompts|@pydantic\/|@modelcontextprotocol\/)/;
+  /^(typescript|esbuild|ts-json-schema-generator|openai|undici|prompts|signal-exit|@pydantic\/|@modelcontextprotocol\/)/;
 
 const HOOK = `import { writeSync } from "node:fs";
 export function resolve(specifier, context, next) {

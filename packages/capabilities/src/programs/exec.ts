@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import { errnoOf, Failure, shellWord } from "#core";
+import { runProcess } from "#system";
 import { resolveWorkspace } from "../files/workspace.js";
 import type { Grant } from "../grant.js";
 import { notPermitted, type Operation, perRun } from "../operation.js";
@@ -7,7 +8,6 @@ import { coversCommand } from "../permissions/commands.js";
 import { throttle } from "../throttle.js";
 import { type Command, parseCommand } from "./command.js";
 import { findProgram, searchPath, workingFolder } from "./locate.js";
-import { runProcess } from "./process.js";
 
 const PROGRAMS_AT_ONCE = 16;
 const throttleOf = perRun(() => throttle(PROGRAMS_AT_ONCE));

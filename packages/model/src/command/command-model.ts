@@ -1,8 +1,23 @@
 import { basename } from "node:path";
-import { invalidArgument, type Message, type Model, type Price } from "#core";
+import { stripVTControlCharacters } from "node:util";
+import {
+  errnoOf,
+  Failure,
+  formatBytes,
+  invalidArgument,
+  MAX,
+  type Message,
+  type Model,
+  messageOf,
+  type Price,
+  throwIfAborted,
+} from "#core";
+import { runProcess } from "#system";
 import { stripThinking } from "../replies/thinking.js";
 import { parseOwnModel } from "../settings/own-model.js";
 import { FREE } from "../settings/price.js";
+
+const KEPT = { maxOutput: MAX.payloadBytes, stopWhenFull: true, stderrTail: 1000 };
 
 export interface CommandModelOptions {
   /** Applied to token counts that are estimated from the text. Default: free. */
@@ -24,11 +39,37 @@ export function commandModel(argv: string[], options: CommandModelOptions = {}):
   }
   const { name = basename(program), price = FREE, servesTools = false } = options;
   const complete: Model["complete"] = async ({ messages, signal }) => {
-    const { runProgram } = await import("./program.js");
-    const output = await runProgram({ name, program, args, input: promptOf(messages), signal });
-    return { text: stripThinking(output).trimEnd() };
+    try {
+      const reply = await replyOf(program, args, promptOf(messages), signal);
+      return { text: stripThinking(reply).trimEnd() };
+    } catch (thrown) {
+      throwIfAborted(signal);
+      const missing = `${program} was not found. Install it, or give its full path.`;
+      const cause = errnoOf(thrown) === "ENOENT" ? missing : messageOf(thrown);
+      throw new Failure("model_error", `The model command ${name} failed: ${cause}`, {
+        model: name,
+      });
+    }
   };
   return parseOwnModel({ name, price, servesTools, complete });
+}
+
+async function replyOf(
+  file: string,
+  args: string[],
+  stdin: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const result = await runProcess({ file, args, stdin, ...KEPT }, signal);
+  const { exitCode, stdout } = result;
+  if (result.truncated) throw new Error(`it printed over ${formatBytes(KEPT.maxOutput)}.`);
+  if (exitCode === 0 && stdout.trim()) return stdout.replace(/^\uFEFF/, "");
+  const how =
+    exitCode === 0 ? "printed nothing" : `ended with ${result.signal ?? `code ${exitCode}`}`;
+  const stderr = stripVTControlCharacters(result.stderr)
+    .replace(/[^\P{C}\n\t]/gu, "")
+    .trim();
+  throw new Error(stderr ? `it ${how}. Its error output ends:\n${stderr}` : `it ${how}.`);
 }
 
 /** A program keeps no conversation, so each call carries all of it. */

@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { Failure, messageOf, own, throwIfAborted } from "#core";
 import { makeFolder, readJson } from "#store";
+import { runProcess } from "#system";
 import type { Host } from "../host/host.js";
 
 /** Installs those of a pack's packages that the toolbox lacks. No install script is run. */
@@ -31,11 +30,10 @@ export async function installPackages(host: Host, packages: Record<string, strin
   ];
   try {
     // On Windows npm is a batch file. The arguments are Toolkiln's own, so a shell can do no harm.
-    await promisify(execFile)("npm", args, {
-      cwd: root,
-      signal: options.signal,
-      shell: process.platform === "win32",
-    });
+    const shell = process.platform === "win32";
+    const launch = { file: "npm", args, cwd: root, shell, maxOutput: 0, stderrTail: 16_384 };
+    const { exitCode, stderr } = await runProcess(launch, options.signal);
+    if (exitCode !== 0) throw new Error(`Command failed: npm ${args.join(" ")}\n${stderr}`);
   } catch (thrown) {
     throwIfAborted(options.signal);
     throw new Failure(
