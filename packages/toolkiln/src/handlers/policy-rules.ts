@@ -1,11 +1,14 @@
+import * as z from "zod/mini";
 import {
-  type Effect,
-  type EffectData,
+  fitting,
   formatPath,
   invalidArgument,
-  isRecord,
   matchesWildcard,
+  own,
+  parseAs,
+  recordOf,
 } from "#core";
+import { FIELDS, PATH } from "./policy-fields.js";
 
 /** One rule of a policy. It applies when its effect and all of its conditions match. */
 export interface PolicyRule {
@@ -20,69 +23,63 @@ export interface PolicyRule {
   reason?: string;
 }
 
-const ACTOR = ["tool", "digest", "callers"] as const;
-const PROPOSAL = ["name", "purpose", "digest", "effects"] as const;
+const EFFECTS = Object.keys(FIELDS);
+const CONDITIONS = z.optional(recordOf("a record of fields", z.string()));
+const RULE = z.strictObject(
+  {
+    effect: fitting<string>(
+      `one of ${EFFECTS.join(", ")}`,
+      (effect) =>
+        typeof effect === "string" && EFFECTS.some((name) => matchesWildcard(effect, name)),
+    ),
+    match: CONDITIONS,
+    within: CONDITIONS,
+    decision: z.enum(["approve", "reject", "pass"]),
+    reason: z.pipe(
+      z.nullish(z.string()),
+      z.transform((reason) => reason ?? undefined),
+    ),
+  },
+  { error: ({ code }) => (code === "invalid_type" ? "{ effect, decision }" : undefined) },
+);
 
-/** The fields that a rule can test, by effect. */
-const FIELDS: { [E in Effect]: readonly (keyof EffectData[E])[] } = {
-  "std::toolbox::scan": ["dir"],
-  "std::ls": ["dir"],
-  "std::toolbox::createStaging": ["root", "dir", "name"],
-  "std::toolbox::removeStaging": ["root", "dir", "name"],
-  "std::toolbox::writeFile": ["root", "dir", "filename", "content"],
-  "std::toolbox::removeStagedFile": ["root", "dir", "name", "filename"],
-  "std::run": ["dir", "name"],
-  "std::toolbox::recordUse": ["dir", "name"],
-  "std::toolbox::remove": ["dir", "name"],
-  "std::question": ["name", "question"],
-  "std::toolbox::review": [...PROPOSAL, "tested"],
-  "std::toolbox::save": [...PROPOSAL, "dir"],
-  "std::guard": ["name"],
-  "std::fetch": [...ACTOR, "url", "host", "method"],
-  "std::read": [...ACTOR, "operation", "path"],
-  "std::write": [...ACTOR, "operation", "path"],
-  "std::exec": [...ACTOR, "program", "args", "cwd", "readOnly"],
-  "std::env": [...ACTOR, "name"],
-  "std::secret": [...ACTOR, "name"],
-  "std::llm": [...ACTOR, "operation", "prompt"],
-  "std::call": [...ACTOR, "name", "external", "readOnly"],
-};
-
-const KEYS = ["effect", "match", "within", "decision", "reason"];
-const DECISIONS = ["approve", "reject", "pass"];
-
-/** A copy of the rules, once it is certain that each of them can match something. */
-export function checkRules(rules: unknown): PolicyRule[] {
-  if (!Array.isArray(rules)) throw invalidArgument("A policy", "a list of rules", rules);
-  return rules.map((rule, index) => checkRule(rule, formatPath("rules", [index])));
+/** A copy of the rules. Throws if one of them has a condition that nothing could meet. */
+export function parseRules(given: unknown): PolicyRule[] {
+  if (!Array.isArray(given)) throw invalidArgument("A policy", "a list of rules", given);
+  const rules = parseAs(z.array(RULE), given, "rules");
+  for (const [index, rule] of rules.entries()) checkConditions(rule, formatPath("rules", [index]));
+  return rules;
 }
 
-function checkRule(rule: unknown, path: string): PolicyRule {
-  if (!isRecord(rule)) throw invalidArgument(path, "{ effect, decision }", rule);
-  for (const key of Object.keys(rule)) requireOneOf(KEYS, key, `Each key of ${path}`);
-  requireOneOf(DECISIONS, rule.decision, `${path}.decision`);
-
-  const { effect } = rule;
-  const covered = Object.entries(FIELDS).filter(
-    ([name]) => typeof effect === "string" && matchesWildcard(effect, name),
+/** Each condition narrows the effects that the rule could match, as one effect must meet them all. */
+function checkConditions(rule: PolicyRule, path: string): void {
+  let effects = Object.entries(FIELDS).flatMap(([name, fields]) =>
+    matchesWildcard(rule.effect, name) ? [fields] : [],
   );
-  if (covered.length === 0) requireOneOf(Object.keys(FIELDS), effect, `${path}.effect`);
-  const fields = [...new Set(covered.flatMap(([, names]): readonly string[] => names))];
-
-  for (const kind of ["match", "within"]) {
-    const conditions = rule[kind] ?? {};
-    if (!isRecord(conditions))
-      throw invalidArgument(`${path}.${kind}`, "a record of fields", conditions);
-    for (const [field, wanted] of Object.entries(conditions)) {
-      requireOneOf(fields, field, `Each key of ${path}.${kind}`);
-      if (typeof wanted !== "string")
-        throw invalidArgument(`${path}.${kind}.${field}`, "text", wanted);
+  for (const kind of ["match", "within"] as const) {
+    for (const [field, pattern] of Object.entries(rule[kind] ?? {})) {
+      const usable = effects
+        .flatMap((fields) => Object.entries(fields))
+        .filter(([, syntax]) => kind === "match" || syntax === PATH);
+      const syntaxes = usable.filter(([name]) => name === field).map(([, syntax]) => syntax);
+      if (syntaxes.length === 0) {
+        const names = [...new Set(usable.map(([name]) => name))].join(", ");
+        const wanted = names ? `one of ${names}` : "a field that holds a path";
+        throw invalidArgument(`Each key of ${path}.${kind}`, wanted, field);
+      }
+      const place = `${path}.${kind}.${field}`;
+      if (kind === "within" && pattern.includes("*"))
+        throw invalidArgument(place, "a folder, with no * (patterns go in `match`)", pattern);
+      effects = effects.filter((fields) => {
+        const syntax = own(fields, field);
+        return kind === "within" ? syntax === PATH : syntax?.normalize(pattern) !== undefined;
+      });
+      if (effects.length === 0)
+        throw invalidArgument(
+          place,
+          [...new Set(syntaxes.map(({ wanted }) => wanted))].join(", or "),
+          pattern,
+        );
     }
   }
-  return structuredClone(rule) as unknown as PolicyRule;
-}
-
-function requireOneOf(choices: string[], given: unknown, argument: string): void {
-  if (!choices.includes(given as string))
-    throw invalidArgument(argument, `one of ${choices.join(", ")}`, given);
 }

@@ -1,67 +1,66 @@
-import { isAbsolute, relative, sep } from "node:path";
-import {
-  approve,
-  type Decision,
-  type Handler,
-  type Interrupt,
-  matchesWildcard,
-  own,
-  pass,
-  reject,
-} from "#core";
-import { expandPath, realPath } from "#system";
-import { checkRules, type PolicyRule } from "./policy-rules.js";
+import { approve, type Decision, excerpt, type Handler, pass, reject } from "#core";
+import { type Candidate, candidatesFor, ruleFor, stricter } from "./policy-matching.js";
+import { divides, isInside, pathsUnder } from "./policy-paths.js";
+import { type PolicyRule, parseRules } from "./policy-rules.js";
+
+/** The operations that reach all that is inside their `path`. */
+const ON_TREES = ["glob", "grep", "move", "remove"];
+const FORBIDDEN = "the policy forbids it";
 
 /**
  * A handler made from data. The first rule that matches an interrupt decides it; with none, the
- * handler passes. Throws at once if a rule is malformed, as a mistyped rule would guard nothing.
+ * handler passes. A search, move or removal of a folder gets the strictest answer that any part of
+ * it would get. Throws at once if a rule could never match, as it would guard nothing.
  */
 export function policy(rules: readonly PolicyRule[]): Handler {
-  const checked = checkRules(rules);
+  const parsed = parseRules(rules);
   const base = process.cwd();
-  return (interrupt) => {
-    const rule = checked.find((candidate) => applies(candidate, interrupt, base));
-    return rule ? decisionOf(rule) : pass();
+  return (interrupt, signal) => {
+    const { operation = "", path = "", from = path } = interrupt.data as Record<string, string>;
+    const candidates = candidatesFor(parsed, interrupt, base);
+    const rule = ruleFor(candidates, path);
+    if (!ON_TREES.includes(operation) || rule.decision === "reject") return decisionOf(rule);
+
+    // A place that a rule names counts even while it is missing, as a move could bring it.
+    const folders = candidates.flatMap(({ folders = [] }) => folders);
+    const patterns = candidates.flatMap(({ patterns = [] }) => patterns);
+    const strictest = [...folders, ...patterns]
+      .filter((place) => isInside(path, place))
+      .map((place) => ruleFor(candidates, place))
+      .reduce(stricter, rule);
+    if (!patterns.some((pattern) => divides(pattern, path))) return decisionForTree(strictest);
+    const parts = pathsUnder(path, from, patterns, signal);
+    return strictestOver(parts, candidates, strictest).then(decisionForTree);
   };
 }
 
-function applies(
-  { effect, match = {}, within = {} }: PolicyRule,
-  interrupt: Interrupt,
-  base: string,
-): boolean {
-  const holds = (
-    conditions: Record<string, string>,
-    test: (wanted: string, value: string) => boolean,
-  ): boolean =>
-    Object.entries(conditions).every(([field, wanted]) => {
-      const value = textOf(interrupt, field);
-      return value !== undefined && test(wanted, value);
-    });
-  return (
-    matchesWildcard(effect, interrupt.effect) &&
-    holds(match, matchesWildcard) &&
-    holds(within, (folder, path) => isInside(folder, path, base))
-  );
+/** Reads no more of the disk than could change the answer. */
+async function strictestOver(
+  parts: AsyncIterable<string>,
+  candidates: Candidate[],
+  soFar: PolicyRule,
+): Promise<PolicyRule> {
+  const worst = candidates.some(({ rule }) => rule.decision === "reject") ? "reject" : "pass";
+  let strictest = soFar;
+  for await (const part of parts) {
+    if (strictest.decision === worst) break;
+    strictest = stricter(strictest, ruleFor(candidates, part));
+  }
+  return strictest;
 }
 
-/** A list, such as a program's `args`, is matched as its items with spaces between them. */
-function textOf({ data }: Interrupt, field: string): string | undefined {
-  const value = own(data as Record<string, unknown>, field);
-  if (Array.isArray(value)) return value.join(" ");
-  return value === undefined || typeof value === "object" ? undefined : String(value);
-}
-
-function isInside(folder: string, path: string, base: string): boolean {
-  const root = expandPath(folder, base);
-  // A tool's paths have had their links resolved; a toolbox's have not.
-  return [root, realPath(root)].some((form) => {
-    const way = relative(form, path);
-    return isAbsolute(path) && way.split(sep)[0] !== ".." && !isAbsolute(way);
-  });
-}
-
-function decisionOf({ decision, reason = "the policy forbids it" }: PolicyRule): Decision {
+function decisionOf({ decision, reason = FORBIDDEN }: PolicyRule): Decision {
   if (decision === "reject") return reject(reason);
   return decision === "approve" ? approve() : pass();
+}
+
+/** It quotes the rule and names no file, as the tool may have no right to know of one. */
+function decisionForTree(rule: PolicyRule): Decision {
+  const { match, within, reason = FORBIDDEN } = rule;
+  const place = match?.path ?? within?.path;
+  const part = place === undefined ? "something inside" : `${excerpt(place, 200)} too`;
+  return decisionOf({
+    ...rule,
+    reason: `it would reach ${part} (${reason}). Name a narrower folder.`,
+  });
 }
