@@ -4,12 +4,11 @@
 const CLASS = /\[[^[\]]+\]/gu;
 const TOKEN = new RegExp(`${CLASS.source}|.`, "gsu");
 
-/** A star, a character that stands for itself, or a test of one character. */
-type Token = string | ((character: string) => boolean);
+type Token = (character: string) => boolean;
 
 /** Whether `text` fits a pattern in which `*` stands for any text, slashes included. */
 export function matchesWildcard(pattern: string, text: string): boolean {
-  return matches(pattern, text);
+  return matches(pattern.split("*"), text.length, (part, from) => text.indexOf(part, from));
 }
 
 /** Whether a pattern for `globTest` can match more than itself. */
@@ -25,39 +24,46 @@ export function withoutClasses(pattern: string): string {
 /** Tests one name against `*`, `?` and `[a-z]`. A folder that is called `[id]` matches itself. */
 export function globTest(pattern: string): (name: string) => boolean {
   if (!isGlob(pattern)) return (name) => name === pattern;
-  const tokens = (pattern.match(TOKEN) ?? []).map(parseToken);
-  return (name) => name === pattern || matches(tokens, [...name]);
+  const parts: Token[][] = [[]];
+  for (const text of pattern.match(TOKEN) ?? []) {
+    if (text === "*") parts.push([]);
+    else parts.at(-1)?.push(parseToken(text));
+  }
+  return (name) => {
+    const characters = [...name];
+    const find = (part: Token[], from: number): number => {
+      for (let at = from; at + part.length <= characters.length; at++) {
+        if (part.every((token, offset) => token(characters[at + offset] as string))) return at;
+      }
+      return -1;
+    };
+    return name === pattern || matches(parts, characters.length, find);
+  };
 }
 
 function parseToken(text: string): Token {
   if (text === "?") return () => true;
-  if (!text.startsWith("[") || text === "[") return text;
+  if (!text.startsWith("[") || text === "[") return (character) => character === text;
   const negated = /^\[[!^]/.test(text);
   const ranges = [...text.slice(negated ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/gsu)];
   return (character) =>
     negated !== ranges.some(([, low = "", high = low]) => low <= character && character <= high);
 }
 
-/** On a mismatch only the latest star takes one more character: no earlier one could do better. */
-function matches(tokens: ArrayLike<Token>, characters: ArrayLike<string>): boolean {
-  let star: { token: number; character: number } | undefined;
-  let next = 0;
-  for (let at = 0; at < characters.length; ) {
-    const token = tokens[next];
-    const character = characters[at] as string;
-    if (token === "*") {
-      if (++next === tokens.length) return true;
-      star = { token: next, character: at };
-    } else if (typeof token === "function" ? token(character) : token === character) {
-      next++;
-      at++;
-    } else if (star) {
-      next = star.token;
-      at = ++star.character;
-    } else {
-      return false;
-    }
+/** Each part between two stars takes the first place that it fits: no later one could do better. */
+function matches<Part extends { length: number }>(
+  parts: Part[],
+  length: number,
+  find: (part: Part, from: number) => number,
+): boolean {
+  let end = 0;
+  for (const [index, part] of parts.entries()) {
+    const start = find(
+      part,
+      index === parts.length - 1 ? Math.max(end, length - part.length) : end,
+    );
+    if (start < 0 || (index === 0 && start > 0)) return false;
+    end = start + part.length;
   }
-  while (tokens[next] === "*") next++;
-  return next === tokens.length;
+  return true;
 }

@@ -10,6 +10,8 @@ test("a star stands for any text, and every other character for itself", () => {
     fc.property(textOf(...characters, "*", "*"), textOf(...characters), (pattern, text) => {
       const source = pattern.replace(/[?[\]]/g, "\\$&").replaceAll("*", ".*");
       expect(matchesWildcard(pattern, text)).toBe(new RegExp(`^${source}$`, "su").test(text));
+      if (!/[?[]/.test(pattern))
+        expect(globTest(pattern)(text)).toBe(matchesWildcard(pattern, text));
     }),
     { numRuns: 2000 },
   );
