@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ts from "typescript";
 import { expect, test } from "vitest";
+import { buildProgram } from "#cli";
 
 const FLOORS = {
   core: 0,
@@ -45,3 +46,34 @@ test.each(readdirSync("packages"))(
     expect(imports.filter((found) => !isAllowed(found))).toEqual([]);
   },
 );
+
+/** An import joins two things that stand side by side: folders, or files of one folder. */
+test.each(readdirSync("packages"))("no folder of %s is in a cycle of imports", (folder) => {
+  const edges = new Map();
+  for (const { file, target } of importsOf(folder).filter(({ target }) => target.startsWith("."))) {
+    const ends = [file, join(dirname(file), target.replace(/js$/, "ts"))].map((path) =>
+      path.split(sep),
+    );
+    const fork = ends[0].findIndex((name, depth) => name !== ends[1][depth]);
+    const [from, to] = ends.map((names) => names.slice(0, fork + 1).join("/"));
+    edges.set(from, [...(edges.get(from) ?? []), to]);
+  }
+  const reachesItself = (start) => {
+    const reached = new Set(edges.get(start));
+    for (const node of reached) for (const next of edges.get(node) ?? []) reached.add(next);
+    return reached.has(start);
+  };
+  expect([...edges.keys()].filter((node) => !node.endsWith(".ts") && reachesItself(node))).toEqual(
+    [],
+  );
+});
+
+test("no text below the command line names one of its commands or flags", () => {
+  const flags = buildProgram().commands.flatMap(({ options }) => options.map(({ long }) => long));
+  const commands = buildProgram().commands.map((command) => `toolkiln ${command.name()}`);
+  const advice = new RegExp(`(${[...flags, ...commands].join("|")})\\b`);
+  const files = readdirSync("packages")
+    .filter((folder) => folder !== "cli")
+    .flatMap((folder) => importsOf(folder).map(({ file }) => file));
+  expect([...new Set(files)].filter((file) => advice.test(readFileSync(file, "utf8")))).toEqual([]);
+});

@@ -34,7 +34,6 @@ export {
   type ToolkilnError,
 } from "./src/errors.js";
 export type { Step, ToolkilnEvent } from "./src/events.js";
-export { fitting, parseAs, recordOf, wholeNumber } from "./src/forms.js";
 export type {
   Effect,
   EffectData,
@@ -73,8 +72,7 @@ export {
 } from "./src/model.js";
 export { nameFault, parseName, similarNames } from "./src/names.js";
 export type { ExternalTool, Lookup, Options } from "./src/options.js";
-export { newPause, PAUSE, type Pause, paused } from "./src/pause.js";
-export { PERMISSIONS, parsePermissions } from "./src/permission-syntax.js";
+export { newPause, type Pause, paused } from "./src/pause.js";
 export {
   PERMISSION_FOR,
   type Permissions,
@@ -85,7 +83,6 @@ export {
 export {
   formatDollars,
   formatTime,
-  LIMITS,
   type LimitOptions,
   lowerLimit,
   parseCount,

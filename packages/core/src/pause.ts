@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import * as z from "zod/mini";
 import { Failure } from "./errors.js";
 import type { Interrupt } from "./interrupts.js";
 
@@ -17,19 +16,6 @@ export interface Pause {
   interrupt: Interrupt;
   state: unknown;
 }
-
-/** What the record of every kind has. A kind extends it with the forms of its own parts. */
-export const PAUSE = z.looseObject({
-  format: z.literal(1),
-  id: z.string(),
-  createdAt: z.string(),
-  interrupt: z.looseObject({
-    effect: z.string(),
-    message: z.string(),
-    data: z.looseObject({}),
-    fallback: z.enum(["pause", "deny", "proceed"]),
-  }),
-});
 
 /** A record with a new id. It is a copy, so the call can go on changing its state. */
 export function newPause(name: string, call: Pick<Pause, "kind" | "interrupt" | "state">): Pause {

@@ -1,7 +1,7 @@
 import ms, { type StringValue } from "ms";
-import * as z from "zod/mini";
 import { invalidArgument } from "./errors.js";
-import { fitting, parseAs, wholeNumber } from "./forms.js";
+import { parseAs, wholeNumber } from "./forms/parse.js";
+import { DOLLARS, HOUR, LIMITS } from "./forms/records.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 
 /** Limits as a caller gives them. */
@@ -13,19 +13,6 @@ export interface LimitOptions {
   /** Megabytes, from 8 to 4096. Default: 128. */
   maxMemory?: number;
 }
-
-const HOUR = 3_600_000;
-const DOLLARS = fitting<number>(
-  "a number of dollars, zero or more",
-  (dollars) => Number.isFinite(dollars) && Number(dollars) >= 0,
-);
-
-/** Limits as they are stored. */
-export const LIMITS = z.object({
-  maxTime: wholeNumber(1, HOUR - 1),
-  maxCost: DOLLARS,
-  maxMemory: wholeNumber(8, 4096),
-});
 
 export function parseLimits(given: LimitOptions, defaults: Limits = DEFAULT_LIMITS): Limits {
   const { maxTime = defaults.maxTime, maxCost = defaults.maxCost } = given;

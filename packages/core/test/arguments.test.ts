@@ -6,9 +6,9 @@ import {
   nameFault,
   parseLimits,
   parseName,
-  parsePermissions,
   similarNames,
 } from "#core";
+import { parsePermissions } from "#core/forms";
 
 function refusal(argument: string, words = argument) {
   return expect.objectContaining({

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { type Dispute, parseAs, type TestCase } from "#core";
+import type { Dispute, TestCase } from "#core";
+import { parseAs } from "#core/forms";
 
 export interface DesignSettings {
   maxRounds: number;

@@ -1,7 +1,8 @@
 // The files of a tool, in whichever store they are.
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { CODE_FILES, type CodeFiles, Failure, parseAs, parseJson, type TestCase } from "#core";
+import { CODE_FILES, type CodeFiles, Failure, parseJson, type TestCase } from "#core";
+import { parseAs } from "#core/forms";
 import type { Files } from "./store.js";
 
 export const META_FILE = "meta.json";

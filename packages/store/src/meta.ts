@@ -1,18 +1,6 @@
 import * as z from "zod/mini";
-import {
-  DEFAULT_LIMITS,
-  excerpt,
-  fitting,
-  isFailure,
-  isRecord,
-  LIMITS,
-  PERMISSIONS,
-  parseAs,
-  parseJson,
-  recordOf,
-  type ToolMeta,
-  wholeNumber,
-} from "#core";
+import { DEFAULT_LIMITS, excerpt, isFailure, isRecord, parseJson, type ToolMeta } from "#core";
+import { fitting, LIMITS, PERMISSIONS, parseAs, recordOf, wholeNumber } from "#core/forms";
 import { isDigest } from "./digest.js";
 import { jsonText, META_FILE } from "./files.js";
 

@@ -1,12 +1,6 @@
 import ts from "typescript";
-import {
-  excerpt,
-  isRecord,
-  PERMISSION_FOR,
-  type Permissions,
-  parsePermissions,
-  type ToolEffect,
-} from "#core";
+import { excerpt, isRecord, PERMISSION_FOR, type Permissions, type ToolEffect } from "#core";
+import { parsePermissions } from "#core/forms";
 import type { Faults } from "../program/faults.js";
 import type { EffectUse, Uses } from "./uses.js";
 

@@ -1,5 +1,6 @@
 import ts from "typescript";
-import { isFailure, type Json, type Permissions, parsePermissions } from "#core";
+import { isFailure, type Json, type Permissions } from "#core";
+import { parsePermissions } from "#core/forms";
 import { parse } from "../program/compiler.js";
 import { Faults } from "../program/faults.js";
 

@@ -8,7 +8,13 @@ import {
   typeText,
 } from "#core";
 import { type Compiler, parse, type Unit } from "../program/compiler.js";
-import { checkParameters, findExport, findRequest, findRun, type Run } from "../program/exports.js";
+import {
+  checkParameters,
+  findExport,
+  findRequest,
+  findRun,
+  type RunFunction,
+} from "../program/exports.js";
 import { Faults } from "../program/faults.js";
 import { unify } from "../schema/same-type.js";
 import { NO_FIELDS, schemaOf } from "../schema/schema.js";
@@ -35,7 +41,6 @@ export interface CheckedTool
 
 /** Everything that can be known of a tool from its source. Throws `check_failed`. */
 export function checkTool(compiler: Compiler, job: ToolJob): CheckedTool {
-  const asked = job.request === undefined ? undefined : requestSchemaOf(compiler, job.request);
   const file = parse(job.source);
   const faults = new Faults(file);
   checkDirectives(file, faults);
@@ -66,14 +71,16 @@ export function checkTool(compiler: Compiler, job: ToolJob): CheckedTool {
   faults.throwIfAny();
   // Text that was read from this very source adds nothing, so a rebuild gives the same schema.
   const writtenText = typeText(written);
-  const requestSchema = asked && job.request !== writtenText ? unify(written, asked) : written;
+  const { request: asked = writtenText } = job;
+  const requestSchema =
+    asked === writtenText ? written : unify(written, requestSchemaOf(compiler, asked));
   if (!requestSchema) {
     const mismatch = `Request is ${typeText(written, { compact: true })}, which is not the type that was asked for`;
     faults.add(request?.node, `${mismatch}. Write: export type Request = ${job.request}`);
     throw checkFailed(faults.list());
   }
   return {
-    request: job.request ?? writtenText,
+    request: asked,
     requestSchema,
     resultSchema,
     signature: signatureOf(run, requestSchema, resultSchema),
@@ -100,7 +107,11 @@ function checkPermissions(unit: Unit, calls: ToolJob["calls"], faults: Faults): 
   return declared;
 }
 
-function signatureOf(run: Run, requestSchema: JsonSchema, resultSchema: JsonSchema): string {
+function signatureOf(
+  run: RunFunction,
+  requestSchema: JsonSchema,
+  resultSchema: JsonSchema,
+): string {
   const request = typeText(requestSchema, { compact: true });
   const result = typeText(resultSchema, { compact: true });
   return `run(request: ${request}): ${run.async ? `Promise<${result}>` : result}`;

@@ -9,7 +9,7 @@ export interface Subject {
   node: ts.Declaration;
 }
 
-export interface Run {
+export interface RunFunction {
   /** What it returns, once awaited. */
   result: Subject;
   parameters: readonly ts.Symbol[];
@@ -32,7 +32,7 @@ export function findRequest(unit: Unit): Subject | undefined {
 }
 
 /** The exported function `run`. */
-export function findRun(unit: Unit, faults: Faults): Run | undefined {
+export function findRun(unit: Unit, faults: Faults): RunFunction | undefined {
   const { checker } = unit;
   const symbol = findExport(unit, "run");
   const node = symbol?.valueDeclaration;
@@ -55,7 +55,7 @@ export function findRun(unit: Unit, faults: Faults): Run | undefined {
 
 /** The wrapper calls `run` with one argument, a `Request`. */
 export function checkParameters(
-  { parameters }: Run,
+  { parameters }: RunFunction,
   request: Subject | undefined,
   { checker }: Unit,
   faults: Faults,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { parseAs, recordOf } from "#core";
+import { parseAs, recordOf } from "#core/forms";
 import { CASES_FILE, casesFile, jsonText, META_FILE } from "../files.js";
 import type { Store, Tools } from "../store.js";
 import { FolderApprovals } from "./approvals.js";

@@ -1,16 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import {
-  Failure,
-  type Interrupt,
-  LIMITS,
-  messageOf,
-  PAUSE,
-  type Pause,
-  PERMISSIONS,
-  parseAs,
-  type TestCase,
-} from "#core";
+import { Failure, type Interrupt, messageOf, type Pause, type TestCase } from "#core";
+import { LIMITS, PAUSE, PERMISSIONS, parseAs } from "#core/forms";
 import type { WaitingDraft } from "#store";
 import type { Brief } from "../build/brief.js";
 

@@ -2,17 +2,14 @@ import * as z from "zod/mini";
 import {
   excerpt,
   Failure,
-  fitting,
   isRecord,
   type LimitOptions,
   messageOf,
   type Options,
-  PERMISSIONS,
   type Permissions,
-  parseAs,
   similarNames,
-  wholeNumber,
 } from "#core";
+import { fitting, PERMISSIONS, parseAs, wholeNumber } from "#core/forms";
 
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
 export const OUTER_CEILINGS = Symbol("outer ceilings");

@@ -1,13 +1,6 @@
 import * as z from "zod/mini";
-import {
-  fitting,
-  formatPath,
-  invalidArgument,
-  matchesWildcard,
-  own,
-  parseAs,
-  recordOf,
-} from "#core";
+import { formatPath, invalidArgument, matchesWildcard, own } from "#core";
+import { fitting, parseAs, recordOf } from "#core/forms";
 import { FIELDS, PATH } from "./policy-fields.js";
 
 /** One rule of a policy. It applies when its effect and all of its conditions match. */

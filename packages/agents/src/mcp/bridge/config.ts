@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { Failure, fitting, formatPath, invalidArgument, isRecord, recordOf } from "#core";
+import { Failure, formatPath, invalidArgument, isRecord } from "#core";
+import { fitting, recordOf } from "#core/forms";
 
 /** How to reach another MCP server: an entry of the usual `mcpServers` record. */
 export type BridgedServer = {

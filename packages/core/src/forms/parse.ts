@@ -1,8 +1,8 @@
 // Arguments and stored records are described with zod, and their faults are worded here. A message
 // in a schema says what is wanted: it follows the words "must be".
 import * as z from "zod/mini";
-import { Failure, invalidArgument } from "./errors.js";
-import { formatPath, isRecord } from "./json.js";
+import { Failure, invalidArgument } from "../errors.js";
+import { formatPath, isRecord } from "../json.js";
 
 const KINDS: Record<string, string> = {
   array: "a list",

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { fitting, parseAs, recordOf } from "./forms.js";
-import { nameFault } from "./names.js";
-import type { Permissions } from "./permissions.js";
+import { nameFault } from "../names.js";
+import type { Permissions } from "../permissions.js";
+import { fitting, parseAs, recordOf } from "./parse.js";
 
 const HOST =
   /^(\*|(\*\.)?[\p{L}\p{M}\p{N}_-]+(\.[\p{L}\p{M}\p{N}_-]+)*|\[[\da-f:.]+\])(:(\d{1,5}|\*))?$/iu;
