@@ -8,7 +8,10 @@ import { readSettings } from "./text-file.js";
 interface Layer {
   rules: Ignore;
   route: string;
-  /** Found in the name of every file here that a rule matches. Testing it is much the cheaper. */
+  /**
+   * Found in the name of every file here that a rule matches. `rules` tries each rule on each path,
+   * which for a long .gitignore takes longer than all the rest of a search.
+   */
   clue: RegExp;
 }
 
