@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MAX } from "#core";
 import { link, PIPE, plant, plantSparse, treeOf } from "../../../../test/support/files.js";
-import { failureOf } from "../host.js";
+import { eventually, failureOf } from "../host.js";
 import { codeOf, EVERYTHING, filesRun } from "./run.js";
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
@@ -131,6 +131,35 @@ describe("writing", () => {
     const codes = await Promise.all(writes.map(codeOf));
     expect(codes.toSorted()).toEqual([...Array(7).fill("ECHANGED"), "ok"]);
     expect(treeOf(run.workspace)).toEqual({ a: `${codes.indexOf("ok")}` });
+  });
+
+  test("a change holds up the workspaces around and inside its own, whose runs can still end", async () => {
+    let release;
+    const withWriteLock = async (step) => {
+      await new Promise((resolve) => {
+        release = resolve;
+      });
+      step();
+    };
+    const slow = filesRun(EVERYTHING, { "d/": "" }, { withWriteLock });
+    const at = (path) => filesRun(EVERYTHING, {}, { workspace: { path, defaulted: false } });
+    const [inner, outer, leaving] = [join(slow.workspace, "d"), slow.outside, slow.workspace].map(
+      at,
+    );
+    const first = slow.write("d/a", "1");
+    await eventually(() => expect(release).toBeDefined());
+    const later = [
+      codeOf(inner.write("a", "2", { ifHash: null })),
+      codeOf(outer.write("work/d/a", "3", { ifHash: null })),
+    ];
+    const left = codeOf(leaving.write("b"));
+    await filesRun(EVERYTHING).write("elsewhere");
+    await leaving.end();
+    expect(await left).toBe("aborted");
+    release();
+    await first;
+    expect(await Promise.all(later)).toEqual(["EEXIST", "EEXIST"]);
+    expect(treeOf(slow.workspace)).toEqual({ "d/a": "1" });
   });
 
   test("writeFiles writes all of its files, and leaves nothing else", async () => {

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { link, PIPE, plant } from "../../../../test/support/files.js";
-import { eventually } from "../host.js";
+import { grep } from "../../src/files/search/search.js";
+import { eventually, temporaryFolder } from "../host.js";
 import { codeOf, EVERYTHING, filesRun } from "./run.js";
 
 const blank = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
@@ -189,4 +190,23 @@ test.each([
   await stuck.end();
   expect(await codes).toEqual(["aborted", "aborted"]);
   expect(await filesRun(EVERYTHING, tree).grep("a")).toHaveLength(1);
+});
+
+test("a run's searches take turns, and one that waits leaves when its own signal fires", async () => {
+  const grant = { permissions: EVERYTHING, workspace: { path: temporaryFolder() } };
+  plant(grant.workspace.path, { a: "a".repeat(200) });
+  const scope = { grant, authorize: async () => {}, onClose: onTestFinished };
+  const start = (patterns) => {
+    const stop = new AbortController();
+    const code = codeOf(
+      grep({ operation: "fs.grep", args: { patterns }, signal: stop.signal }, scope),
+    );
+    return { code, stop };
+  };
+  const [stuck, leaving, last] = ["^(a+)+b", "a", "a"].map(start);
+  await filesRun(EVERYTHING, { a: "a" }).grep("a");
+  leaving.stop.abort();
+  expect(await leaving.code).toBe("aborted");
+  stuck.stop.abort();
+  expect([await stuck.code, await last.code]).toEqual(["aborted", "ok"]);
 });

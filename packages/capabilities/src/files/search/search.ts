@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
-import { type EffectCall, invalidArgument, type Json } from "#core";
+import pLimit from "p-limit";
+import { type EffectCall, invalidArgument, type Json, throwIfAborted, untilAborted } from "#core";
 import {
   asCount,
   asFlag,
@@ -8,19 +9,24 @@ import {
   asText,
   type Operation,
   optional,
+  perRun,
   type Scope,
 } from "../../operation.js";
 import { reading } from "../boundary/admit.js";
 import { asPath } from "../boundary/boundary.js";
 import { requireVisible } from "../read/entries.js";
-import { Turns } from "../turns.js";
 import type { LineQuery } from "./query.js";
 import { searchInThread } from "./thread.js";
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
 /** A run has one thread at a time, however many searches it starts. */
-const turns = new Turns<Scope>();
+const turnOf = perRun((scope) => {
+  const turn = pLimit(1);
+  // An aborted search answers at once, and its thread may still be ending.
+  scope.onClose(() => turn(() => {}));
+  return turn;
+});
 
 export const glob: Operation = async (call, scope) => {
   const args = asRecord("The arguments", call.args);
@@ -50,8 +56,9 @@ function search(
   const limit = optional("limit", args.limit, asCount) ?? UNLIMITED;
   const { read = [] } = scope.grant.permissions;
 
-  return reading(call, scope, dir, { verb: "search", asFolder: true }, (place, boundary) =>
-    turns.take(scope, call.signal, () => {
+  return reading(call, scope, dir, { verb: "search", asFolder: true }, (place, boundary) => {
+    const found = turnOf(scope)(() => {
+      throwIfAborted(call.signal);
       boundary.confirm(place);
       requireVisible(place);
       // A missing folder is an error, and not a search that finds nothing.
@@ -59,8 +66,9 @@ function search(
       const { names: start, shown } = place;
       const selection = { workspace: boundary.workspace, read, start, shown, globs, gitignore };
       return searchInThread({ selection, lines, limit }, call.signal);
-    }),
-  );
+    });
+    return untilAborted(found, call.signal);
+  });
 }
 
 function asPatterns(name: string, given: unknown): string[] {

@@ -1,23 +1,39 @@
 import { mkdirSync, rmdirSync } from "node:fs";
-import { type EffectCall, throwIfAborted } from "#core";
+import { type EffectCall, throwIfAborted, untilAborted } from "#core";
 import type { Boundary, Place } from "../boundary/boundary.js";
 import { contains, lineage, peek } from "../boundary/paths.js";
 import { Protection } from "../boundary/protection.js";
 import { explain } from "../errors.js";
-import { Turns } from "../turns.js";
 
 /** Puts back what one step of a change did. */
 export type Undo = () => void;
 
-const turns = new Turns<string>((a, b) => contains(a, b) || contains(b, a));
+/** For each busy workspace, the end of the last change that was asked for. */
+const lastChange = new Map<string, Promise<unknown>>();
 
-/** Runs `work` while no other tool of this process is changing the workspace. */
+/**
+ * Runs `work` while no other tool of this process is changing the workspace, or one inside or around
+ * it. One queue for all would let a slow change hold up every other workspace.
+ */
 export function exclusively<T>(
-  call: EffectCall,
-  boundary: Boundary,
+  { signal }: EffectCall,
+  { workspace }: Boundary,
   work: () => T | Promise<T>,
 ): Promise<T> {
-  return turns.take(boundary.workspace, call.signal, work);
+  const earlier = Promise.all(
+    [...lastChange]
+      .filter(([other]) => contains(workspace, other) || contains(other, workspace))
+      .map(([, over]) => over),
+  );
+  const result = untilAborted(earlier, signal).then(() => {
+    throwIfAborted(signal);
+    return work();
+  });
+  const over = Promise.allSettled([earlier, result]).then(() => {
+    if (lastChange.get(workspace) === over) lastChange.delete(workspace);
+  });
+  lastChange.set(workspace, over);
+  return result;
 }
 
 /** Throws `denied` if any of the places is protected, or no longer where it was found. */
