@@ -83,7 +83,8 @@ declare module "std:fs" {
   >;
 
   /**
-   * Creates or replaces a file, and any missing folders above it.
+   * Creates or replaces a file, and any missing folders above it. Refuses a file with hard links
+   * ("EMLINK"), or whose owner or mode cannot be kept ("EPERM").
    * @effect std::write
    */
   export function writeFile(

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { chmodSync, linkSync, statSync } from "node:fs";
+import { chmodSync, chownSync, linkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MAX } from "#core";
@@ -93,17 +93,79 @@ test.each([
 });
 
 describe("writing", () => {
-  test("a file is replaced whole, keeps its mode, and is not written through a hard link", async () => {
-    const run = filesRun(EVERYTHING, { "run.sh": "old", alias: link("run.sh") });
-    const path = join(run.workspace, "run.sh");
-    chmodSync(path, 0o775);
-    linkSync(path, join(run.outside, "twin"));
-    await run.write("alias", "new", { ifHash: sha256("old") });
-    expect(statSync(path).mode & 0o777).toBe(0o775);
-    expect(treeOf(run.outside)).toEqual({
-      twin: "old",
-      "work/alias": link("run.sh"),
-      "work/run.sh": "new",
+  test.each(["775", "1644", "2664"])(
+    "a file is replaced through its link, and keeps the mode %s",
+    async (mode) => {
+      const run = filesRun(EVERYTHING, { "run.sh": "old", alias: link("run.sh") });
+      const path = join(run.workspace, "run.sh");
+      chmodSync(path, mode);
+      const before = statSync(path).mode;
+      await run.write("alias", "new", { ifHash: sha256("old") });
+      expect(statSync(path).mode).toBe(before);
+      expect(treeOf(run.workspace)).toEqual({ alias: link("run.sh"), "run.sh": "new" });
+    },
+  );
+
+  test.each(["../twin", ".env", "twin"])(
+    "a hard link to %s is neither written through nor split",
+    async (twin) => {
+      const run = filesRun(EVERYTHING, { a: "old", b: "old", alias: link("b") });
+      linkSync(join(run.workspace, "b"), join(run.workspace, twin));
+      const before = treeOf(run.outside);
+      expect(await failureOf(run.writeAll(batch("a", "alias")))).toMatchObject({
+        code: "EMLINK",
+        message: expect.stringMatching(/"alias".*hard links/),
+      });
+      expect(treeOf(run.outside)).toEqual(before);
+      expect(statSync(join(run.workspace, "b")).nlink).toBe(2);
+    },
+  );
+
+  test("one name of a hard link can be moved or removed, but not moved onto another", async () => {
+    const run = filesRun(EVERYTHING, { a: "old" });
+    linkSync(join(run.workspace, "a"), join(run.workspace, "b"));
+    await run.move("a", "c");
+    expect((await failureOf(run.move("c", "b", { overwrite: true }))).message).toMatch(/hard link/);
+    await run.remove("c");
+    await run.write("b");
+    expect(treeOf(run.workspace)).toEqual({ b: "new" });
+  });
+
+  test("a setuid program is left as it is", async () => {
+    const run = filesRun(EVERYTHING, { a: "old" });
+    chmodSync(join(run.workspace, "a"), 0o4755);
+    expect((await failureOf(run.write("a"))).message).toMatch(/setuid.*EPERM/);
+    expect(treeOf(run.workspace)).toEqual({ a: "old" });
+  });
+
+  // Only root can make a file that belongs to someone else, and then act as another user.
+  describe.runIf(process.getuid?.() === 0)("a file of another user", () => {
+    const [USER, OTHER] = [54_321, 54_322];
+
+    test("keeps its owner and group", async () => {
+      const run = filesRun(EVERYTHING, { a: "old" });
+      chownSync(join(run.workspace, "a"), USER, OTHER);
+      await run.write("a");
+      expect(statSync(join(run.workspace, "a"))).toMatchObject({ uid: USER, gid: OTHER });
+    });
+
+    test.each([
+      ["owner", OTHER],
+      ["group", USER],
+    ])("is refused by a process that cannot keep its %s", async (what, owner) => {
+      const withWriteLock = async (step) => {
+        process.seteuid(USER);
+        try {
+          step();
+        } finally {
+          process.seteuid(0);
+        }
+      };
+      const run = filesRun(EVERYTHING, { a: "old" }, { withWriteLock });
+      for (const path of [".", "work", "work/a"]) chmodSync(join(run.outside, path), 0o777);
+      chownSync(join(run.workspace, "a"), owner, OTHER);
+      expect((await failureOf(run.write("a"))).message).toContain(`cannot keep its ${what}`);
+      expect(treeOf(run.workspace)).toEqual({ a: "old" });
     });
   });
 

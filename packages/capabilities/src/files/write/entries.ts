@@ -96,4 +96,9 @@ function requireRoom(from: Place, to: Place, overwrite: boolean): void {
   if (!occupant) return;
   if (!overwrite) throw new FileError("EEXIST", to.action);
   if (occupant.isDirectory()) throw new FileError("EISDIR", to.action);
+  // A rename between two names of one file succeeds, and does nothing.
+  const { dev, ino, nlink } = lstatSync(from.real);
+  if (from.real !== to.real && nlink > 1 && occupant.dev === dev && occupant.ino === ino) {
+    throw new FileError("EINVAL", to.action, "it is a hard link to the very file being moved");
+  }
 }

@@ -15,9 +15,14 @@ export interface Replacement extends Place {
   expected?: fs.Stats | null;
 }
 
+const SET_ID = 0o6000;
+const EXECUTABLE = 0o111;
+const ACCESS = { owner: "uid", group: "gid", mode: "mode" } as const;
+
 /**
  * Writes each file beside its target, and only when all are written renames them into place. A
- * reader sees the old content or the new, and a hard link elsewhere is never written through.
+ * reader sees the old content or the new. Extended attributes and ACLs, which Node cannot see, stay
+ * behind with the old file.
  */
 export function replaceFiles(files: Replacement[], undos: Undo[]): void {
   const staged = files.map((file) => ({ ...file, draft: beside(file), backup: beside(file) }));
@@ -45,21 +50,38 @@ function beside({ real }: Place): string {
 
 function writeDraft({ real, action, bytes }: Replacement, draft: string): void {
   const old = statIfThere(real);
-  if (old) {
-    requireFile(old, action);
-    // A rename would pay no heed to the file being read-only.
-    fs.accessSync(real, fs.constants.W_OK);
-  }
+  if (old) requireReplaceable(real, old, action);
   const file = fs.openSync(draft, "wx", old ? 0o600 : 0o666);
   try {
     fs.writeFileSync(file, bytes);
-    if (old) {
-      ifPossible(() => fs.fchownSync(file, old.uid, old.gid));
-      fs.fchmodSync(file, old.mode & 0o777);
-    }
+    if (old) copyAccess(old, file, action);
   } finally {
     fs.closeSync(file);
   }
+}
+
+function requireReplaceable(real: string, old: fs.Stats, action: string): void {
+  requireFile(old, action);
+  // A rename would pay no heed to the file being read-only.
+  fs.accessSync(real, fs.constants.W_OK);
+  // Writing in place is no way out: the other names cannot be found, and may not be permitted.
+  if (old.nlink > 1) {
+    const why = "it has other names (hard links), which would be left with the old content";
+    throw new FileError("EMLINK", action, why);
+  }
+  // Keeping the bit would let a tool's bytes run with the rights of the file's owner.
+  if (old.mode & SET_ID && old.mode & EXECUTABLE) {
+    throw new FileError("EPERM", action, "it is a setuid or setgid program");
+  }
+}
+
+/** The outcome is checked, because some disks ignore these calls without an error. */
+function copyAccess(old: fs.Stats, file: number, action: string): void {
+  ifPossible(() => fs.fchownSync(file, old.uid, old.gid));
+  ifPossible(() => fs.fchmodSync(file, old.mode & 0o7777));
+  const now = fs.fstatSync(file);
+  const lost = Object.entries(ACCESS).find(([, field]) => now[field] !== old[field]);
+  if (lost) throw new FileError("EPERM", action, `this process cannot keep its ${lost[0]}`);
 }
 
 function requireExpected({ real, action, expected }: Replacement): void {
