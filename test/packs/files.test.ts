@@ -119,6 +119,29 @@ describe("writeFile", () => {
     await value("writeFile", { path: "a", content: "é\nb\r\n", snapshot });
     expect(tree()).toEqual({ a: "\uFEFFé\r\nb\r\n" });
   });
+
+  const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
+  const latin1 = Buffer.from("café\n", "latin1");
+
+  test.each([
+    ["mixed line ends", "a\r\nb\nc\r\n", "new\na\nb\nc", "new\r\na\r\nb\nc"],
+    ["one CRLF among LFs", "\uFEFFa\r\nb\na\n", "a\nnew\na\n", "\uFEFFa\r\nnew\na\n"],
+    ["UTF-16", utf16("a\r\n"), "é😀\n", utf16("é😀\r\n")],
+    ["big-endian UTF-16", utf16("a").swap16(), "é", utf16("é").swap16()],
+    ["Latin-1, given ASCII", latin1, "tea\n", "tea\n"],
+  ])("keeps %s", async (_, before, content, after) => {
+    const { value, workspace } = project({ a: before });
+    const { snapshot } = await value("readFile", { path: "a" });
+    await value("writeFile", { path: "a", content, snapshot });
+    expect(readFileSync(join(workspace, "a"))).toEqual(Buffer.from(after));
+  });
+
+  test("refuses to change an encoding that it cannot write", async () => {
+    const { value, fault, workspace } = project({ a: latin1 });
+    const { snapshot } = await value("readFile", { path: "a" });
+    expect(await fault("writeFile", { path: "a", content: "thé", snapshot })).toMatch(/not UTF-8/);
+    expect(readFileSync(join(workspace, "a"))).toEqual(latin1);
+  });
 });
 
 describe("editFiles", () => {
@@ -162,6 +185,18 @@ describe("editFiles", () => {
     ],
     ["pasted numbers before a file's own", "7: a\n", [text("1→7: a", "7: b")], "7: b\n"],
     ["pasted numbers in the old text alone", "a\n", [text("1: a", "404: b")], "404: b\n"],
+    ["numbers from before an earlier edit", "x\n  a\n", [text("7→a", "7→b")], "x\n  b\n"],
+    ["a number on the start of a line", "a b\n", [text("1→a", "1→c")], "c b\n"],
+    ["numbers after an unnumbered line", "x a\nb\n", [text("a\n2→b", "c\n2→d")], "x c\nd\n"],
+    ["a time among pasted lines", "a\n", [text("1→a", "1→a\n10:30 b")], "a\n10:30 b\n"],
+    ["an arrow inside a line", "step 1→2\n", [text("1→2", "1→3")], "step 1→3\n"],
+    ["a file's own arrows", "1→2\n", [range(2, 1, "2→3")], "1→2\n2→3\n"],
+    [
+      "mixed line ends inside an edit",
+      "a\r\nb\nc\r\nd\n",
+      [text("a\nb\nc\nd", "a\nnew\nb\nc\nD")],
+      "a\r\nnew\r\nb\nc\r\nD\n",
+    ],
   ])("handles %s", async (_, before, edits, after) => {
     const { value, tree } = project({ a: before });
     const { snapshot } = await value("readFile", { path: "a" });
@@ -170,6 +205,30 @@ describe("editFiles", () => {
     });
     expect(tree()).toEqual({ a: after });
     expect(result.files[0].snapshot).toBe((await value("readFile", { path: "a" })).snapshot);
+  });
+
+  test.each([
+    ["09:30 standup\n", text("10:30 standup", "10:45 review"), /nearest.*\n1→09:30 standup/],
+    ["09:30 standup\n", text("1:30 standup", "x"), /not in the file/],
+    ["30 standup\n", text("10:30 standup", "x"), /not in the file/],
+    ["year\tunits\n2032\t55\n", text("2033\t55", "2034\t60"), /not in the file/],
+    ["a\nb\n", text("a\n7| b", "x"), /not in the file/],
+    ["step 1→2\n", text("3→2", "x"), /not in the file/],
+    ["1→2\nb\n", text("5→b", "x"), /not in the file/],
+    ["a\n", text("1: a", "1: a\n404: b"), /"404:" in newText/],
+    ["a\n", text("a", "a\n7→8"), /"7→" in newText/],
+  ])("in %j, does not take other numbers for line numbers: %j", async (a, edit, message) => {
+    const { fault, tree } = project({ a });
+    expect(await fault("editFiles", { edits: [{ path: "a", ...edit }] })).toMatch(message);
+    expect(tree()).toEqual({ a });
+  });
+
+  test("mixes no other line end into a file of carriage returns", async () => {
+    const { value, fault, tree } = project({ a: "a\rb\r" });
+    const edit = (newText) => ({ edits: [{ path: "a", ...text("a", newText) }] });
+    expect(await fault("editFiles", edit("1\n2"))).toMatch(/end in CR alone/);
+    await value("editFiles", edit("1\r2"));
+    expect(tree()).toEqual({ a: "1\r2\rb\r" });
   });
 
   test("edits many files in one call", async () => {

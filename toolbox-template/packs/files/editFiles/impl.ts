@@ -36,13 +36,14 @@ type Result = { files: { path: string; snapshot: string }[] };
 /** Offsets into a file's text with LF line ends, and what is to go between them. */
 type Span = { start: number; end: number; text: string };
 
+/** The line at `index` of some text, as `number`, `mark` and `rest`: "12", "→" and "text". */
+type Numbered = { index: number; number: number; mark: string; rest: string };
+
 export const permissions = { read: ["."], write: ["."] };
 
 const MOST_BYTES = 2 ** 24;
-/** As readFile numbers a line. */
-const NUMBER = /^ *\d+→/gm;
-/** As other programs do too. A file's own lines can look like this, so it is a second guess. */
-const ANY_NUMBER = /^ *\d+(→|\t|[:|] ?)/m;
+/** As readFile or another program numbers a line. A file's own lines can look like this too. */
+const NUMBER = /^ *(\d+)(→|\t|[:|] ?)/;
 
 /**
  * Changes parts of existing text files: every edit is made, or none. An edit replaces either
@@ -98,11 +99,17 @@ function applyEdits(file: string, edits: Edit[], report: (edit: Edit, fault: str
   const ending = file.endsWith("\r") ? "\r\n" : lineEndAt(file, file.length);
   const raw = file.slice(bom.length) + (lent ? ending : "");
   const plain = withLf(raw);
+  const onlyCr = file.includes("\r") && !file.includes("\n");
 
   const spans = edits.flatMap((edit) => {
     const found = locate(plain, edit);
-    if (typeof found !== "string") return [{ ...found, edit }];
-    report(edit, found);
+    if (typeof found === "string") report(edit, found);
+    else if (onlyCr && found.text.includes("\n")) {
+      report(
+        edit,
+        "the file's lines end in CR alone. Edit by oldText, and end new lines with \\r.",
+      );
+    } else return [{ ...found, edit }];
     return [];
   });
   let result = "";
@@ -115,8 +122,9 @@ function applyEdits(file: string, edits: Edit[], report: (edit: Edit, fault: str
     (a, b) => a.start - b.start || a.end - b.end,
   )) {
     if (start < at) report(edit, "it overlaps another edit. Join them into one.");
-    result += raw.slice(rawAt, advanceTo(start)) + text.replaceAll("\n", lineEndAt(raw, rawAt));
-    advanceTo(end);
+    result += raw.slice(rawAt, advanceTo(start));
+    const usual = lineEndAt(raw, rawAt);
+    result += withEndsOf(raw.slice(rawAt, advanceTo(end)), text, usual);
   }
   result += raw.slice(rawAt);
   return bom + (lent ? result.replace(/\r?\n$/, "") : result);
@@ -135,19 +143,21 @@ function locate(file: string, { oldText, startLine, endLine, newText }: Edit): S
 }
 
 function byText(file: string, oldText: string, newText: string): Span | string {
-  const prefix = file.includes(oldText) ? undefined : ANY_NUMBER.exec(oldText)?.[0];
-  const wanted = (prefix && withoutNumbers(oldText)) || oldText;
-  const start = file.indexOf(wanted);
-  if (start < 0) return `oldText is not in the file. ${nearest(file, wanted)}`;
+  const pasted = file.includes(oldText) ? undefined : numbersIn(oldText)[0];
+  const wanted = pasted ? withoutNumbers(oldText, pasted.mark) : oldText;
+  const start = wanted ? file.indexOf(wanted) : -1;
+  if (start < 0 || (pasted && !numbersFit(file, lineAt(file, start), oldText, pasted.mark))) {
+    return `oldText is not in the file. ${nearest(file, wanted || oldText)}`;
+  }
   const again = file.indexOf(wanted, start + 1);
   if (again >= 0) {
-    const [first, second] = [start, again].map((at) => file.slice(0, at).split("\n").length);
+    const [first, second] = [start, again].map((at) => lineAt(file, at));
     return `oldText occurs more than once, first at lines ${first} and ${second}. Add nearby lines to it.`;
   }
-  // Such numbers are taken from the new text only if it starts with the very same one.
-  const text =
-    prefix && newText.startsWith(prefix) ? withoutNumbers(newText) : unpasted(newText, file);
-  return { start, end: start + wanted.length, text };
+  const span = { start, end: start + wanted.length, text: newText };
+  const [opening] = numbersIn(newText);
+  const alike = pasted && opening?.number === pasted.number && opening.mark === pasted.mark;
+  return unpasted(file, span, alike ? pasted : undefined);
 }
 
 function byLines(file: string, first: number, last: number, newText: string): Span | string {
@@ -156,8 +166,35 @@ function byLines(file: string, first: number, last: number, newText: string): Sp
   if (start === undefined || end === undefined || end < start) {
     return `there are no lines ${first} to ${last}: the file has ${starts.length - 1}. Correct the range.`;
   }
-  const text = unpasted(newText, file);
-  return { start, end, text: newText === "" || newText.endsWith("\n") ? text : `${text}\n` };
+  const text = newText === "" || newText.endsWith("\n") ? newText : `${newText}\n`;
+  return unpasted(file, { start, end, text });
+}
+
+/** Whether the numbers in oldText are line numbers, given that the rest of it is found at `line`. */
+function numbersFit(file: string, line: number, oldText: string, mark: string): boolean {
+  const lines = file.split("\n");
+  const fromReadFile = mark === "→" && !hasArrows(file);
+  return numbersIn(oldText, mark).every(({ number, index, rest }) => {
+    const real = lines[line - 1 + index].trim();
+    const [right, whole] = [number === line + index, real === rest.trim()];
+    // readFile's numbers may be from before an earlier edit, or on only the start of a line.
+    return fromReadFile ? whole || (right && real.startsWith(rest.trim())) : whole && right;
+  });
+}
+
+/** Takes line numbers from the new text: those like oldText's, or else readFile's. */
+function unpasted(file: string, span: Span, pasted?: Numbered): Span | string {
+  const { start, end, text } = span;
+  const mark = pasted?.mark ?? "→";
+  const numbers = numbersIn(text, mark);
+  if (numbers.length === 0) return span;
+  const midLine = file.slice(0, start).split("\n").at(-1)?.trim();
+  if (!pasted && (midLine || hasArrows(file))) return span;
+  const first = pasted ? pasted.number - pasted.index : lineAt(file, start);
+  const count = Math.max(...[text, file.slice(start, end)].map((part) => part.split("\n").length));
+  const stray = numbers.find(({ number }) => number < first || number >= first + count);
+  if (!stray) return { start, end, text: withoutNumbers(text, mark) };
+  return `"${stray.number}${mark}" in newText may be a line number or text. Leave line numbers out; if it is text, use writeFile.`;
 }
 
 /** Shows the run of lines that shares most groups of three characters with the missing text. */
@@ -187,13 +224,42 @@ function nearest(file: string, wanted: string): string {
   return ["The nearest match is:", ...shown, "If you meant that, copy it exactly."].join("\n");
 }
 
-function withoutNumbers(text: string): string {
-  return text.replace(new RegExp(ANY_NUMBER, "gm"), "");
+/** The lines that start with a number, and with that mark if one is given. */
+function numbersIn(text: string, wanted?: string): Numbered[] {
+  return text.split("\n").flatMap((line, index) => {
+    const [prefix, digits, mark] = NUMBER.exec(line) ?? [];
+    if (!prefix || mark[0] !== (wanted ?? mark[0])) return [];
+    return [{ index, number: Number(digits), mark: mark[0], rest: line.slice(prefix.length) }];
+  });
 }
 
-/** New text without readFile's numbers, unless the file's own lines have the like. */
-function unpasted(text: string, file: string): string {
-  return file.search(NUMBER) < 0 ? text.replace(NUMBER, "") : text;
+function withoutNumbers(text: string, mark: string): string {
+  const lines = text.split("\n");
+  for (const { index, rest } of numbersIn(text, mark)) lines[index] = rest;
+  return lines.join("\n");
+}
+
+/** Whether the file's own lines look as readFile numbers them. */
+function hasArrows(file: string): boolean {
+  return /^ *\d+→/m.test(file);
+}
+
+function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}
+
+/** Ends each line as the same line ends in `old`, and any other with `usual`. */
+function withEndsOf(old: string, text: string, usual: string): string {
+  if (!old.includes("\r\n") || !/(?<!\r)\n/.test(old)) return text.replace(/\r?\n/g, usual);
+  const bare = (line: string): string => line.replace(/\r?\n$/, "");
+  const ended = old.split(/(?<=\n)/).filter((line) => line.endsWith("\n"));
+  const known = Map.groupBy(ended.reverse(), bare);
+  const restore = (line: string): string =>
+    line.endsWith("\n") ? (known.get(bare(line))?.pop() ?? bare(line) + usual) : line;
+  return text
+    .split(/(?<=\n)/)
+    .map(restore)
+    .join("");
 }
 
 function withLf(text: string): string {
