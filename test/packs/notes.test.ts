@@ -59,7 +59,7 @@ describe("todo", () => {
     );
     const { value, workspace } = using("todo", { "notes/todo.json": `\uFEFF${edited}` });
     await value({ action: "create", text: "New" });
-    expect(JSON.parse(treeOf(workspace)["notes/todo.json"])).toEqual({
+    expect(JSON.parse(treeOf(workspace)["notes/todo.json"].slice(1))).toEqual({
       title: "Work",
       lastId: 6,
       items: [item, { id: 6, text: "New", status: "open" }],
@@ -129,6 +129,30 @@ describe.each([
       /notes\/\w+\.json is not .* mend or move it/s,
     );
     expect(treeOf(workspace)).toEqual({ [file]: content });
+  });
+
+  test("keeps its layout, and all that a change does not name", async () => {
+    const more = { sources: [" a", " a"], notes: [""], more: { id: 1e21, text: '"id": 1{' } };
+    const saved = (status) => {
+      const json = JSON.stringify({ [key]: [{ ...entry, ...more, status }], id: 0.5 }, null, "\t");
+      return { [file]: `\uFEFF${json.replaceAll("\n", "\r\n")}` };
+    };
+    const { value, workspace } = using(tool, saved("new"));
+    const status = tool === "todo" ? "done" : "weak";
+    await value({ action: "mark", id: 1, status });
+    expect(treeOf(workspace)).toEqual(saved(status));
+  });
+
+  test.each([
+    ['"ticket": 1234567890123456789', "round the number 1234567890123456789"],
+    ['"far": 1e400', "round the number 1e400"],
+    ['"by": "Ana", "price": 1.50, "by": "Ben"', 'two fields named "by"'],
+  ])("is listed, but not rewritten, if it holds %s", async (fields, message) => {
+    const tree = { [file]: `{ ${fields}, "${key}": [] }` };
+    const { value, fault, workspace } = using(tool, tree);
+    expect(await value({ action: "list" })).toEqual([]);
+    expect(await fault({ ...adding, text: "x" })).toContain(message);
+    expect(treeOf(workspace)).toEqual(tree);
   });
 
   test("may be empty", async () => {

@@ -38,6 +38,8 @@ export const permissions = { read: ["notes/claims.json"], write: ["notes/claims.
 
 const FILE = "notes/claims.json";
 const MOST_TRIES = 100;
+/** In JSON: a string, with its colon if it names a field; a brace; or a number. */
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]|\d[\d.eE+-]*/g;
 
 /**
  * Keeps a record of what your research has found, in the workspace. record takes `text`, `sources`
@@ -65,32 +67,35 @@ function change({ claims }: Ledger, request: Request): Claim {
   return Object.assign(claim, {
     status: status ?? claim.status,
     confidence: confidence ?? claim.confidence,
-    sources: distinct([...claim.sources, ...sources]),
-    notes: distinct([...claim.notes, note]),
+    sources: extended(claim.sources, sources),
+    notes: extended(claim.notes, [note]),
   });
 }
 
 function add(claims: Claim[], { text = "", sources = [], confidence }: Request): Claim {
-  if (!text.trim() || distinct(sources).length === 0 || confidence === undefined) {
+  if (!text.trim() || extended([], sources).length === 0 || confidence === undefined) {
     throw new Error("To record a claim, give its text, one source or more, and a confidence.");
   }
   const id = claims.reduce((highest, claim) => Math.max(highest, claim.id), 0) + 1;
-  const claim = { id, text: text.trim(), status: "unchecked", confidence, sources, notes: [] };
+  const claim = { id, text: text.trim(), status: "unchecked", confidence, sources: [], notes: [] };
   claims.push(claim);
   return claim;
 }
 
-function distinct(texts: string[]): string[] {
-  return [...new Set(texts.map((text) => text.trim()))].filter(Boolean);
+/** What is already in the list stays as it was written. */
+function extended(list: string[], more: string[]): string[] {
+  const fresh = new Set(more.map((text) => text.trim()));
+  for (const text of ["", ...list]) fresh.delete(text.trim());
+  return [...list, ...fresh];
 }
 
 /** Starts again whenever another call has written first, so that neither change is lost. */
 async function update(edit: (ledger: Ledger) => Claim): Promise<Claim> {
   for (let tries = 1; tries <= MOST_TRIES; tries++) {
-    const { ledger, hash } = await load();
+    const { ledger, text, hash } = await load();
     const claim = edit(ledger);
     try {
-      await writeFile(FILE, `${JSON.stringify(ledger, null, 2)}\n`, { ifHash: hash });
+      await writeFile(FILE, inStyleOf(text, ledger), { ifHash: hash });
       return claim;
     } catch (thrown) {
       if (!["ECHANGED", "EEXIST"].includes((thrown as { code: string }).code)) throw thrown;
@@ -101,13 +106,13 @@ async function update(edit: (ledger: Ledger) => Claim): Promise<Claim> {
 }
 
 /** The hash is taken before the text, so a change in between makes it stale and never too new. */
-async function load(): Promise<{ ledger: Ledger; hash: string | null }> {
+async function load(): Promise<{ ledger: Ledger; text: string; hash: string | null }> {
   const found = await stat(FILE, { hash: true });
   const bytes = found ? await readFile(FILE, { bytes: true }) : undefined;
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    const ledger: Ledger = text.trim() ? JSON.parse(text) : { claims: [] };
-    if (isLedger(ledger)) return { ledger, hash: found?.hash ?? null };
+    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    const ledger: Ledger = text.trim() ? JSON.parse(text.trim()) : { claims: [] };
+    if (isLedger(ledger)) return { ledger, text, hash: found?.hash ?? null };
     throw new Error(
       'it needs "claims", each with an id of its own, text, status, confidence, sources and notes',
     );
@@ -128,4 +133,32 @@ function isLedger(ledger: Ledger): boolean {
     [[claim.text, claim.status], claim.sources, claim.notes].every(areTexts);
   if (!Array.isArray(ledger?.claims) || !ledger.claims.every(isClaim)) return false;
   return new Set(ledger.claims.map(({ id }) => id)).size === ledger.claims.length;
+}
+
+/** `value` as JSON, with the BOM, indent, line ends and ending of the text that it replaces. */
+function inStyleOf(old: string, value: object): string {
+  requireLossless(old.trim());
+  const bom = old.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const json = JSON.stringify(value, null, /^[ \t]+(?=")/m.exec(old)?.[0] ?? 2);
+  const ending = old.trim() ? old.slice(old.trimEnd().length) : "\n";
+  return bom + (old.includes("\r\n") ? json.replaceAll("\n", "\r\n") : json) + ending;
+}
+
+/** JSON.parse rounds a long number, and keeps only the last of two fields of one name. */
+function requireLossless(json: string): void {
+  const refuse = (why: string) =>
+    new Error(`${FILE} was left as it is, as saving it would ${why}.`);
+  const digits = (number: string): string => number.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+  const objects: Set<string>[] = [];
+  for (const [token, text, colon] of json.matchAll(TOKEN)) {
+    if (token === "{") objects.push(new Set());
+    else if (token === "}") objects.pop();
+    else if (colon) {
+      const [names, name] = [objects[objects.length - 1], JSON.parse(text)];
+      if (names.has(name)) throw refuse(`lose one of two fields named ${text}. Rename one`);
+      names.add(name);
+    } else if (!text && digits(token) !== digits(String(Number(token)))) {
+      throw refuse(`round the number ${token}. Put it in quotes`);
+    }
+  }
 }

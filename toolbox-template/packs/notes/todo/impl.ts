@@ -22,6 +22,8 @@ export const permissions = { read: ["notes/todo.json"], write: ["notes/todo.json
 
 const FILE = "notes/todo.json";
 const MOST_TRIES = 100;
+/** In JSON: a string, with its colon if it names a field; a brace; or a number. */
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]|\d[\d.eE+-]*/g;
 
 /**
  * Keeps a to-do list in the workspace, which outlasts this conversation. create takes `text`; edit,
@@ -63,10 +65,10 @@ function highestId({ lastId = 0, items }: List): number {
 /** Starts again whenever another call has written first, so that neither change is lost. */
 async function update(edit: (list: List) => Item): Promise<Item> {
   for (let tries = 1; tries <= MOST_TRIES; tries++) {
-    const { list, hash } = await load();
+    const { list, text, hash } = await load();
     const item = edit(list);
     try {
-      await writeFile(FILE, `${JSON.stringify(list, null, 2)}\n`, { ifHash: hash });
+      await writeFile(FILE, inStyleOf(text, list), { ifHash: hash });
       return item;
     } catch (thrown) {
       if (!["ECHANGED", "EEXIST"].includes((thrown as { code: string }).code)) throw thrown;
@@ -77,13 +79,13 @@ async function update(edit: (list: List) => Item): Promise<Item> {
 }
 
 /** The hash is taken before the text, so a change in between makes it stale and never too new. */
-async function load(): Promise<{ list: List; hash: string | null }> {
+async function load(): Promise<{ list: List; text: string; hash: string | null }> {
   const found = await stat(FILE, { hash: true });
   const bytes = found ? await readFile(FILE, { bytes: true }) : undefined;
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    const list: List = text.trim() ? JSON.parse(text) : { items: [] };
-    if (isList(list)) return { list, hash: found?.hash ?? null };
+    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    const list: List = text.trim() ? JSON.parse(text.trim()) : { items: [] };
+    if (isList(list)) return { list, text, hash: found?.hash ?? null };
     throw new Error('it needs "items", each with an id of its own, a text and a status');
   } catch (thrown) {
     const why = (thrown as Error).message;
@@ -97,4 +99,32 @@ function isList(list: List): boolean {
   if (!Array.isArray(list?.items) || !list.items.every(isItem)) return false;
   const ids = new Set(list.items.map(({ id }) => id));
   return ids.size === list.items.length && Number.isInteger(list.lastId ?? 0);
+}
+
+/** `value` as JSON, with the BOM, indent, line ends and ending of the text that it replaces. */
+function inStyleOf(old: string, value: object): string {
+  requireLossless(old.trim());
+  const bom = old.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const json = JSON.stringify(value, null, /^[ \t]+(?=")/m.exec(old)?.[0] ?? 2);
+  const ending = old.trim() ? old.slice(old.trimEnd().length) : "\n";
+  return bom + (old.includes("\r\n") ? json.replaceAll("\n", "\r\n") : json) + ending;
+}
+
+/** JSON.parse rounds a long number, and keeps only the last of two fields of one name. */
+function requireLossless(json: string): void {
+  const refuse = (why: string) =>
+    new Error(`${FILE} was left as it is, as saving it would ${why}.`);
+  const digits = (number: string): string => number.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+  const objects: Set<string>[] = [];
+  for (const [token, text, colon] of json.matchAll(TOKEN)) {
+    if (token === "{") objects.push(new Set());
+    else if (token === "}") objects.pop();
+    else if (colon) {
+      const [names, name] = [objects[objects.length - 1], JSON.parse(text)];
+      if (names.has(name)) throw refuse(`lose one of two fields named ${text}. Rename one`);
+      names.add(name);
+    } else if (!text && digits(token) !== digits(String(Number(token)))) {
+      throw refuse(`round the number ${token}. Put it in quotes`);
+    }
+  }
 }
