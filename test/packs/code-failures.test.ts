@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { temporaryToolbox } from "#toolkiln";
-import { installPack } from "../support/packs.js";
+import { installTool } from "../support/packs.js";
 import { okValue } from "../support/toolbox.js";
 
 const toolbox = temporaryToolbox();
-beforeAll(() => installPack(toolbox, "code"));
+beforeAll(() => installTool(toolbox, "code", "parseTestFailures"));
 afterAll(() => toolbox.close());
 
 const captured = (name) =>

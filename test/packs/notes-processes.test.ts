@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { plant } from "../support/files.js";
 import { caller, packToolbox } from "../support/packs.js";
 
-const toolbox = packToolbox("notes");
+const toolbox = packToolbox("notes", { only: "todo" });
 const saved = () => JSON.parse(readFileSync(join(toolbox.workspace, "notes/todo.json"), "utf8"));
 
 /** Adds one item, and stalls just before the rename, as a process on a busy machine may. */

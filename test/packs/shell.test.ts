@@ -16,7 +16,7 @@ const run = (tool, request, onInterrupt = approving) =>
   toolbox.runTool(tool, request, { onInterrupt });
 
 test.each(["runCommand", "commandHelp"])("%s's examples are true", async (tool) => {
-  okValue(await toolbox.testTool(tool, { onInterrupt: approving }));
+  expect(okValue(await toolbox.testTool(tool, { onInterrupt: approving })).passed).toBe(1);
 });
 
 test.each(["runCommand", "commandHelp"])("%s runs nothing without an approval", async (tool) => {

@@ -21,20 +21,25 @@ export function linkPackages({ dir }, pack) {
   }
 }
 
-/** Saves each tool of a starter pack, as a user's own tool would be. `edit` may change its source. */
-export async function installPack(toolbox, pack, edit = (source) => source) {
+/** Saves one tool of a starter pack, as a user's own tool would be. `edit` may change its source. */
+export function installTool(toolbox, pack, name, edit = (source) => source) {
+  const read = (file) => readFileSync(join(PACKS, pack, name, file), "utf8");
+  return save(toolbox, name, edit(read("impl.ts")), JSON.parse(read("tool.json")));
+}
+
+export async function installPack(toolbox, pack, edit) {
   linkPackages(toolbox, pack);
   for (const entry of readdirSync(join(PACKS, pack), { withFileTypes: true })) {
-    if (!entry.isDirectory()) continue;
-    const read = (file) => readFileSync(join(PACKS, pack, entry.name, file), "utf8");
-    await save(toolbox, entry.name, edit(read("impl.ts")), JSON.parse(read("tool.json")));
+    if (entry.isDirectory()) await installTool(toolbox, pack, entry.name, edit);
   }
 }
 
-/** A toolbox that has a pack for as long as the file's tests run. */
-export function packToolbox(pack, { edit, ...options } = {}) {
+/** A toolbox that has a pack, or `only` one of its tools, for as long as the file's tests run. */
+export function packToolbox(pack, { edit, only, ...options } = {}) {
   const toolbox = temporaryToolbox(options);
-  beforeAll(() => installPack(toolbox, pack, edit));
+  beforeAll(() =>
+    only ? installTool(toolbox, pack, only, edit) : installPack(toolbox, pack, edit),
+  );
   afterAll(() => toolbox.close());
   return toolbox;
 }
