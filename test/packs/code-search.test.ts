@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { readOnly, temporaryToolbox } from "#toolkiln";
 import { plant } from "../support/files.js";
 import { startModelServer } from "../support/model-server.js";
-import { installPack } from "../support/packs.js";
+import { installTool } from "../support/packs.js";
 import { errorOf, okValue } from "../support/toolbox.js";
 
 const SYNONYMS = { refund: "reimburse", password: "credentials" };
@@ -26,7 +26,7 @@ beforeAll(async () => {
   server = await startModelServer(({ body }) => ({
     embeddings: body.input.map((text) => embedding(body.model, text)),
   }));
-  await installPack(toolbox, "code");
+  await installTool(toolbox, "code", "codeSearch");
 });
 afterAll(() => Promise.all([toolbox.close(), server.close()]));
 
@@ -61,7 +61,14 @@ function project(tree = SHOP) {
 
 test("the example is true, and needs no model", async () => {
   const { workspace } = project({ "notes/todo.txt": "buy milk\n" });
-  okValue(await toolbox.testTool("codeSearch", { workspace }));
+  expect(okValue(await toolbox.testTool("codeSearch", { workspace })).passed).toBe(1);
+});
+
+test("leaves alone the index's .gitignore once it is there", async () => {
+  const { search, index, parts } = project({ ...SHOP, ".code-index/.gitignore": "# Shared\n" });
+  await search();
+  expect(parts()).not.toEqual([]);
+  expect(readFileSync(join(index, ".gitignore"), "utf8")).toBe("# Shared\n");
 });
 
 test("finds code by meaning, with its lines", async () => {

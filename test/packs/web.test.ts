@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { readOnly, reject } from "#toolkiln";
-import { treeOf } from "../support/files.js";
+import { plant, treeOf } from "../support/files.js";
 import { caller, PACKS, packToolbox } from "../support/packs.js";
 import { okValue, on, save } from "../support/toolbox.js";
 
@@ -174,6 +174,10 @@ describe("readUrl", () => {
       ),
       [second.snapshot]: expect.stringContaining("Second ".repeat(4999)),
     });
+
+    plant(toolbox.workspace, { [first.snapshot]: "My remarks" });
+    const again = await value({ url: serving('<title>"Tea"</title>First'), snapshot: true });
+    expect(treeOf(toolbox.workspace)[again.snapshot]).toBe("My remarks");
   });
 });
 

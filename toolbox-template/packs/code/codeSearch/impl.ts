@@ -46,6 +46,7 @@ const SOURCES = [
   "!**/node_modules/**",
   "!**/*.min.*",
 ];
+const IGNORE_FILE = ".code-index/.gitignore";
 const LARGEST_FILE = 200_000;
 const PASSAGE_CHARACTERS = 1500;
 /** The index is in parts, so that only a few are in memory, and a change rewrites only one. */
@@ -153,12 +154,13 @@ async function load(part: number, probe: string): Promise<Map<string, Entry>> {
 async function save(part: number, entries: Entry[], search: Search): Promise<void> {
   if (search.unsaved) return;
   const json = JSON.stringify({ probe: search.probe, entries });
-  await writeFiles([
-    { path: `.code-index/${part}.txt`, content: `${checksum(json)}\n${json}\n` },
-    { path: ".code-index/.gitignore", content: "*\n" },
-  ]).catch((error) => {
-    search.unsaved = error.message;
-  });
+  const files = [{ path: `.code-index/${part}.txt`, content: `${checksum(json)}\n${json}\n` }];
+  try {
+    if (!(await stat(IGNORE_FILE))) files.push({ path: IGNORE_FILE, content: "*\n" });
+    await writeFiles(files);
+  } catch (thrown) {
+    search.unsaved = (thrown as Error).message;
+  }
 }
 
 async function inspect(path: string): Promise<{ path: string; hash: string; size: number }> {

@@ -159,7 +159,7 @@ function paginate(text: string): string[] {
   return [...pages, rest];
 }
 
-/** The name comes from the content, so a page that has changed never replaces its old snapshot. */
+/** The name comes from the content, so a snapshot that is there already is of this text, and stays. */
 async function keep(url: string, { title, text }: Article): Promise<string> {
   const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(`${url}\n${text}`));
   const hex = Array.from(new Uint8Array(digest, 0, 6), (n) => n.toString(16).padStart(2, "0"));
@@ -167,6 +167,8 @@ async function keep(url: string, { title, text }: Article): Promise<string> {
   const path = `web-snapshots/${site}-${hex.join("")}.md`;
   const facts = Object.entries({ url, title: title ?? "", fetchedAt: new Date() });
   const head = facts.map(([name, value]) => `${name}: ${JSON.stringify(value)}\n`).join("");
-  await writeFile(path, `---\n${head}---\n\n${text}\n`);
+  await writeFile(path, `---\n${head}---\n\n${text}\n`, { ifHash: null }).catch((error) => {
+    if (error.code !== "EEXIST") throw error;
+  });
   return path;
 }
