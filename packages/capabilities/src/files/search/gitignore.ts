@@ -8,10 +8,7 @@ import { readSettings } from "./text-file.js";
 interface Layer {
   rules: Ignore;
   route: string;
-  /**
-   * Found in the name of every file here that a rule matches. `rules` tries each rule on each path,
-   * which for a long .gitignore takes longer than all the rest of a search.
-   */
+  /** Found in the name of every file here that a rule matches. */
   clue: RegExp;
 }
 
@@ -50,6 +47,7 @@ export class Ignored {
     return new Ignored([...own, ...inherited]);
   }
 
+  /** Trying every rule on every file can take longer than all the rest of a search. */
   ignoresFile(name: string): boolean {
     return this.layers.some(({ clue }) => clue.test(name)) && this.ignores(name);
   }

@@ -20,10 +20,9 @@ import { searchInThread } from "./thread.js";
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
-/** A run has one thread at a time, however many searches it starts. */
+/** A run has one thread at a time, and closes only when that of an aborted search has ended. */
 const turnOf = perRun((scope) => {
   const turn = pLimit(1);
-  // An aborted search answers at once, and its thread may still be ending.
   scope.onClose(() => turn(() => {}));
   return turn;
 });
