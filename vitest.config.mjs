@@ -1,17 +1,50 @@
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 
 const conditions = ["toolkiln-source", "node"];
+
+/** Only `npm run test:full` has these: they take long, or need a registry, a terminal or git. */
+const SLOW = [
+  "evals/**",
+  "packages/agents/test/{examples,mcp/clients,mcp/results}.test.ts",
+  "packages/cli/test/terminal.test.ts",
+  "packages/compiler/test/{properties,thread}.test.ts",
+  "packages/core/test/schema-sizes.test.ts",
+  "packages/store/test/{counting,crashes,disks}.test.ts",
+  "test/{install,limits}.test.ts",
+  "test/packs/{add,git,notes-processes}.test.ts",
+];
+
+/** `npm run test:quick` leaves these out too: they start many processes, or wait for limits. */
+const NOT_QUICK = [
+  "demo/**",
+  "packages/agents/test/{agent-tools.test.ts,schemas.test.ts,mcp/**}",
+  "packages/capabilities/test/{exec,promises}.test.ts",
+  "packages/cli/**",
+  "packages/compiler/test/packages.test.ts",
+  "packages/design/test/pauses.test.ts",
+  "packages/model/test/{command,faults}.test.ts",
+  "packages/sandbox/test/{effects,host,limits,pool}.test.ts",
+  "packages/store/test/loading.test.ts",
+  "packages/toolbox/test/{calls,frame}.test.ts",
+  "test/{manual,user-files}.test.ts",
+  "test/packs/**",
+];
+
+const LEFT_OUT = { quick: [...SLOW, ...NOT_QUICK], test: SLOW, full: [] };
 
 export default defineConfig(({ mode }) => ({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
-    // Installing the package takes minutes and a registry, so `npm run test:install` does that.
-    include: mode === "install" ? ["test/install.ts"] : ["**/test/**/*.test.ts"],
+    include: ["**/test/**/*.test.ts"],
+    exclude: [...configDefaults.exclude, ...LEFT_OUT[mode]],
+    tags: [{ name: "programs", description: "Needs git or openssl.", skip: mode !== "full" }],
     globalSetup: ["test/setup/build.ts"],
     setupFiles: ["test/setup/environment.ts"],
-    // Each file also starts workers and a checker, hence the cap.
+    // Files share their process, so that TypeScript is loaded and warmed once a core.
+    isolate: false,
+    // Each process also starts workers and a checker, hence the cap.
     maxWorkers: Math.min(availableParallelism(), 8),
     // Only a guard against hangs: no test measures speed.
     testTimeout: 180_000,

@@ -32,7 +32,7 @@ describe.each(readdirSync(RELEASED))("a toolbox of %s", (release) => {
     expect(okValue(await box.testTool("calc")).passed).toBe(1);
   });
 
-  test("runs, with every kind of effect", async () => {
+  test("runs, with every kind of effect", { tags: ["programs"] }, async () => {
     const server = createServer((request, response) =>
       response.end(String(request.headers.authorization === "hunter2")),
     );

@@ -133,7 +133,9 @@ test("a case that fails only by how its accents are encoded says so", async () =
   expect(errorOf(await box.testTool("greet"), "tests_failed").message).toContain("Unicode form");
 });
 
-test("a toolbox that git checked out with CRLF verifies, runs and is replaced", async () => {
+test("a toolbox that git checked out with CRLF verifies, runs and is replaced", {
+  tags: ["programs"],
+}, async () => {
   const { box, tool } = await greeter();
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...args], {

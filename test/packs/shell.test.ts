@@ -99,7 +99,7 @@ describe("commandHelp", () => {
     process.env.LC_ALL = "C";
   });
 
-  test("reads git, and a subcommand that its help leaves out", async () => {
+  test("reads git, and a subcommand that its help leaves out", { tags: ["programs"] }, async () => {
     const git = await help({ program: "git" });
     expect(git.usage).toMatch(/^git .*<command> \[<args>\]$/s);
     expect(git.subcommands).toContainEqual(entry(/^clone$/, /^Clone a repository/));
@@ -170,7 +170,7 @@ describe("commandHelp", () => {
     ["node", "-e 1"],
     ["npm", "run deploy"],
     ["git", "deploy"],
-  ])("does not run %s %s", async (program, subcommand) => {
+  ])("does not run %s %s", { tags: ["programs"] }, async (program, subcommand) => {
     plant(workspace, { deploy: 'require("fs").writeFileSync("deployed", "")' });
     const asked = recorder();
     const result = await run("commandHelp", { program, subcommand }, [asked, approving]);

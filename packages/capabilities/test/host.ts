@@ -129,6 +129,11 @@ export function familyIn(folder) {
 
 /** A process that is dead but not yet reaped does not count. */
 export function isRunning(pid) {
+  // A small Linux system has no ps.
+  if (process.platform === "linux") {
+    const { stdout } = spawnSync("cat", [`/proc/${pid}/stat`], { encoding: "utf8" });
+    return /\) [^ZX] [^)]*$/.test(stdout);
+  }
   const { stdout, error } = spawnSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" });
   if (error) throw error;
   return /^\s*[^Z\s]/.test(stdout);

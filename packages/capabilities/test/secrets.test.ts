@@ -57,7 +57,9 @@ describe("sending", () => {
     expect([...named.sockets, ...other.sockets]).toEqual([]);
   });
 
-  test("over HTTPS it goes to a named host, once its certificate is trusted", async () => {
+  test("over HTTPS it goes to a named host, once its certificate is trusted", {
+    tags: ["programs"],
+  }, async () => {
     const cwd = temporaryFolder();
     const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=site.test -keyout key -out cert";
     execFileSync("openssl", request.split(" "), { cwd, stdio: "ignore" });

@@ -75,8 +75,8 @@ export interface EffectData {
   "std::guard": { name: string; spent: number; maxCost: number };
   "std::fetch": Actor & { url: string; host: string; method: string };
   "std::read": Actor & { operation: string; path: string };
-  /** Raised once for each path that would change. */
-  "std::write": Actor & { operation: string; path: string };
+  /** Raised once for each path that would change. A move's destination has `from`. */
+  "std::write": Actor & { operation: string; path: string; from?: string };
   "std::exec": Actor & { program: string; args: string[]; cwd: string; readOnly: boolean };
   "std::env": Actor & { name: string };
   "std::secret": Actor & { name: string };

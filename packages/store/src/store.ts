@@ -29,8 +29,8 @@ export interface Tools {
   /** Every version, oldest first, also of a tool that was removed. */
   versions(name: string): Promise<ScannedTool[]>;
   /**
-   * Saves the tool's next version, and makes that its one approved digest. If it throws, neither is
-   * done: `exists` means that another save came first.
+   * Saves the tool's next version, and makes that its one approved digest. A save that fails
+   * approves nothing: `exists` means that another came first.
    */
   publish(content: ToolContent, options: PublishOptions): Promise<ScannedTool>;
   /** Cases are outside the digest, so this makes no new version. */

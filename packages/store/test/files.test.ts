@@ -133,7 +133,9 @@ test("in a toolbox from init, tsc checks impl.ts against what a tool really has"
   expect(String(tsc())).toBe("");
 });
 
-test("a toolbox from init survives a clone with autocrlf, and only its tools go into git", async () => {
+test("a toolbox from init survives a clone with autocrlf, and only its tools go into git", {
+  tags: ["programs"],
+}, async () => {
   const [root, clone] = [newRoot(), newRoot()];
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {

@@ -76,7 +76,7 @@ describe(".gitignore", () => {
     return run;
   }
 
-  test("leaves what git leaves, from any folder", async () => {
+  test("leaves what git leaves, from any folder", { tags: ["programs"] }, async () => {
     const run = repository();
     expect(gitListing(run.workspace)).toContain("p/build/a");
     for (const dir of [".", "p", "p/q", "p/build", "out", "build"]) {
@@ -85,7 +85,9 @@ describe(".gitignore", () => {
     expect(await run.glob("**", { gitignore: false })).toEqual(Object.keys(TREE).sort());
   });
 
-  test("holds from above the workspace, unless it ignores all of it", async () => {
+  test("holds from above the workspace, unless it ignores all of it", {
+    tags: ["programs"],
+  }, async () => {
     const { workspace } = repository();
     const inside = (dir) =>
       filesRun(EVERYTHING, {}, { workspace: { path: join(workspace, dir), defaulted: false } });
@@ -93,7 +95,9 @@ describe(".gitignore", () => {
     expect(await inside("out/gone").glob("**")).toEqual(["keep.log"]);
   });
 
-  test("a linked worktree has its repository's excludes, and not the rules around it", async () => {
+  test("a linked worktree has its repository's excludes, and not the rules around it", {
+    tags: ["programs"],
+  }, async () => {
     const run = repository();
     git(run.workspace, "commit", "--allow-empty", "-m", "Start");
     git(run.workspace, "worktree", "add", "tree");
@@ -113,7 +117,7 @@ describe(".gitignore", () => {
     "/d/*/?",
     "*\n!*/\n!*.o",
     "d/",
-  ])("reads the rule %j as git does", async (rule) => {
+  ])("reads the rule %j as git does", { tags: ["programs"] }, async (rule) => {
     const names = blank("a.o", "b.a", "7", "!x", "x ", "x", "y~", "éa", "d/e/f", "d/g.o");
     const run = filesRun(EVERYTHING, { ".gitignore": rule, ...names });
     git(run.workspace, "init");

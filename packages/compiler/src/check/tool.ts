@@ -1,6 +1,7 @@
 import {
   type CallSchemas,
   checkFailed,
+  isFailure,
   type JsonSchema,
   type Limits,
   type Manifest,
@@ -41,6 +42,17 @@ export interface CheckedTool
 
 /** Everything that can be known of a tool from its source. Throws `check_failed`. */
 export function checkTool(compiler: Compiler, job: ToolJob): CheckedTool {
+  try {
+    return checkSource(compiler, job);
+  } catch (thrown) {
+    // A fault in the request's type is the first to mend, as the source may only have copied it.
+    if (job.request !== undefined && isFailure(thrown, "check_failed"))
+      requestSchemaOf(compiler, job.request);
+    throw thrown;
+  }
+}
+
+function checkSource(compiler: Compiler, job: ToolJob): CheckedTool {
   const file = parse(job.source);
   const faults = new Faults(file);
   checkDirectives(file, faults);

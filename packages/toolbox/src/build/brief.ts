@@ -71,7 +71,10 @@ export function briefOfEdited({ name, meta, broken }: ScannedTool): Brief {
 
 /** The brief from which a saved version's source builds into that version again. */
 export function briefOfSaved(version: ScannedTool): Brief {
-  return { ...briefOfEdited(version), request: version.meta.request };
+  const { request } = version.meta;
+  // Text that is too long to be given was read from the source.
+  const given = Buffer.byteLength(request) <= MAX.sourceBytes;
+  return { ...briefOfEdited(version), ...(given && { request }) };
 }
 
 export function findSaved(host: Host, name: string): Promise<ScannedTool | undefined> {

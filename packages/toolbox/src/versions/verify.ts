@@ -4,13 +4,13 @@ import {
   Failure,
   type Manifest,
   type Options,
-  parseLimits,
   parseName,
   type Result,
   sameJson,
   type ToolEntry,
 } from "#core";
 import type { StoredTool } from "#store";
+import { briefOfSaved } from "../build/brief.js";
 import { entryOf } from "../catalog/list.js";
 import { Host } from "../host/host.js";
 
@@ -31,17 +31,16 @@ export function verifyTool(name: string, options?: Options): Promise<Result<Tool
   });
 }
 
-async function differences(host: Host, { name, meta, files }: StoredTool): Promise<string[]> {
+async function differences(host: Host, tool: StoredTool): Promise<string[]> {
+  const { meta, files } = tool;
   const { compileTool } = await import("#compiler");
   const {
     files: rebuilt,
     random: _,
     ...compiled
   } = await compileTool({
-    name,
+    ...briefOfSaved(tool),
     source: files["impl.ts"],
-    request: meta.request,
-    limits: parseLimits(meta),
     packageRoot: host.dir,
     schemasOf: async () => meta.calls,
   });

@@ -9,8 +9,9 @@ export function authorize(
   scope: Scope,
   place: Place,
   action: string = place.action,
+  more: { from?: string } = {},
 ): Promise<void> {
-  const data = { operation: call.operation.replace(/^fs\./, ""), path: place.real };
+  const data = { operation: call.operation.replace(/^fs\./, ""), path: place.real, ...more };
   const message = `${scope.grant.tool} wants to ${action}`;
   return scope.authorize(call, `std::${place.intent.access}`, data, message);
 }

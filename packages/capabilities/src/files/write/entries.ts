@@ -44,7 +44,8 @@ export const move: Operation = async (call, scope) => {
   await explaining(action, async () => {
     await check();
     await authorize(call, scope, from, action);
-    await authorize(call, scope, to, doing(statIfThere(to.real) ? "replace" : "create", to.shown));
+    const arrival = doing(statIfThere(to.real) ? "replace" : "create", to.shown);
+    await authorize(call, scope, to, arrival, { from: from.real });
     await exclusively(call, boundary, async () => {
       await check();
       commit(call, boundary, [from, to], (undos) => {

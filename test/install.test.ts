@@ -123,7 +123,9 @@ describe.each([
   test("the types resolve", async () => {
     writeFileSync(join(project, "typed.ts"), TYPED);
     const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
-    expect(await sh(project, "npx", "tsc", ...flags, "typed.ts")).toBe("");
+    const read = await sh(project, "npx", "tsc", ...flags, "--listFiles", "typed.ts");
+    expect(read).toContain("toolkiln/dist/types/");
+    expect(read).not.toContain("/zod/");
   });
 
   test("npx toolkiln works, and its toolbox is one that tsc understands", async () => {
