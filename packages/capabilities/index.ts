@@ -1,5 +1,5 @@
 export { createEffects, type Effects } from "./src/effects.js";
 export type { Grant } from "./src/grant.js";
 export { addedPermissions, permissionsBeyond } from "./src/permissions/compare.js";
-export { describePermissions, type PermissionLine } from "./src/permissions/describe.js";
+export { describePermissions } from "./src/permissions/describe.js";
 export { isReadOnly } from "./src/permissions/traits.js";

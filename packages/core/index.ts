@@ -1,6 +1,6 @@
 export { type AskGuard, Budget } from "./src/budget.js";
 export type { Answer, CaseResult, Dispute, Example, TestCase, TestReport } from "./src/cases.js";
-export { describeCauses } from "./src/causes.js";
+export { describeCauses, rootCause } from "./src/causes.js";
 export { BilledFailure } from "./src/cost.js";
 export {
   approve,
@@ -13,7 +13,6 @@ export {
   permits,
   reject,
 } from "./src/decisions.js";
-export { checkFailed, formatDiagnostic } from "./src/diagnostics.js";
 export type {
   EffectCall,
   EffectHost,
@@ -22,11 +21,14 @@ export type {
   FetchRequest,
 } from "./src/effects.js";
 export {
+  badArgument,
+  checkFailed,
   type Diagnostic,
   type ErrorCode,
   type ErrorDetails,
   errnoOf,
   Failure,
+  formatDiagnostic,
   invalidArgument,
   isFailure,
   messageOf,

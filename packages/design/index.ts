@@ -1,3 +1,4 @@
+export type { DesignOutcome } from "./src/begin.js";
 export {
   type DesignToolInput,
   designTool,
@@ -6,7 +7,6 @@ export {
 } from "./src/design-tool.js";
 export { PATIENCE_MS, sameAnswer } from "./src/inputs/compare.js";
 export { plausibleRequests } from "./src/inputs/requests.js";
-export type { DesignOutcome } from "./src/outcome.js";
 export { authoringGuide } from "./src/prompts/guide.js";
 export { checkTool, proposeTool } from "./src/propose.js";
 export { type ResumeOptions, resumeDraft } from "./src/resume.js";

@@ -1,5 +1,5 @@
-export type { Job, JobResult } from "./src/job.js";
-export { describeSandbox } from "./src/pool/describe.js";
+export type { Job } from "./src/job.js";
+export { describeSandbox } from "./src/pool/installation.js";
 export { queuedRuns, retireIdleWorkers, warmUp, workerPids } from "./src/pool/pool.js";
 export { Logs } from "./src/run/logs.js";
 export { runBundle } from "./src/run/run-bundle.js";

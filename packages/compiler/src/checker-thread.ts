@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
-import { checkFailed, Failure, formatTime, unwrap } from "#core";
+import { badArgument, checkFailed, formatTime, unwrap } from "#core";
 import type { TemplateFiles } from "./program/compiler.js";
 import { templateText } from "./template.js";
 import type { Jobs } from "./workers/checker.js";
@@ -76,6 +76,5 @@ function explain(job: keyof Jobs, thrown: NodeJS.ErrnoException): Error {
   if (job !== "requestSchemaOf") {
     return checkFailed([{ message: `The source ${cause}. Simplify its types and expressions.` }]);
   }
-  const message = `The request type ${cause}. Simplify it.`;
-  return new Failure("invalid_argument", message, { argument: "request" });
+  return badArgument("request", `The request type ${cause}. Simplify it.`);
 }

@@ -2,7 +2,7 @@ import type { Limits } from "#core";
 import { bundleTool } from "./bundle/bundle.js";
 import { type SchemasOf, schemasFor } from "./calls.js";
 import { inChecker } from "./checker-thread.js";
-import { parseCode } from "./source.js";
+import { parseCode } from "./compile-tool.js";
 import { wrapperText } from "./template.js";
 
 export interface ScriptInput {

@@ -14,3 +14,9 @@ export function describeCauses(thrown: unknown, describe: (cause: unknown) => st
     .map((cause) => `, caused by ${describe(cause)}`)
     .join("");
 }
+
+/** fetch says only "fetch failed", and a name with several addresses fails once for each. */
+export function rootCause(thrown: unknown): unknown {
+  if (thrown instanceof AggregateError) return rootCause(thrown.errors[0]);
+  return thrown instanceof Error && thrown.cause ? rootCause(thrown.cause) : thrown;
+}

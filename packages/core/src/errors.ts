@@ -82,7 +82,11 @@ export function isFailure<Code extends ErrorCode>(
 }
 
 export function invalidArgument(argument: string, wanted: string, given: unknown): Failure {
-  const message = `${argument} must be ${wanted}, but it is ${excerpt(given)}.`;
+  return badArgument(argument, `${argument} must be ${wanted}, but it is ${excerpt(given)}.`);
+}
+
+/** For a fault that needs words of its own, or a value that must not be quoted back. */
+export function badArgument(argument: string, message: string): Failure {
   return new Failure("invalid_argument", message, { argument });
 }
 
@@ -98,4 +102,15 @@ export function errnoOf(thrown: unknown): string | undefined {
   return thrown instanceof Error && "syscall" in thrown && "code" in thrown
     ? String(thrown.code)
     : undefined;
+}
+
+/** One line a fault, in the form that editors and models know: `impl.ts:3:9: message`. */
+export function formatDiagnostic({ message, line, column }: Diagnostic): string {
+  const place = ["impl.ts", line, column].filter((part) => part !== undefined).join(":");
+  return `${place}: ${message}`;
+}
+
+export function checkFailed(diagnostics: Diagnostic[]): Failure<"check_failed"> {
+  const lines = ["The source failed its check.", ...diagnostics.map(formatDiagnostic)];
+  return new Failure("check_failed", lines.join("\n"), { diagnostics });
 }

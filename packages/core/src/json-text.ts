@@ -1,7 +1,7 @@
-import { Failure, messageOf } from "./errors.js";
+import { createRequire } from "node:module";
+import { badArgument, messageOf } from "./errors.js";
 import { roundingFault } from "./json-numbers.js";
-import { findSyntaxFault } from "./json-syntax.js";
-import { normalizeText } from "./text.js";
+import { excerpt, normalizeText } from "./text.js";
 
 const MERGE_MARKER = /^(<{7}|={7}|>{7})( |$)/m;
 
@@ -19,7 +19,7 @@ export function parseJson(text: string, origin: string): unknown {
   } catch (thrown) {
     fault = `is not valid JSON: ${describeFault(clean) ?? messageOf(thrown)}`;
   }
-  throw new Failure("invalid_argument", `${origin} ${fault}.`, { argument: origin });
+  throw badArgument(origin, `${origin} ${fault}.`);
 }
 
 function describeFault(text: string): string | undefined {
@@ -30,4 +30,44 @@ function describeFault(text: string): string | undefined {
   if (marker) return `line ${lineAt(marker.index)} has a git merge marker. Resolve the conflict`;
   const fault = findSyntaxFault(text);
   return fault && `line ${lineAt(fault.offset)} ${fault.cause}`;
+}
+
+/** The first place at which a text stops being JSON. `cause` follows the words "line 3". */
+interface SyntaxFault {
+  offset: number;
+  cause: string;
+}
+
+const CAUSES: Record<string, string> = {
+  PropertyNameExpected: "needs a name in double quotes (JSON allows no comma after the last field)",
+  ValueExpected: "needs a value (JSON allows no comma after the last item)",
+  ColonExpected: "needs a colon after the name",
+  CommaExpected: "needs a comma before it goes on",
+  CloseBraceExpected: "ends with a { still open",
+  CloseBracketExpected: "ends with a [ still open",
+  EndOfFileExpected: "goes on after the end of the value",
+  InvalidCommentToken: "has a comment, which JSON does not allow",
+  UnexpectedEndOfString: "has text with no closing quote",
+  InvalidEscapeCharacter: "has a backslash that starts no escape (write \\\\ for one)",
+  InvalidUnicode: "has a backslash and a u with no four digits (write \\\\ for a backslash)",
+  InvalidCharacter: "has a tab or a control character inside quotes",
+};
+
+/** `JSON.parse` gives no position for many faults, and words them differently in each Node. */
+function findSyntaxFault(text: string): SyntaxFault | undefined {
+  // Loaded only once there is a fault to explain.
+  const jsonc: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser");
+  let fault: SyntaxFault | undefined;
+  const onError = (code: number, offset: number, length: number): never => {
+    const found = excerpt(text.slice(offset, offset + length), 40);
+    const cause = CAUSES[jsonc.printParseErrorCode(code)] ?? `has ${found}, which is not JSON`;
+    fault = { offset, cause };
+    throw fault;
+  };
+  try {
+    jsonc.visit(text, { onError }, { disallowComments: true });
+  } catch {
+    // The visit ends at the first fault, or where nesting is too deep to follow.
+  }
+  return fault;
 }

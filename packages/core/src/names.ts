@@ -1,4 +1,4 @@
-import { Failure } from "./errors.js";
+import { badArgument } from "./errors.js";
 import { excerpt } from "./text.js";
 
 const RESERVED = /^(staging|node_modules)$/i;
@@ -19,7 +19,7 @@ export function parseName(name: unknown): string {
   const fault = nameFault(name);
   if (!fault) return name as string;
   const message = `The tool name is ${excerpt(name)}, but ${fault}. Choose another.`;
-  throw new Failure("invalid_argument", message, { argument: "name" });
+  throw badArgument("name", message);
 }
 
 /** The known names that someone who typed `name` may have meant, nearest first. */

@@ -1,4 +1,4 @@
-import { pass, sameJson, type ToolEntry } from "#core";
+import { attempt, pass, type Result, sameJson, type ToolEntry, type Usage } from "#core";
 import { readSource } from "#store";
 import {
   type Brief,
@@ -55,4 +55,17 @@ function isSameTask(
   return (
     call.kind === "design" && sameJson(task(begun, call.design as DesignState), task(brief, state))
   );
+}
+
+/** A saved tool or the reason why there is none, with what this call took. */
+export type DesignOutcome = Result<ToolEntry> & { usage: Usage };
+
+/** The frame of each public function that may pay a model. */
+export async function measureDesign(
+  work: (tally: { cost: number }) => Promise<ToolEntry>,
+): Promise<DesignOutcome> {
+  const start = performance.now();
+  const tally = { cost: 0 };
+  const result = await attempt(() => work(tally));
+  return { ...result, usage: { ms: performance.now() - start, cost: tally.cost } };
 }

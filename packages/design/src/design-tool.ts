@@ -11,11 +11,10 @@ import {
   parseText,
   savedCases,
 } from "#toolbox";
-import { beginDesign } from "./begin.js";
-import { type DesignOutcome, measureDesign } from "./outcome.js";
+import { beginDesign, type DesignOutcome, measureDesign } from "./begin.js";
 import { type DesignOptions, parseSettings } from "./settings.js";
 import { newState, takeFeedback } from "./state.js";
-import { refuseInvalidExamples } from "./steps/examples.js";
+import { refuseInvalidExamples } from "./steps/write-cases.js";
 
 export interface DesignToolInput extends BriefInput, DesignOptions {
   request: string;

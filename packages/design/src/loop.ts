@@ -10,9 +10,9 @@ import {
 import type { Design } from "./design.js";
 import { notesOnPending, salvage } from "./salvage.js";
 import { takeFeedback } from "./state.js";
-import { refuseInvalidExamples } from "./steps/examples.js";
 import { type Evidence, refine } from "./steps/refine.js";
 import { type Changes, changesIn, inWords, reviewOf } from "./steps/review.js";
+import { refuseInvalidExamples } from "./steps/write-cases.js";
 
 /** The design loop, from wherever its state stands to a saved tool. */
 export async function runDesign(design: Design): Promise<ToolEntry> {

@@ -1,5 +1,4 @@
 import {
-  attempt,
   type Proposal,
   pass,
   paused,
@@ -13,13 +12,13 @@ import {
   briefFrom,
   examine,
   examplesFor,
-  Host,
   type PausedDraft,
   parseText,
   passGate,
   pausedDrafts,
   type WorkingDraft,
   type WriteToolInput,
+  withHost,
   withNewDraft,
   withPausedDraft,
 } from "#toolbox";
@@ -40,8 +39,7 @@ interface Offer {
 export function checkTool(
   input: WriteToolInput,
 ): Promise<Result<Proposal & { signature: string }>> {
-  return attempt(async () => {
-    const host = new Host(input);
+  return withHost(input, async (host) => {
     const brief = await briefFrom(host, input);
     const [source, cases] = [
       parseText("source", input.source),
@@ -59,8 +57,7 @@ export function checkTool(
  * draft for that author to fetch. It takes the place of the waiting proposal of the same name.
  */
 export function proposeTool(input: WriteToolInput): Promise<Result<ToolEntry>> {
-  return attempt(async () => {
-    const host = new Host(input);
+  return withHost(input, async (host) => {
     const brief = await briefFrom(host, input);
     const offer = {
       source: parseText("source", input.source),

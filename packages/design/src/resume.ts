@@ -1,10 +1,9 @@
 import { type Decision, type Options, parseDollars } from "#core";
 import { readSource } from "#store";
 import { Host, submit, withPausedDraft } from "#toolbox";
-import { stateOf } from "./begin.js";
+import { type DesignOutcome, measureDesign, stateOf } from "./begin.js";
 import { Design } from "./design.js";
 import { runDesign } from "./loop.js";
-import { type DesignOutcome, measureDesign } from "./outcome.js";
 import { resumeProposal } from "./propose.js";
 
 export interface ResumeOptions extends Options {

@@ -1,8 +1,15 @@
-import { type EmbedModel, formatDollars, type Model, type ModelOptions, type Price } from "#core";
+import {
+  badArgument,
+  type EmbedModel,
+  formatDollars,
+  type Model,
+  type ModelOptions,
+  type Price,
+} from "#core";
 import { endpointFor } from "./settings/endpoint.js";
 import { parseOwnEmbedModel, parseOwnModel } from "./settings/own-model.js";
 import { chatPrice, embeddingPrice } from "./settings/price.js";
-import { misconfigured, parseModelName, variable } from "./settings/variables.js";
+import { parseModelName, variable } from "./settings/variables.js";
 
 /** Whether a model is named or given. Its key and price may still be missing. */
 export function hasModel(options: ModelOptions): boolean {
@@ -38,7 +45,7 @@ export async function resolveEmbedModel(options: ModelOptions): Promise<EmbedMod
   const name = parseModelName("embedModel", given);
   const endpoint = endpointFor(options);
   if (endpoint.provider === "anthropic" && !endpoint.custom) {
-    throw misconfigured(
+    throw badArgument(
       "embedModel",
       "anthropic has no embedding models. Use another provider, or pass an embedModel of your own.",
     );
@@ -54,7 +61,7 @@ function chosenModel(options: ModelOptions): string | Model {
   const given = options.model ?? variable("TOOLKILN_MODEL");
   if (typeof given === "string") return parseModelName("model", given);
   if (given !== undefined) return parseOwnModel(given);
-  throw misconfigured(
+  throw badArgument(
     "model",
     "No model is named. Set TOOLKILN_MODEL (or pass model) to a model's name. Then set " +
       "OPENAI_API_KEY, or choose another provider with TOOLKILN_PROVIDER, such as ollama for a " +

@@ -33,6 +33,6 @@ export function temporaryToolbox(options: Options = {}): TemporaryToolbox {
 }
 
 /** Says yes wherever a call would otherwise pause: to questions, reviews and saves. */
-export function acceptDrafts({ fallback }: Interrupt): Decision {
+function acceptDrafts({ fallback }: Interrupt): Decision {
   return fallback === "pause" ? approve() : pass();
 }

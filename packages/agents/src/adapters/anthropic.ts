@@ -1,7 +1,6 @@
 import { invalidArgument } from "#core";
 import type { InputSchema } from "../schema/input.js";
-import type { AgentTools } from "../tools/types.js";
-import type { Adapter } from "./adapter.js";
+import type { Adapter, AgentTools } from "../tools/types.js";
 
 interface ToolUse {
   type: "tool_use";

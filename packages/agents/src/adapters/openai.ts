@@ -1,7 +1,6 @@
 import { invalidArgument, type JsonSchema } from "#core";
 import { strictSchema } from "../schema/strict.js";
-import type { AgentTools, ToolDefinition } from "../tools/types.js";
-import type { Adapter } from "./adapter.js";
+import type { Adapter, AgentTools, ToolDefinition } from "../tools/types.js";
 
 export interface OpenAIOptions {
   /** Uses strict mode for each tool whose schema can be put in that form. Default: `false`. */

@@ -1,4 +1,4 @@
-import { attempt, Failure, invalidArgument, type Result } from "#core";
+import { attempt, badArgument, invalidArgument, type Result } from "#core";
 import type { Toolbox } from "#toolkiln";
 import type { Advise, McpOptions, McpService } from "./options.js";
 import { parseAddress } from "./transports/address.js";
@@ -34,5 +34,5 @@ function checkAuthor({ author = false, readOnly }: McpOptions): void {
   if (typeof author !== "boolean") throw invalidArgument("author", "true or false", author);
   if (!author || !readOnly) return;
   const message = "An author adds tools, which a read-only server cannot do. Choose one of them.";
-  throw new Failure("invalid_argument", message, { argument: "author" });
+  throw badArgument("author", message);
 }

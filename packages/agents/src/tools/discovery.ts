@@ -5,7 +5,7 @@ import { definitionOf } from "./catalog.js";
 
 const SUMMARY_LENGTH = 300;
 
-export const TOOL_NAME = { type: "string", description: "A name that search_tools gave." };
+const TOOL_NAME = { type: "string", description: "A name that search_tools gave." };
 
 export const searchTools: BuiltIn = {
   name: "search_tools",

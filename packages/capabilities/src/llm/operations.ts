@@ -21,8 +21,7 @@ import {
   type Operation,
   optional,
 } from "../operation.js";
-import { withSchema } from "./prompts.js";
-import { askForValue, compileSchema } from "./structured.js";
+import { askForValue, compileSchema, withSchema } from "./structured.js";
 
 /** Room for a reasoning model to think and then answer. Only what is used is charged. */
 const DEFAULT_MAX_TOKENS = 4096;

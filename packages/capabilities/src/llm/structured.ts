@@ -1,5 +1,7 @@
 import {
+  badArgument,
   Failure,
+  fenced,
   formatBytes,
   formatIssues,
   type Json,
@@ -10,7 +12,6 @@ import {
   validatorFor,
 } from "#core";
 import { extractJson } from "#model";
-import { repairPrompt } from "./prompts.js";
 
 /** A schema is compiled in the host, where nothing can interrupt that. */
 const LONGEST_SCHEMA = 65_536;
@@ -22,8 +23,7 @@ export async function compileSchema(schema: JsonSchema): Promise<Validator> {
     throw new Failure("too_large", message, { what: "schema", limit: LONGEST_SCHEMA });
   }
   return validatorFor(schema).catch((thrown) => {
-    const message = `schema must be a valid JSON Schema: ${messageOf(thrown)}.`;
-    throw new Failure("invalid_argument", message, { argument: "schema" });
+    throw badArgument("schema", `schema must be a valid JSON Schema: ${messageOf(thrown)}.`);
   });
 }
 
@@ -55,4 +55,13 @@ function read(reply: string, validate: Validator): { value: Json } | { fault: st
   if (value === undefined) return { fault: `it ${fault}` };
   const issues = validate(value, "reply", reply.length);
   return issues.length === 0 ? { value } : { fault: formatIssues(issues) };
+}
+
+export function withSchema(prompt: string, schema: JsonSchema): string {
+  const wanted = "Reply with one JSON value that matches this JSON Schema, and nothing else.";
+  return `${prompt}\n\n${wanted}\n\n${fenced(JSON.stringify(schema), "json")}`;
+}
+
+function repairPrompt(fault: string): string {
+  return `That reply cannot be used: ${fault}. Reply again with only the corrected JSON.`;
 }

@@ -1,4 +1,4 @@
-import { Failure } from "#core";
+import { badArgument, Failure } from "#core";
 import { denied, notPermitted, perRun, type Scope } from "../operation.js";
 import { isLoopback } from "../permissions/addresses.js";
 import { coversHosts, destinationOf } from "../permissions/hosts.js";
@@ -85,5 +85,5 @@ function asHeaderText({ name, value }: Secret): string {
   const message =
     `The secret ${name} has a line break or a character outside ASCII, which a header cannot ` +
     "hold. Check its value, or send it as Basic credentials or a query parameter.";
-  throw new Failure("invalid_argument", message, { argument: "secrets" });
+  throw badArgument("secrets", message);
 }

@@ -1,5 +1,5 @@
 import { fetch, type Response } from "undici";
-import { type EffectCall, Failure, isRecord, messageOf, throwIfAborted } from "#core";
+import { type EffectCall, Failure, isRecord, messageOf, rootCause, throwIfAborted } from "#core";
 import type { Scope } from "../operation.js";
 import { vaultOf } from "../secrets/vault.js";
 import { notPublic, type Range } from "./ceiling.js";
@@ -84,10 +84,4 @@ async function readBody({ body }: Response, { url }: Hop): Promise<Buffer> {
 async function skipBody({ body }: Response): Promise<Buffer> {
   await body?.cancel();
   return Buffer.alloc(0);
-}
-
-/** fetch says only "fetch failed", and a name with several addresses fails once for each. */
-function rootCause(thrown: unknown): unknown {
-  if (thrown instanceof AggregateError) return rootCause(thrown.errors[0]);
-  return thrown instanceof Error && thrown.cause ? rootCause(thrown.cause) : thrown;
 }

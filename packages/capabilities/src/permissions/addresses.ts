@@ -20,7 +20,7 @@ export function isPublicAddress(text: string): boolean {
 }
 
 /** The IP address that a URL's hostname spells, if it spells one. */
-export function addressIn(hostname: string): string | undefined {
+function addressIn(hostname: string): string | undefined {
   if (hostname.startsWith("[")) return hostname.slice(1, -1);
   return /^\d+(\.\d+){3}$/.test(hostname) ? hostname : undefined;
 }

@@ -1,8 +1,9 @@
-import { own, type Permissions } from "#core";
-import { pathWithin } from "../files/within.js";
-import { coversCommand } from "./commands.js";
+import { isGlob, own, type Permissions, withoutClasses } from "#core";
+import { Coverage } from "../files/rules/coverage.js";
+import { ANY_DEPTH, parseEntries } from "../files/rules/entries.js";
+import type { Access } from "../files/rules/guarded.js";
 import { coversHosts, parseHosts } from "./hosts.js";
-import { needsConfirmation, readableVariables, writesOrExecs } from "./traits.js";
+import { coversCommand, needsConfirmation, readableVariables, writesOrExecs } from "./traits.js";
 
 type Covers = (ceiling: string[], entry: string) => boolean;
 
@@ -56,5 +57,25 @@ function secretsBeyond(asked: Permissions, ceiling: Permissions): [string, strin
     const allowed = own(ceiling.secrets, name);
     const beyond = hosts.filter((host) => !coversHost(allowed ?? [], host));
     return allowed && beyond.length === 0 ? [] : [[name, beyond]];
+  });
+}
+
+/**
+ * Whether every path that the permission entry `inner` covers is surely covered by `outer`. Writes
+ * guard more names than reads, so an answer of true for `"write"` holds for both.
+ */
+export function pathWithin(inner: string, outer: string, access: Access = "write"): boolean {
+  const start = Coverage.of([outer], access);
+  return parseEntries([inner]).every((segments) => segments.reduce(enterAll, start).covers);
+}
+
+/** Enters every name that `pattern` matches, keeping only the segments that match them all. */
+function enterAll(coverage: Coverage, pattern: string): Coverage {
+  if (!isGlob(pattern)) return coverage.enter(pattern);
+  return coverage.enter(pattern, ({ text, test }) => {
+    if (text === pattern) return true;
+    if (pattern === ANY_DEPTH) return false;
+    // Only a star can stand for another pattern's wildcards.
+    return !/[?[]/.test(text) && test(withoutClasses(pattern));
   });
 }

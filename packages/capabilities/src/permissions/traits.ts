@@ -19,3 +19,8 @@ export function readableVariables({ env = [], secrets = {} }: Permissions): stri
   const hidden = Object.keys(secrets).map((name) => name.toUpperCase());
   return env.filter((name) => !hidden.includes(name.toUpperCase()));
 }
+
+/** Whether an `exec` entry, such as `"git log"`, covers a program and its arguments. */
+export function coversCommand(entry: string, command: readonly string[]): boolean {
+  return entry === "*" || entry.split(" ").every((word, index) => word === command[index]);
+}

@@ -4,7 +4,7 @@ import { runProcess } from "#system";
 import { resolveWorkspace } from "../files/workspace.js";
 import type { Grant } from "../grant.js";
 import { notPermitted, type Operation, perRun } from "../operation.js";
-import { coversCommand } from "../permissions/commands.js";
+import { coversCommand } from "../permissions/traits.js";
 import { throttle } from "../throttle.js";
 import { type Command, parseCommand } from "./command.js";
 import { findProgram, searchPath, workingFolder } from "./locate.js";

@@ -1,4 +1,4 @@
-import { Failure, own } from "#core";
+import { badArgument, type Failure, own } from "#core";
 import type { Grant } from "../grant.js";
 
 /** A value from the host's `env` or `secrets` option; from `process.env` only if that was not given. */
@@ -8,8 +8,7 @@ export async function lookUp(
   name: string,
 ): Promise<string | undefined> {
   const source = grant[option] ?? process.env;
-  const fault = (what: string): Failure =>
-    new Failure("invalid_argument", `The \`${option}\` option ${what}.`, { argument: option });
+  const fault = (what: string): Failure => badArgument(option, `The \`${option}\` option ${what}.`);
   let value: unknown;
   try {
     value =

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { Failure, own, untilAborted } from "#core";
+import { badArgument, type Failure, own, untilAborted } from "#core";
 import type { Grant } from "../grant.js";
 import { perRun } from "../operation.js";
 import { Echoes } from "./echoes.js";
@@ -15,7 +15,7 @@ export interface Secret {
 }
 
 /** The secrets of one run. */
-export class Vault {
+class Vault {
   readonly echoes = new Echoes();
   private readonly lookups = new Map<string, Promise<Secret | undefined>>();
   private readonly issued = new Set<Secret>();
@@ -63,7 +63,7 @@ export class Vault {
     const { tool, secrets } = this.grant;
     const advice = secrets ? "Add it to the `secrets` option" : "Set that environment variable";
     const message = `${tool} needs the secret ${name}, which is missing or empty. ${advice}.`;
-    return new Failure("invalid_argument", message, { argument: "secrets" });
+    return badArgument("secrets", message);
   }
 }
 

@@ -4,8 +4,7 @@ import { errorView, loadScreens, paintFor } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import { BRIDGE, GUARD_FLAGS, MODEL_FLAGS, YES } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
-import { done, paint, report } from "../output/report.js";
-import { savedReport } from "../output/saved.js";
+import { done, paint, report, savedReport } from "../output/report.js";
 
 export const approveCommand: CommandSpec = {
   usage: "approve <name>",

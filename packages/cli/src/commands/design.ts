@@ -14,7 +14,7 @@ import {
 import { readExamples } from "../flags/input.js";
 import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
-import { savedReport } from "../output/saved.js";
+import { savedReport } from "../output/report.js";
 import {
   type BriefFlags,
   EXAMPLE_FLAGS,

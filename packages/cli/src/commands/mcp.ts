@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
 import type { AgentMode, McpOptions } from "#agents";
-import { Failure, type ToolkilnEvent, unwrap } from "#core";
+import { badArgument, onAbort, type ToolkilnEvent, unwrap } from "#core";
 import { oneLine, openToolbox } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import { BRIDGE, flag, GUARD_FLAGS, MODEL_FLAGS, once, TRUST_FLAGS } from "../flags/flags.js";
@@ -45,8 +45,8 @@ export const mcp: CommandSpec = {
       );
       if (service.url) process.stderr.write(`Serving MCP at ${service.url}\n`);
       else if (process.stdin.isTTY) process.stderr.write("Waiting for an MCP client on stdin.\n");
-      signal.addEventListener("abort", () => service.close());
-      await (signal.aborted ? service.close() : service.closed);
+      onAbort([signal], () => void service.close());
+      await service.closed;
     } finally {
       await toolbox.close();
     }
@@ -57,9 +57,7 @@ export const mcp: CommandSpec = {
 function servingOptions(flags: Invocation<McpFlags>["flags"]): McpOptions {
   const { mode, readOnly, author, http, token } = flags;
   if (token !== undefined && !http) {
-    throw new Failure("invalid_argument", "--token is for --http. Add that, or drop it.", {
-      argument: "--token",
-    });
+    throw badArgument("--token", "--token is for --http. Add that, or drop it.");
   }
   return { mode, readOnly, author, http: http && { ...http, token } };
 }

@@ -6,8 +6,7 @@ import { BRIDGE, type Flags, flag, GUARD_FLAGS, MODEL_FLAGS } from "../flags/fla
 import { readExamples } from "../flags/input.js";
 import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
-import { done, paint, type Report, report, table, when } from "../output/report.js";
-import { savedReport } from "../output/saved.js";
+import { done, paint, type Report, report, savedReport, table, when } from "../output/report.js";
 import { BUDGET } from "./design.js";
 import { EXAMPLE_FLAGS, type ExampleFlags } from "./write.js";
 

@@ -1,4 +1,4 @@
-import { Failure, parseJson, unwrap } from "#core";
+import { badArgument, parseJson, unwrap } from "#core";
 import { loadScreens, valueText, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import {
@@ -70,11 +70,7 @@ async function readRequest(
   file: string | undefined,
 ): Promise<unknown> {
   if (argument !== undefined && file !== undefined) {
-    throw new Failure(
-      "invalid_argument",
-      "Give the request as an argument or with --file, not both.",
-      { argument: "request" },
-    );
+    throw badArgument("request", "Give the request as an argument or with --file, not both.");
   }
   if (file !== undefined) return readJsonInput(file);
   if (argument !== undefined && argument !== "-") return parseJson(argument, "The request");

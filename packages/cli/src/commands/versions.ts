@@ -1,8 +1,7 @@
 import type { CommandSpec } from "../command.js";
 import { GUARD_FLAGS, YES } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
-import { done, report, table, when } from "../output/report.js";
-import { savedReport } from "../output/saved.js";
+import { done, report, savedReport, table, when } from "../output/report.js";
 
 export const history: CommandSpec = {
   usage: "history <name>",

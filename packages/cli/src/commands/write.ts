@@ -12,7 +12,7 @@ import {
 } from "../flags/flags.js";
 import { readExamples, readInput } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
-import { savedReport } from "../output/saved.js";
+import { savedReport } from "../output/report.js";
 
 export interface ExampleFlags {
   example?: string[];

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { delimiter } from "node:path";
 import type { BridgedServer, McpBridge } from "#agents";
-import { excerpt, Failure, isRecord, own, unwrap } from "#core";
+import { badArgument, excerpt, isRecord, own, unwrap } from "#core";
 import { expandPath } from "#system";
 import { interruption } from "../interruption.js";
 import { readJsonInput } from "./input.js";
@@ -17,15 +17,19 @@ export async function openBridge(path: string): Promise<McpBridge> {
  * is told which files led to it.
  */
 async function readServers(path: string): Promise<Record<string, BridgedServer>> {
-  if (path === "-") throw refusal("--bridge", "takes a file, and not the standard input.");
+  if (path === "-")
+    throw badArgument("--bridge", "--bridge takes a file, and not the standard input.");
   const file = await readJsonInput(path);
   const servers = isRecord(file) ? file.mcpServers : undefined;
-  if (!isRecord(servers)) throw refusal(path, 'must hold { "mcpServers": { … } }.');
+  if (!isRecord(servers)) throw badArgument(path, `${path} must hold { "mcpServers": { … } }.`);
 
   const above = process.env.TOOLKILN_BRIDGED_FROM?.split(delimiter) ?? [];
   const here = encodeURIComponent(realpathSync(expandPath(path)));
   if (above.includes(here))
-    throw refusal(path, "lists the server that bridges it. Give the others a file of their own.");
+    throw badArgument(
+      path,
+      `${path} lists the server that bridges it. Give the others a file of their own.`,
+    );
 
   const trail = { TOOLKILN_BRIDGED_FROM: [...above, here].join(delimiter) };
   const prepared = Object.entries(servers).map(([name, server]) => {
@@ -44,13 +48,12 @@ function withVariables(server: object, path: string): Record<string, unknown> {
   const lookUp = (_whole: string, name: string, fallback?: string): string => {
     const value = own(process.env, name) ?? fallback;
     if (value !== undefined) return value;
-    throw refusal(path, `uses ${excerpt(name)}, which is not set. Set it, or use --env-file.`);
+    throw badArgument(
+      path,
+      `${path} uses ${excerpt(name)}, which is not set. Set it, or use --env-file.`,
+    );
   };
   return JSON.parse(JSON.stringify(server), (_key, value) =>
     typeof value === "string" ? value.replace(VARIABLE, lookUp) : value,
   );
-}
-
-function refusal(argument: string, fault: string): Failure {
-  return new Failure("invalid_argument", `${argument} ${fault}`, { argument });
 }

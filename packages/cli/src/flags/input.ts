@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import {
+  badArgument,
   type Example,
   errnoOf,
   Failure,
@@ -18,8 +19,7 @@ import { interruption } from "../interruption.js";
 /** The text of a file that the user named, or of stdin for `-`. It stops reading at the limit. */
 export async function readInput(path: string, limit: number = MAX.payloadBytes): Promise<string> {
   const origin = originOf(path);
-  const refuse = (cause: string): Failure =>
-    new Failure("invalid_argument", `${origin} ${cause}`, { argument: origin });
+  const refuse = (cause: string): Failure => badArgument(origin, `${origin} ${cause}`);
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let text = "";
   let size = 0;

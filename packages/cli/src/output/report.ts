@@ -1,4 +1,5 @@
 import type { Result } from "#core";
+import { formatDollars, type ToolEntry, type Usage } from "#core";
 import { errorView, oneLine, type Paint, paintFor, visible } from "#toolkiln";
 
 export const paint: Paint = paintFor(process.stdout);
@@ -45,4 +46,12 @@ export function table(heading: string[], rows: string[][]): string[] {
 /** An ISO time as the local date and minute. */
 export function when(time: string): string {
   return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
+}
+
+/** The report of every command that ends at the save gate. */
+export function savedReport(result: Result<ToolEntry> & { usage?: Usage }): Report {
+  const cost = result.usage?.cost ? ` It cost ${formatDollars(result.usage.cost)}.` : "";
+  return report(result, ({ name, dir, meta }) => [
+    done(`${name} is saved as version ${meta.version}, in ${dir}.${cost}`),
+  ]);
 }

@@ -1,4 +1,4 @@
-import { excerpt, Failure, type JsonSchema } from "#core";
+import { badArgument, excerpt, type JsonSchema } from "#core";
 import { type Compiler, parse } from "../program/compiler.js";
 import { findRequest } from "../program/exports.js";
 import { Faults } from "../program/faults.js";
@@ -18,7 +18,7 @@ export function requestSchemaOf(compiler: Compiler, text: string): JsonSchema {
     if (!fault) return;
     const wanted = "one TypeScript type of JSON values, such as { text: string; limit?: number }";
     const message = `request must be ${wanted}, but it is ${excerpt(text)}. ${fault.message}`;
-    throw new Failure("invalid_argument", message, { argument: "request" });
+    throw badArgument("request", message);
   };
 
   faults.addSyntaxErrors(unit);

@@ -1,7 +1,8 @@
 // Arguments and stored records are described with zod, and their faults are worded here. A message
 // in a schema says what is wanted: it follows the words "must be".
+
 import * as z from "zod/mini";
-import { Failure, invalidArgument } from "../errors.js";
+import { badArgument, invalidArgument } from "../errors.js";
 import { formatPath, isRecord } from "../json.js";
 
 const KINDS: Record<string, string> = {
@@ -24,7 +25,7 @@ export function parseAs<T>(schema: z.ZodMiniType<T>, given: unknown, root = "", 
   const place = [path, origin].filter(Boolean).join(" in ");
   if (issue.code !== "unrecognized_keys") throw invalidArgument(place, issue.message, issue.input);
   const { message } = invalidArgument(`Each key of ${place}`, issue.message, issue.keys[0]);
-  throw new Failure("invalid_argument", message, { argument: place });
+  throw badArgument(place, message);
 }
 
 /** Any value that passes a test. */

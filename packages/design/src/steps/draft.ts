@@ -4,7 +4,7 @@ import type { Design } from "../design.js";
 import { authorPrompt } from "../prompts/author.js";
 import { NO_CODE, readAuthorReply } from "./author-reply.js";
 
-export const TRIES_A_ROUND = 6;
+const TRIES_A_ROUND = 6;
 const MOST_QUESTIONS = 4;
 const NO_ANSWER = "Use your judgement.";
 

@@ -1,4 +1,5 @@
-import { isRecord, type Json, plural, type TestCase, typeText } from "#core";
+import type { JsonSchema } from "#core";
+import { badArgument, isRecord, type Json, plural, type TestCase, typeText } from "#core";
 import { type Candidate, refusalOf } from "#toolbox";
 import type { Design } from "../design.js";
 import { testerPrompt } from "../prompts/tester.js";
@@ -54,4 +55,17 @@ function casesIn(json: unknown): TestCase[] | undefined {
       }),
     );
   return cases.length === 0 && list.length > 0 ? undefined : cases;
+}
+
+/** No draft could meet an example that does not fit the request's type, so none is paid for. */
+export async function refuseInvalidExamples(
+  name: string,
+  schema: JsonSchema,
+  examples: readonly TestCase[],
+): Promise<void> {
+  for (const example of examples) {
+    const refusal = await refusalOf(name, schema, example.request);
+    if (!refusal) continue;
+    throw badArgument("examples", `In ${example.name}: ${refusal.error.message}`);
+  }
 }

@@ -1,5 +1,5 @@
 import { APIConnectionError, APIError } from "openai";
-import { formatTime, isRecord, messageOf, throwIfAborted, untilAborted } from "#core";
+import { formatTime, isRecord, messageOf, rootCause, throwIfAborted, untilAborted } from "#core";
 import { parseJson } from "../replies/json.js";
 import type { Endpoint } from "../settings/endpoint.js";
 import { clientFor } from "./connection.js";
@@ -59,10 +59,6 @@ function faultOf(thrown: unknown, endpoint: Endpoint): Fault {
     // The library reports a connection that timed out as an error with no cause.
     transient: TRANSIENT_CODES.test(code) || cause instanceof APIConnectionError,
   });
-}
-
-function rootCause(thrown: unknown): unknown {
-  return thrown instanceof Error && thrown.cause ? rootCause(thrown.cause) : thrown;
 }
 
 /** A 200 proves little: gateways put errors in one, and a wrong address serves a web page. */

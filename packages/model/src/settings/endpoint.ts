@@ -1,7 +1,7 @@
 import ms, { type StringValue } from "ms";
-import { invalidArgument, type ModelOptions, PROVIDERS, type Provider } from "#core";
+import { badArgument, invalidArgument, type ModelOptions, PROVIDERS, type Provider } from "#core";
 import { isLocal, PROVIDER_FACTS } from "./providers.js";
-import { misconfigured, variable } from "./variables.js";
+import { variable } from "./variables.js";
 
 interface Address {
   /** Without its query, so that a message may show it. */
@@ -78,11 +78,11 @@ function parseAddress(argument: string, given: unknown): Address {
   const url = typeof given === "string" && URL.canParse(given) ? new URL(given) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
     const wanted = "an address that starts with http:// or https://, and usually ends in /v1";
-    throw misconfigured(argument, `${argument} must be ${wanted}.`);
+    throw badArgument(argument, `${argument} must be ${wanted}.`);
   }
   if (url.username || url.password) {
     const advice = "Give the key as apiKey or TOOLKILN_API_KEY";
-    throw misconfigured(argument, `${argument} must hold no user name or password. ${advice}.`);
+    throw badArgument(argument, `${argument} must hold no user name or password. ${advice}.`);
   }
   const path = url.pathname.replace(/(\/chat\/completions)?\/?$/, "");
   return { baseURL: url.origin + path, query: Object.fromEntries(url.searchParams) };
@@ -100,7 +100,7 @@ function findKey(options: ModelOptions, names: string[]): Pick<Endpoint, "apiKey
 function parseKey(argument: string, given: unknown): string {
   if (typeof given === "string" && /^[!-~]+$/.test(given.trim())) return given.trim();
   const wanted = "one word of plain ASCII, with no spaces or line breaks";
-  throw misconfigured(argument, `${argument} must be ${wanted}. Copy the key again.`);
+  throw badArgument(argument, `${argument} must be ${wanted}. Copy the key again.`);
 }
 
 function missingKey(provider: Provider, defaulted: boolean): Error {
@@ -109,7 +109,7 @@ function missingKey(provider: Provider, defaulted: boolean): Error {
   const advice = defaulted
     ? ` For another provider, set TOOLKILN_PROVIDER to one of ${others}.`
     : "";
-  return misconfigured("apiKey", `${provider} needs a key. Set ${name}, or pass apiKey.${advice}`);
+  return badArgument("apiKey", `${provider} needs a key. Set ${name}, or pass apiKey.${advice}`);
 }
 
 function parseTimeout(): number | undefined {

@@ -1,6 +1,13 @@
-import { type EmbedModel, invalidArgument, isRecord, type Model, parseDollars } from "#core";
+import {
+  badArgument,
+  type EmbedModel,
+  invalidArgument,
+  isRecord,
+  type Model,
+  parseDollars,
+} from "#core";
 import { parsePrice } from "./price.js";
-import { misconfigured, parseModelName } from "./variables.js";
+import { parseModelName } from "./variables.js";
 
 /** Checks a user's model, and returns that very object: its methods may need their `this`. */
 export function parseOwnModel(given: unknown): Model {
@@ -23,7 +30,7 @@ export function parseOwnEmbedModel(given: unknown): EmbedModel {
 function withMethod(argument: string, given: unknown, method: string): Record<string, unknown> {
   if (!isRecord(given) || typeof given[method] !== "function") {
     const wanted = `a model's name, or an object with the method ${method}()`;
-    throw misconfigured(argument, `${argument} must be ${wanted}.`);
+    throw badArgument(argument, `${argument} must be ${wanted}.`);
   }
   parseModelName(`${argument}.name`, given.name);
   return given;

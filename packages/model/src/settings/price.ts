@@ -1,7 +1,14 @@
-import { invalidArgument, isRecord, type ModelOptions, type Price, parseDollars } from "#core";
+import {
+  badArgument,
+  invalidArgument,
+  isRecord,
+  type ModelOptions,
+  type Price,
+  parseDollars,
+} from "#core";
 import type { Endpoint } from "./endpoint.js";
 import { isLocal } from "./providers.js";
-import { misconfigured, variable } from "./variables.js";
+import { variable } from "./variables.js";
 
 export const FREE: Price = Object.freeze({ input: 0, output: 0 });
 
@@ -69,7 +76,7 @@ async function knownPrice(name: string, endpoint: Endpoint): Promise<Price | und
 
 function unknownPrice(name: string, { provider, baseURL }: Endpoint): Error {
   const ifLocal = provider ? "" : ' If the model runs on your own hardware, that is "0,0".';
-  return misconfigured(
+  return badArgument(
     "price",
     `The price of ${name} at ${provider ?? baseURL} is not known, and cost limits need it. Set ` +
       `TOOLKILN_PRICE to "input,output" in dollars per million tokens, or pass price.${ifLocal}`,

@@ -1,13 +1,8 @@
-import { Failure, invalidArgument } from "#core";
+import { invalidArgument } from "#core";
 
 /** An environment variable. A blank one, as an .env file or a CI form leaves it, is not set. */
 export function variable(name: string): string | undefined {
   return process.env[name]?.trim() || undefined;
-}
-
-/** For a setting that is missing, or whose value must not be quoted back. */
-export function misconfigured(argument: string, message: string): Failure {
-  return new Failure("invalid_argument", message, { argument });
 }
 
 export function parseModelName(argument: string, given: unknown): string {

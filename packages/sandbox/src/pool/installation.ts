@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { Failure } from "#core";
+import { Failure, messageOf } from "#core";
 
 /** Where the files that a worker needs are. */
 export interface Installation {
@@ -67,4 +67,34 @@ function resolve(require: NodeJS.Require, name: string, advice: string): string 
   } catch {
     throw new Failure("sandbox_error", `The sandbox cannot find ${name}. ${advice}`, {});
   }
+}
+
+export interface SandboxDescription {
+  /** The installed release, or `"missing"`. */
+  isolatedVm: string;
+  /** Whether it has the fix for GHSA-864f-rcv7-6rh4. */
+  patched: boolean;
+  advice?: string;
+}
+
+const ON_NODE_20 =
+  "The last isolated-vm that builds on Node 20 lacks the fix for GHSA-864f-rcv7-6rh4. Toolkiln " +
+  "passes only strings in and out of an isolate, which avoids that flaw, but Node 20 itself gets " +
+  "no more security patches. Use Node 22 or later.";
+
+/** What is installed, and what to do about it. It starts no worker. */
+export async function describeSandbox(): Promise<SandboxDescription> {
+  try {
+    const { version } = findInstallation().isolatedVm;
+    if (isPatched(version)) return { isolatedVm: version, patched: true };
+    const advice = isRefused(version) ? refusal(version) : ON_NODE_20;
+    return { isolatedVm: version, patched: false, advice };
+  } catch (thrown) {
+    return { isolatedVm: "missing", patched: false, advice: messageOf(thrown) };
+  }
+}
+
+export function refusal(version: string): string {
+  const flaw = `isolated-vm ${version} lacks the fix for GHSA-864f-rcv7-6rh4, so no tool will run.`;
+  return `${flaw} ${installAdvice()}`;
 }

@@ -1,8 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { parse } from "node:path";
 import { Failure } from "#core";
-import { refusal } from "./describe.js";
-import { findInstallation, installAdvice, isRefused } from "./installation.js";
+import { findInstallation, installAdvice, isRefused, refusal } from "./installation.js";
 
 /** All that a worker inherits: the time zone and the locale. */
 const INHERITED = ["TZ", "LANG", "LC_ALL", "LC_MESSAGES", "LC_TIME"];

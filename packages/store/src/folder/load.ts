@@ -24,13 +24,8 @@ export async function loadTool(root: string, name: string): Promise<StoredTool> 
   if (!snapshot || (snapshot.fault && !hasExactName(root, name)))
     throw await toolNotFound(root, name);
   if (snapshot.fault) throw brokenTool(name, snapshot);
-  const { meta, files } = snapshot;
-  return {
-    ...filesIn(dir),
-    name,
-    meta: { ...meta },
-    files: rememberCode(meta.digest, files as CodeFiles),
-  };
+  const files = rememberCode(snapshot.meta.digest, snapshot.files as CodeFiles);
+  return { ...filesIn(dir), name, meta: { ...snapshot.meta }, files };
 }
 
 export async function scanTool(root: string, name: string): Promise<ScannedTool> {

@@ -1,4 +1,5 @@
 import {
+  badArgument,
   canonicalJson,
   type Example,
   Failure,
@@ -21,7 +22,7 @@ export function parseExamples(given: unknown = []): TestCase[] {
   if (typeof json !== "string") {
     throw json.tooLarge
       ? new Failure("too_large", `${json.message}.`, { what: "examples" })
-      : new Failure("invalid_argument", `${json.message}.`, { argument: "examples" });
+      : badArgument("examples", `${json.message}.`);
   }
 
   const cases = given.map(parseExample);
@@ -58,7 +59,7 @@ function refuseContradictions(cases: readonly TestCase[]): void {
     const earlier = seen.get(key);
     if (earlier && !sameJson(earlier.expected, next.expected)) {
       const message = `"${earlier.name}" and "${next.name}" expect different results for the same request. Correct one of them.`;
-      throw new Failure("invalid_argument", message, { argument: "examples" });
+      throw badArgument("examples", message);
     }
     seen.set(key, next);
   }

@@ -13,9 +13,9 @@ import {
 } from "#core";
 import type { Candidate } from "../build/candidate.js";
 import type { Host } from "../host/host.js";
+import { runCandidate } from "../run/execute.js";
 import { encodeRequest } from "../run/request.js";
 import { Run } from "../run/run.js";
-import { runCandidate } from "../run/run-candidate.js";
 
 /** What a tool's clock reads in a test. Saved cases depend on it, so it never changes. */
 export const PINNED_TIME = "2025-01-15T12:00:00.000Z";

@@ -1,6 +1,6 @@
 import { attempt, type Options, parseName, type Result, type TestReport, unwrap } from "#core";
 import { readCases } from "#store";
-import { Host } from "../host/host.js";
+import { withHost } from "../host/host.js";
 import { execute } from "../run/execute.js";
 import { grantedTo } from "../run/granted.js";
 import { encodeRequest } from "../run/request.js";
@@ -13,8 +13,7 @@ import { refusalOf, reportOn, runCase } from "./run-cases.js";
  * really happen; the cases of one that is not approved are reported as not run.
  */
 export function testTool(name: string, options?: Options): Promise<Result<TestReport>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     const tool = await host.store.tools.load(parseName(name));
     const { requestSchema } = tool.meta;
     const granted = await attempt(() => grantedTo(host, name, tool.meta));

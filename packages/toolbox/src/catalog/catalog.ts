@@ -37,15 +37,8 @@ export async function catalogOf(host: Host): Promise<CatalogEntry[]> {
     if (!found.ok) host.note(`${name} is left out. ${found.error.message}`);
     if (!found.ok || !found.value) continue;
     const { description, requestSchema, resultSchema, readOnly = false } = found.value;
-    external.push({
-      name,
-      description,
-      requestSchema,
-      resultSchema,
-      readOnly,
-      external: true,
-      effects: [],
-    });
+    const described = { name, description, requestSchema, resultSchema, readOnly };
+    external.push({ ...described, external: true, effects: [] });
   }
   return [...saved, ...external];
 }

@@ -1,7 +1,7 @@
 import { attempt, type Options, parseName, type Result, type ToolEntry } from "#core";
 import type { ScannedTool } from "#store";
 import { reachHolds } from "../build/reach.js";
-import { Host } from "../host/host.js";
+import { Host, withHost } from "../host/host.js";
 
 /** Every saved tool, by name. A missing toolbox is empty; a broken tool is listed as `broken`. */
 export function listTools(options?: Options): Promise<Result<ToolEntry[]>> {
@@ -10,8 +10,7 @@ export function listTools(options?: Options): Promise<Result<ToolEntry[]>> {
 
 /** One saved tool, as `listTools` shows it. */
 export function getTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     await raiseScan(host);
     return entryOf(host, await host.store.tools.scan(parseName(name)));
   });

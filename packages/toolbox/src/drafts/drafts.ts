@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { attempt, Failure, type Interrupt, type Options, type Result } from "#core";
+import { attempt, badArgument, type Interrupt, type Options, type Result } from "#core";
 import { readSource } from "#store";
 import { buildCandidate } from "../build/candidate.js";
 import { raiseList } from "../catalog/list.js";
-import { Host } from "../host/host.js";
+import { Host, withHost } from "../host/host.js";
+import { runCandidate } from "../run/execute.js";
 import { Run, type RunOptions, type RunOutcome } from "../run/run.js";
-import { runCandidate } from "../run/run-candidate.js";
 import { raiseRun } from "../run/run-tool.js";
 import { discard, readDraft } from "./lifetime.js";
 import { type PausedDraft, pausedDraft } from "./record.js";
@@ -41,7 +41,7 @@ export function runDraft(id: string, request?: unknown, options?: RunOptions): P
     const { brief, files, pause } = pausedDraft(await readDraft(run.host, id));
     if (pause.interrupt.effect === "std::question") {
       const message = `The draft ${id} is waiting for an answer, and has no code to run yet. Answer it first.`;
-      throw new Failure("invalid_argument", message, { argument: "id" });
+      throw badArgument("id", message);
     }
     const candidate = await buildCandidate(run.host, brief, await readSource(files));
     await raiseRun(run.host, files);
@@ -51,8 +51,7 @@ export function runDraft(id: string, request?: unknown, options?: RunOptions): P
 
 /** Deletes a waiting draft. */
 export function discardDraft(id: string, options?: Options): Promise<Result<null>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     await discard(host, await readDraft(host, id));
     return null;
   });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { permissionsBeyond } from "#capabilities";
 import {
+  attempt,
   consult,
   type Decision,
   Failure,
@@ -8,6 +9,7 @@ import {
   type Interrupt,
   type Options,
   type Permissions,
+  type Result,
   type ToolkilnEvent,
   throwIfAborted,
 } from "#core";
@@ -92,6 +94,14 @@ export class Host {
     }
     return undefined;
   }
+}
+
+/** The frame of a public function: bad options and expected failures become its result. */
+export function withHost<T>(
+  options: Options | undefined,
+  work: (host: Host) => Promise<T>,
+): Promise<Result<T>> {
+  return attempt(() => work(new Host(options)));
 }
 
 export function rejected({ effect, message }: Notice, { reason }: { reason?: string }): Failure {

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import {
+  badArgument,
   excerpt,
   Failure,
   isRecord,
@@ -61,7 +62,7 @@ export function parseOptions(given: unknown): CallOptions {
   } catch (thrown) {
     if (thrown instanceof Failure) throw thrown;
     const message = `The options threw when they were read (${messageOf(thrown)}).`;
-    throw new Failure("invalid_argument", message, { argument: "options" });
+    throw badArgument("options", message);
   }
 }
 

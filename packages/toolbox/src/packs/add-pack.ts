@@ -1,17 +1,9 @@
-import {
-  attempt,
-  type Decision,
-  Failure,
-  type Options,
-  own,
-  type Proposal,
-  type Result,
-} from "#core";
+import { type Decision, Failure, type Options, own, type Proposal, type Result } from "#core";
 import { type Brief, briefFrom, findSaved } from "../build/brief.js";
 import { parseExamples } from "../cases/examples.js";
 import { withNewDraft } from "../drafts/lifetime.js";
 import type { Submission } from "../drafts/staged-files.js";
-import { Host } from "../host/host.js";
+import { type Host, withHost } from "../host/host.js";
 import { examine, passGate } from "../save/gate.js";
 import { installPackages } from "./npm.js";
 import { findPack, type Pack, type PackTool } from "./packs.js";
@@ -31,8 +23,7 @@ interface Pending {
 
 /** Installs a starter pack through the save gate, and never over a tool that the user has changed. */
 export function addPack(name: string, options: AddPackOptions): Promise<Result<PackOutcome>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     const pack = await findPack(name);
     const installed = { ...(await host.store.installed(name)) };
     await installPackages(host, pack.packages);

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, messageOf, own, throwIfAborted } from "#core";
 import { makeFolder, readJson } from "#store";
@@ -8,7 +7,7 @@ import type { Host } from "../host/host.js";
 /** Installs those of a pack's packages that the toolbox lacks. No install script is run. */
 export async function installPackages(host: Host, packages: Record<string, string>): Promise<void> {
   const { dir: root, options } = host;
-  const missing = await missingFrom(root, packages);
+  const missing = missingFrom(root, packages);
   if (missing.length === 0) return;
 
   await host.require({
@@ -19,15 +18,8 @@ export async function installPackages(host: Host, packages: Record<string, strin
   host.note(`Installing ${missing.join(", ")}, with install scripts off.`);
   await makeFolder(root);
   // Without --prefix, npm would install into a project that it finds further up.
-  const args = [
-    "install",
-    "--prefix=.",
-    "--ignore-scripts",
-    "--save-exact",
-    "--no-audit",
-    "--no-fund",
-    ...missing,
-  ];
+  const flags = "--prefix=. --ignore-scripts --save-exact --no-audit --no-fund".split(" ");
+  const args = ["install", ...flags, ...missing];
   try {
     // On Windows npm is a batch file. The arguments are Toolkiln's own, so a shell can do no harm.
     const shell = process.platform === "win32";
@@ -36,11 +28,8 @@ export async function installPackages(host: Host, packages: Record<string, strin
     if (exitCode !== 0) throw new Error(`Command failed: npm ${args.join(" ")}\n${stderr}`);
   } catch (thrown) {
     throwIfAborted(options.signal);
-    throw new Failure(
-      "io_error",
-      `npm could not install the pack's packages in ${root}.\n${messageOf(thrown)}`,
-      { path: root },
-    );
+    const message = `npm could not install the pack's packages in ${root}.\n${messageOf(thrown)}`;
+    throw new Failure("io_error", message, { path: root });
   }
 }
 
@@ -53,12 +42,12 @@ interface Manifest {
  * A version that the user chose is kept. One that merely came with another package may be any
  * version, and may go when that package does.
  */
-async function missingFrom(root: string, packages: Record<string, string>): Promise<string[]> {
-  const { dependencies } = await manifestIn(root);
+function missingFrom(root: string, packages: Record<string, string>): string[] {
+  const { dependencies } = manifestIn(root);
   const missing: string[] = [];
   let usable = true;
   for (const [name, wanted] of Object.entries(packages)) {
-    const { version } = await manifestIn(join(root, "node_modules", name));
+    const { version } = manifestIn(join(root, "node_modules", name));
     if (version && own(dependencies, name)) continue;
     missing.push(`${name}@${wanted}`);
     usable &&= version === wanted;
@@ -66,7 +55,6 @@ async function missingFrom(root: string, packages: Record<string, string>): Prom
   return usable ? [] : missing;
 }
 
-async function manifestIn(dir: string): Promise<Manifest> {
-  const path = join(dir, "package.json");
-  return existsSync(path) ? { ...((await readJson(path)) as Manifest) } : {};
+function manifestIn(dir: string): Manifest {
+  return { ...(readJson(join(dir, "package.json")) as Manifest) };
 }

@@ -3,7 +3,9 @@ import { Budget, type Json, type Limits, type Permissions, type Reach, unwrap } 
 import { runBundle } from "#sandbox";
 import { withWriteLock } from "#store";
 import { expandPath } from "#system";
+import type { Candidate } from "../build/candidate.js";
 import { admitCall, callTool } from "./nested.js";
+import { encodeRequest } from "./request.js";
 import type { Run } from "./run.js";
 
 /** Code that is ready to run, with what it may do. */
@@ -80,4 +82,28 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     callee: (name) => admitCall(host, chain, name),
     call: (name, request, call) => callTool({ run, chain, budget, call }, name, request),
   };
+}
+
+/** Runs a candidate. Each of its effects needs a handler's approval. */
+export async function runCandidate(
+  run: Run,
+  candidate: Candidate,
+  request: unknown,
+): Promise<Json> {
+  const { name, digest, manifest, files } = candidate;
+  const { requestSchema, effects, reach } = manifest;
+  const permissions = effects.length > 0 ? manifest.permissions : {};
+  const program = {
+    name,
+    digest,
+    bundle: files["bundle.js"],
+    limits: manifest,
+    permissions,
+    reach,
+  };
+  return execute(
+    run,
+    { ...program, draft: true },
+    await encodeRequest(name, requestSchema, request),
+  );
 }

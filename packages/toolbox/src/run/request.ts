@@ -1,4 +1,5 @@
 import {
+  badArgument,
   Failure,
   formatBytes,
   formatIssues,
@@ -38,7 +39,7 @@ export function requestText(name: string, request: unknown): string {
 function validatorOf(name: string, schema: JsonSchema): Promise<Validator> {
   return validatorFor(schema).catch((thrown: unknown) => {
     const message = `The request schema of ${name} is not valid: ${messageOf(thrown)}.`;
-    throw new Failure("invalid_argument", message, { argument: "requestSchema" });
+    throw badArgument("requestSchema", message);
   });
 }
 

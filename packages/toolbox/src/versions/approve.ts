@@ -1,9 +1,9 @@
-import { attempt, type Options, parseName, type Result, type ToolEntry } from "#core";
+import { type Options, parseName, type Result, type ToolEntry } from "#core";
 import { readCases, readSource } from "#store";
 import { briefOfEdited, briefOfSaved, following } from "../build/brief.js";
 import { isExample } from "../cases/examples.js";
 import { withNewDraft } from "../drafts/lifetime.js";
-import { Host } from "../host/host.js";
+import { withHost } from "../host/host.js";
 import { submit } from "../save/gate.js";
 
 /**
@@ -11,8 +11,7 @@ import { submit } from "../save/gate.js";
  * came from elsewhere, or calls one that can now do more. Its examples must still pass.
  */
 export function approveTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     // Trust lasts for one call, so it must not stand in for the approval that is asked for here.
     host.options.trust = false;
     const tool = await host.store.tools.scan(parseName(name));

@@ -1,18 +1,10 @@
 import { join } from "node:path";
-import {
-  attempt,
-  Failure,
-  type Options,
-  parseCount,
-  parseName,
-  type Result,
-  type ToolEntry,
-} from "#core";
+import { Failure, type Options, parseCount, parseName, type Result, type ToolEntry } from "#core";
 import { readCases, readSource, type ScannedTool } from "#store";
 import { briefOfSaved, findSaved, following } from "../build/brief.js";
 import { raiseList } from "../catalog/list.js";
 import { withNewDraft } from "../drafts/lifetime.js";
-import { Host } from "../host/host.js";
+import { type Host, withHost } from "../host/host.js";
 import { submit } from "../save/gate.js";
 
 /** One approved version of a tool. */
@@ -28,8 +20,7 @@ export interface ToolVersion {
 
 /** Every approved version of a tool, oldest first, also after it was removed. */
 export function toolHistory(name: string, options?: Options): Promise<Result<ToolVersion[]>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     const versions = await versionsOf(host, parseName(name));
     const saved = await findSaved(host, name);
     return Promise.all(
@@ -48,8 +39,7 @@ export function rollbackTool(
   version: number,
   options?: Options,
 ): Promise<Result<ToolEntry>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     const kept = await findVersion(host, parseName(name), parseCount("version", version, 1));
     const saved = await findSaved(host, name);
     const brief = { ...briefOfSaved(kept), replaces: saved && following(saved).replaces };
@@ -63,8 +53,7 @@ export function removeTool(
   name: string,
   options?: Options,
 ): Promise<Result<{ name: string; version: number }>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     const { dir } = await host.store.tools.scan(parseName(name));
     const message = `Remove ${name}`;
     await host.require({ effect: "std::toolbox::remove", message, data: { dir, name } });

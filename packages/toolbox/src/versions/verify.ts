@@ -1,5 +1,4 @@
 import {
-  attempt,
   CODE_FILES,
   Failure,
   type Manifest,
@@ -12,15 +11,14 @@ import {
 import type { StoredTool } from "#store";
 import { briefOfSaved } from "../build/brief.js";
 import { entryOf } from "../catalog/list.js";
-import { Host } from "../host/host.js";
+import { type Host, withHost } from "../host/host.js";
 
 /**
  * Proves that a tool's bundle, schemas and permissions are what its impl.ts builds into. It writes
  * nothing, runs nothing and needs no approval, so it suits CI.
  */
 export function verifyTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
-  return attempt(async () => {
-    const host = new Host(options);
+  return withHost(options, async (host) => {
     const tool = await host.store.tools.load(parseName(name));
     const differing = await differences(host, tool);
     if (differing.length === 0) return entryOf(host, tool);

@@ -2,8 +2,8 @@ import { type Example, type JsonObject, unwrap } from "#core";
 import { checkTool, proposeTool } from "#design";
 import { bound } from "#toolkiln";
 import { objectOf } from "../../tools/built-in.js";
-import type { AuthorTool } from "./context.js";
 import { putToPerson } from "./review.js";
+import type { AuthorTool } from "./state.js";
 import { stateAfter, stateOf } from "./state.js";
 
 /** It goes on as options, so the schema must stay closed: `dir` or `trust` would be obeyed. */

@@ -4,7 +4,7 @@ import { readCases } from "#store";
 import { Host } from "#toolbox";
 import { bound } from "#toolkiln";
 import { objectOf } from "../../tools/built-in.js";
-import type { AuthorTool } from "./context.js";
+import type { AuthorTool } from "./state.js";
 
 const STEPS = `## From source to tool
 

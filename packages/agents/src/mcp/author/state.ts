@@ -1,6 +1,9 @@
+import type { Json, JsonSchema } from "#core";
 import { Failure, type Result, type ToolEntry, unwrap } from "#core";
 import type { Draft } from "#toolbox";
-import type { AuthorContext } from "./context.js";
+import type { Toolbox } from "#toolkiln";
+import type { Caller } from "../calls/call.js";
+import type { Advise } from "../options.js";
 
 /** What an agent is told of its proposal. `next` says what to do about it. */
 type ProposalState = {
@@ -69,4 +72,23 @@ function waiting(draft: Draft, { caller, advise }: AuthorContext): ProposalState
 
 function digestIn({ interrupt: { data } }: Pick<Draft, "interrupt">): string | undefined {
   return "digest" in data ? data.digest : undefined;
+}
+
+/** What an author's tool works with during one call. */
+export interface AuthorContext {
+  toolbox: Toolbox;
+  caller: Caller;
+  advise: Advise;
+  /** Tells clients of a new tool, so that they know of it by the time the call is answered. */
+  onSaved(): Promise<void>;
+}
+
+/** A tool for an agent that writes tools. None of them takes a decision as an argument. */
+export interface AuthorTool {
+  name: string;
+  description: string;
+  requestSchema: JsonSchema;
+  readOnly: boolean;
+  /** Gets a request that fits the schema. Each tool states that request's type for itself. */
+  run(request: never, context: AuthorContext): Promise<Json>;
 }

@@ -4,9 +4,9 @@ import { runBuiltIn } from "../../tools/built-in.js";
 import { Catalog, definitionOf } from "../../tools/catalog.js";
 import type { ToolDefinition } from "../../tools/types.js";
 import type { ServedResult } from "../results.js";
-import type { AuthorContext, AuthorTool } from "./context.js";
 import { checkDraft, getProposal, proposeDraft } from "./drafting.js";
 import { getAuthoringGuide, getToolSource } from "./reading.js";
+import type { AuthorContext, AuthorTool } from "./state.js";
 
 const TOOLS = [getAuthoringGuide, getToolSource, checkDraft, proposeDraft, getProposal];
 

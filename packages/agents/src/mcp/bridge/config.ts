@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { Failure, formatPath, invalidArgument, isRecord } from "#core";
+import { badArgument, formatPath, invalidArgument, isRecord } from "#core";
 import { fitting, recordOf } from "#core/forms";
 
 /** How to reach another MCP server: an entry of the usual `mcpServers` record. */
@@ -73,7 +73,7 @@ function parseServer(name: string, given: unknown): BridgedServer {
   const fields = Object.entries(data).filter(([, value]) => value !== undefined);
   if (!issue) return Object.fromEntries(fields) as BridgedServer;
   const argument = formatPath("mcpServers", [name, ...issue.path.slice(0, 1).map(String)]);
-  throw new Failure("invalid_argument", `${argument} must be ${issue.message}.`, { argument });
+  throw badArgument(argument, `${argument} must be ${issue.message}.`);
 }
 
 function isEndpoint(value: unknown): boolean {

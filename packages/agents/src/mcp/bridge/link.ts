@@ -6,7 +6,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { excerpt, Failure, type JsonObject, MAX, messageOf, throwIfAborted } from "#core";
+import { excerpt, Failure, type JsonObject, MAX, messageOf, onAbort, throwIfAborted } from "#core";
 import { identity } from "../identity.js";
 import type { BridgedServer } from "./config.js";
 
@@ -68,8 +68,7 @@ export class Link {
       this.#client = undefined;
     };
     // The handshake's probe heeds no signal, but ends when its transport is closed.
-    const hangUp = (): void => void transport.close();
-    signal.addEventListener("abort", hangUp);
+    const stopListening = onAbort([signal], () => void transport.close());
     try {
       await client.connect(transport, { signal });
       client.onclose = forget;
@@ -78,7 +77,7 @@ export class Link {
       await client.close().finally(forget);
       throw thrown;
     } finally {
-      signal.removeEventListener("abort", hangUp);
+      stopListening();
     }
   }
 }

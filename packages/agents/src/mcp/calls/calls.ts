@@ -11,6 +11,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
+import { onAbort } from "#core";
 import { failed } from "../results.js";
 import { Call, type Form, type Reply, type Work } from "./call.js";
 import { ProgressNotifier } from "./progress.js";
@@ -68,10 +69,8 @@ export class Calls {
   async #attend({ era, context }: Turn, call: Call): Promise<CallReply> {
     const { signal } = context.mcpReq;
     const progress = new ProgressNotifier(context);
-    const abort = (): void => call.abort();
     call.listener = (event) => progress.show(event);
-    signal.addEventListener("abort", abort);
-    if (signal.aborted) abort();
+    const forget = onAbort([signal], () => call.abort());
     try {
       for (;;) {
         const next = await call.next();
@@ -80,7 +79,7 @@ export class Calls {
         call.reply(await elicit(context, next.form));
       }
     } finally {
-      signal.removeEventListener("abort", abort);
+      forget();
       call.listener = undefined;
       progress.stop();
     }

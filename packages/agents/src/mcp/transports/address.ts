@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { excerpt, Failure, invalidArgument, isRecord } from "#core";
+import { badArgument, excerpt, invalidArgument, isRecord } from "#core";
 import type { HttpOptions } from "../options.js";
 
 /** Where it is safe to listen. */
@@ -23,13 +23,13 @@ export function parseAddress(given: HttpOptions): Address {
   const loopback = isLoopback(host);
   if (loopback || token) return { port, host, token, loopback };
   const message = `Other machines could reach ${excerpt(host)}, so serving there needs a bearer token. Set TOOLKILN_MCP_TOKEN to a long random text.`;
-  throw new Failure("invalid_argument", message, { argument: "token" });
+  throw badArgument("token", message);
 }
 
 function parseToken(token: unknown): string | undefined {
   if (token === undefined || (typeof token === "string" && TOKEN.test(token))) return token;
   const message = "The token must be 16 or more ASCII characters, with no spaces. Choose another.";
-  throw new Failure("invalid_argument", message, { argument: "token" });
+  throw badArgument("token", message);
 }
 
 function isLoopback(host: string): boolean {

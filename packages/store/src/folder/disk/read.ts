@@ -1,7 +1,8 @@
 // Reads are synchronous: a small file takes microseconds, far less than a trip to the thread pool.
+
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
-import { errnoOf, Failure, formatBytes, MAX, normalizeText, parseJson } from "#core";
+import { badArgument, errnoOf, Failure, formatBytes, MAX, normalizeText, parseJson } from "#core";
 import { isMissing } from "#system";
 
 /** The largest bundle still fits after git has given it CRLF line ends. */
@@ -36,8 +37,7 @@ export function readText(path: string): string | undefined {
   const bytes = readBytes(path);
   // Any other encoding is refused, as reading it would silently change its letters.
   if (!bytes || isUtf8(bytes)) return bytes && normalizeText(bytes.toString());
-  const message = `${path} is not UTF-8 text. Save it as UTF-8.`;
-  throw new Failure("invalid_argument", message, { argument: path });
+  throw badArgument(path, `${path} is not UTF-8 text. Save it as UTF-8.`);
 }
 
 export function readBytes(path: string): Buffer | undefined {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { errnoOf, Failure, nameFault, similarNames } from "#core";
+import { badArgument, errnoOf, Failure, nameFault, similarNames } from "#core";
 import { entriesOf, lstatOf } from "../disk/read.js";
 import { isToolFolder } from "./folder.js";
 
@@ -41,7 +41,7 @@ export async function assertNameFree(root: string, name: string): Promise<void> 
   const twin = alike.find((other) => other !== name);
   if (twin) {
     const message = `The name ${name} differs only by case from ${twin}, which is in the toolbox. Some disks cannot tell them apart, so choose another.`;
-    throw new Failure("invalid_argument", message, { argument: "name" });
+    throw badArgument("name", message);
   }
   const stray = lstatOf(dir);
   if (stray && (!stray.isDirectory() || entriesOf(dir).length > 0)) {

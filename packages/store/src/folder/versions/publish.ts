@@ -1,6 +1,13 @@
 import { mkdir, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { CODE_FILES, Failure, normalizeText, type ToolContent, type ToolMeta } from "#core";
+import {
+  badArgument,
+  CODE_FILES,
+  Failure,
+  normalizeText,
+  type ToolContent,
+  type ToolMeta,
+} from "#core";
 import { digestOf, manifestOf } from "../../digest.js";
 import { CASES_FILE, casesFile, META_FILE } from "../../files.js";
 import { metaText, parseMeta } from "../../meta.js";
@@ -85,9 +92,7 @@ function nextMeta(root: string, content: ToolContent, previous?: ToolMeta): Tool
   // What could not be loaded again is never saved.
   const { meta, fault } = parseMeta(text);
   if (!fault) return meta;
-  throw new Failure("invalid_argument", `${name} cannot be saved. ${fault}`, {
-    argument: "manifest",
-  });
+  throw badArgument("manifest", `${name} cannot be saved. ${fault}`);
 }
 
 /** For a tool that was removed, or lost its meta.json. A count only grows, so the highest is last. */

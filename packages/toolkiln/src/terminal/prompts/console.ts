@@ -1,5 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import prompts, { type PromptObject } from "prompts";
+import { attempt, type Json, parseJson } from "#core";
+import { errorView } from "../views/outcome.js";
 import { oneLine, type Paint, paintFor } from "../views/text.js";
 
 export const paint: Paint = paintFor(process.stderr);
@@ -63,4 +65,15 @@ function put<T>(question: Omit<PromptObject, "name">): Promise<T | undefined> {
       stdin.off("end", backOut);
       signal?.removeEventListener("abort", backOut);
     });
+}
+
+/** Asks until the answer is JSON. `undefined` if the person backs out or types nothing. */
+export async function askJson(message: string): Promise<Json | undefined> {
+  for (;;) {
+    const text = await askLine(message);
+    if (!text) return undefined;
+    const parsed = await attempt(() => parseJson(text, "That"));
+    if (parsed.ok) return parsed.value as Json;
+    show(errorView(paint, parsed.error));
+  }
 }

@@ -2,8 +2,7 @@ import { type Answer, type Dispute, type Example, excerpt } from "#core";
 import { describeAnswer } from "#toolbox";
 import { sideOf } from "../views/proposal.js";
 import { oneLine } from "../views/text.js";
-import { choose, paint, show } from "./console.js";
-import { askJson } from "./json.js";
+import { askJson, choose, paint, show } from "./console.js";
 
 /** What a person's answers add to a design. */
 export interface Rulings {

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Failure, normalizeText } from "#core";
+import { badArgument, normalizeText } from "#core";
 
 /** Opens a file in the person's editor, and returns when that has ended. */
 export function editFile(path: string): void {
@@ -18,7 +18,7 @@ export function editFile(path: string): void {
   });
   if (status === 0) return;
   const message = `The editor (${editor}) ended with status ${status}. Set $EDITOR to one that works.`;
-  throw new Failure("invalid_argument", message, { argument: "EDITOR" });
+  throw badArgument("EDITOR", message);
 }
 
 /** What the person writes in their editor. */

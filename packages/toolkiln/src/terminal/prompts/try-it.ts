@@ -2,8 +2,7 @@ import { formatDollars, type Options, type Proposal } from "#core";
 import { buildCandidate, Run, runCandidate } from "#toolbox";
 import { errorView, valueText } from "../views/outcome.js";
 import { oneLine, visible } from "../views/text.js";
-import { paint, show } from "./console.js";
-import { askJson } from "./json.js";
+import { askJson, paint, show } from "./console.js";
 
 /** Runs the source on the screen with a request that the person types. */
 export async function tryIt(proposal: Proposal, options: Options): Promise<void> {
