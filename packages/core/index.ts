@@ -1,5 +1,31 @@
 export { type AskGuard, Budget } from "./src/budget.js";
-export type { Answer, CaseResult, Dispute, Example, TestCase, TestReport } from "./src/cases.js";
+export {
+  type Answer,
+  asWritten,
+  type Behaviour,
+  type Case,
+  type CaseResult,
+  caseKey,
+  type Did,
+  type Dispute,
+  type Example,
+  isScenario,
+  type TestCase,
+  type TestReport,
+} from "./src/cases/cases.js";
+export { checkScenario, zoneNamed } from "./src/cases/check.js";
+export type {
+  Body,
+  CallPattern,
+  Does,
+  Entry,
+  ExecPattern,
+  FetchPattern,
+  FileContent,
+  Given,
+  LlmPattern,
+} from "./src/cases/given.js";
+export { CASE_SCHEMA, CASES_FILE_SCHEMA } from "./src/cases/schema.js";
 export { describeCauses, rootCause } from "./src/causes.js";
 export { BilledFailure } from "./src/cost.js";
 export {
@@ -43,6 +69,7 @@ export type {
   Interrupt,
   Proposal,
   Review,
+  SampleRun,
   VersionChanges,
 } from "./src/interrupts.js";
 export {

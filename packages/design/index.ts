@@ -8,5 +8,5 @@ export {
 export { PATIENCE_MS, sameAnswer } from "./src/inputs/compare.js";
 export { plausibleRequests } from "./src/inputs/requests.js";
 export { authoringGuide } from "./src/prompts/guide.js";
-export { checkTool, proposeTool } from "./src/propose.js";
+export { proposeTool } from "./src/propose.js";
 export { type ResumeOptions, resumeDraft } from "./src/resume.js";

@@ -1,3 +1,4 @@
+export { Coverage } from "./src/coverage/coverage.js";
 export type { Job } from "./src/job.js";
 export { describeSandbox } from "./src/pool/installation.js";
 export { queuedRuns, retireIdleWorkers, warmUp, workerPids } from "./src/pool/pool.js";

@@ -1,5 +1,12 @@
 export { digestOf } from "./src/digest.js";
-export { CASES_FILE, casesFile, readCases, readCodeFiles, readSource } from "./src/files.js";
+export {
+  CASES_FILE,
+  casesFile,
+  casesIn,
+  readCases,
+  readCodeFiles,
+  readSource,
+} from "./src/files.js";
 export { readJson } from "./src/folder/disk/read.js";
 export { makeFolder } from "./src/folder/disk/write.js";
 export { initToolbox } from "./src/folder/init.js";

@@ -7,10 +7,25 @@ export {
   parseText,
 } from "./src/build/brief.js";
 export { buildCandidate, type Candidate } from "./src/build/candidate.js";
-export { examplesFor, isExample, mergeCases, parseExamples } from "./src/cases/examples.js";
-export { describeAnswer, describeFailedCase } from "./src/cases/failures.js";
-export { answerOf, PINNED_TIME, refusalOf, testCandidate } from "./src/cases/run-cases.js";
+export {
+  asCase,
+  examplesFor,
+  isExample,
+  mergeCases,
+  parseCase,
+  parseExamples,
+  sameDemand,
+} from "./src/cases/examples.js";
+export { answerOf, PINNED_TIME, refusalOf, runSealed } from "./src/cases/run-case.js";
+export { runCases } from "./src/cases/run-cases.js";
 export { testTool } from "./src/cases/test-tool.js";
+export {
+  describeAnswer,
+  describeExpected,
+  describeFailedCase,
+  faultsOf,
+  thrownText,
+} from "./src/cases/verdict.js";
 export { type CatalogEntry, readCatalog } from "./src/catalog/catalog.js";
 export { getTool, listTools } from "./src/catalog/list.js";
 export { type SearchOptions, searchCatalog, searchTools } from "./src/catalog/search.js";
@@ -36,8 +51,10 @@ export { requestText } from "./src/run/request.js";
 export { Run, type RunOptions, type RunOutcome } from "./src/run/run.js";
 export { runCode } from "./src/run/run-code.js";
 export { runTool } from "./src/run/run-tool.js";
+export { savedCases } from "./src/save/carried-cases.js";
+export { type Checked, type CheckToolInput, checkTool } from "./src/save/check-tool.js";
 export { examine, passGate, submit } from "./src/save/gate.js";
-export { propose, savedCases } from "./src/save/proposal.js";
+export { propose } from "./src/save/proposal.js";
 export { type WriteToolInput, writeTool } from "./src/save/write-tool.js";
 export { approveTool } from "./src/versions/approve.js";
 export { removeTool, rollbackTool, type ToolVersion, toolHistory } from "./src/versions/history.js";

@@ -9,6 +9,7 @@ import type {
   Model,
   Permissions,
 } from "#core";
+import type { StandIn } from "./sealed/stand-in.js";
 
 /** All that one run of a tool is given: its ceiling, and the host's services. */
 export interface Grant {
@@ -24,6 +25,8 @@ export interface Grant {
   allow?: readonly Permissions[];
   /** The code is not approved, so every effect's fallback is `"deny"`. */
   draft: boolean;
+  /** Set in a sealed run. Once an effect has passed every check, this answers in the world's place. */
+  standIn?: StandIn;
   /** `defaulted`: nobody chose it; it is the current folder. */
   workspace: { path: string; defaulted: boolean };
   /** Absolute paths that no tool may write: the toolbox, `home`, the policy file. */

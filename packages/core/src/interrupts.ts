@@ -1,4 +1,4 @@
-import type { Answer, Dispute, TestReport } from "./cases.js";
+import type { Answer, Behaviour, CaseResult, Dispute, TestReport } from "./cases/cases.js";
 import type { Json } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Permissions, Reach, ToolEffect } from "./permissions.js";
@@ -29,12 +29,22 @@ export interface VersionChanges {
   addedPermissions: Permissions;
   /** Ways in which a request that is valid today would be refused. */
   breaking: string[];
-  /** The saved cases that the new version answers differently. */
-  changedCases: { name: string; request: Json; before: Json; after: Answer }[];
+  /** The saved cases that the new version fails. `case` has all of one that is sealed or throws. */
+  changedCases: { name: string; request: Json; before: Json; after: Answer; case?: CaseResult }[];
+}
+
+/** A draft's sealed run on a sample file. Nothing is expected of it, and it is not saved. */
+export interface SampleRun extends Behaviour {
+  sample: string;
+  /** With a mention of the sample in place of its text, if that was given in the request. */
+  request: Json;
 }
 
 /** What a draft's reviewer sees beside the proposal. */
 export interface Review extends Proposal {
+  /** What the author chose where the task was silent, such as units and rounding. */
+  assumptions?: string[];
+  sampleRuns?: SampleRun[];
   stagingDir: string;
   /** Whether any case was run. */
   tested: boolean;

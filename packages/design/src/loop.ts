@@ -22,7 +22,7 @@ export async function runDesign(design: Design): Promise<ToolEntry> {
       const { candidate, tests } = evidence;
       if (changed) design.state.pendingChanges = undefined;
       const submission = await propose(design.draft, candidate, tests);
-      const changes = changesIn(await showForReview(design, submission, evidence));
+      const changes = await changesIn(await showForReview(design, submission, evidence));
       if (!changes) return await accept(design, submission, evidence);
       await takeChanges(design, candidate, changes);
     }

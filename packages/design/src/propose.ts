@@ -1,12 +1,4 @@
-import {
-  type Proposal,
-  pass,
-  paused,
-  type Result,
-  type Review,
-  type TestCase,
-  type ToolEntry,
-} from "#core";
+import { pass, paused, type Result, type Review, type TestCase, type ToolEntry } from "#core";
 import { readSource } from "#store";
 import {
   briefFrom,
@@ -33,23 +25,6 @@ interface Offer {
   feedback: string[];
   /** What its reviewer is reminded of from the source before it. */
   earlier?: Partial<Pick<Review, "previous" | "notes" | "resumed">>;
-}
-
-/** Checks and tests a source as `proposeTool` would, and writes nothing. */
-export function checkTool(
-  input: WriteToolInput,
-): Promise<Result<Proposal & { signature: string }>> {
-  return withHost(input, async (host) => {
-    const brief = await briefFrom(host, input);
-    const [source, cases] = [
-      parseText("source", input.source),
-      await examplesFor(host, brief, input),
-    ];
-    const { proposal, candidate } = await withNewDraft(host, brief, (draft) =>
-      examine(draft, source, cases),
-    );
-    return { ...proposal, signature: candidate.manifest.signature };
-  });
 }
 
 /**
@@ -103,7 +78,7 @@ async function review(
   const interrupt = reviewOf(draft, submission, { ...earlier, notes });
 
   const call = { kind: "proposal", cases, feedback } as const;
-  const changes = changesIn(await draft.decide(interrupt, call, { durable: true }));
+  const changes = await changesIn(await draft.decide(interrupt, call, { durable: true }));
   if (!changes) return passGate(draft, submission, submission.candidate.digest);
   const pause = await draft.record(interrupt, {
     ...call,

@@ -1,5 +1,5 @@
 import { attempt, type ErrorCode, type Failure, type Review } from "#core";
-import { type Candidate, propose, testCandidate } from "#toolbox";
+import { type Candidate, propose, runCases } from "#toolbox";
 import type { Design } from "./design.js";
 import type { DesignState } from "./state.js";
 import { reviewOf } from "./steps/review.js";
@@ -18,11 +18,7 @@ export async function salvage(design: Design, failure: Failure): Promise<void> {
 /** A draft that passed its check waits for review. Resuming it gathers the evidence that it lacks. */
 async function keepDraft(design: Design, checked: Candidate, { message }: Failure): Promise<void> {
   const { host, draft, state } = design;
-  const submission = await propose(
-    draft,
-    checked,
-    await testCandidate(host, checked, state.examples),
-  );
+  const submission = await propose(draft, checked, await runCases(host, checked, state.examples));
   const notes = [`The design stopped before this draft was fully tested. ${message}`];
   const previous = state.seen ?? submission.proposal.previous;
   state.pendingChanges = undefined;

@@ -1,10 +1,10 @@
-import { type Example, invalidArgument, type Options, parseCount, parseDollars } from "#core";
+import { type Case, invalidArgument, type Options, parseCount, parseDollars } from "#core";
 import type { DesignSettings } from "./state.js";
 
 /** What `designTool` and `reviseTool` both take. */
 export interface DesignOptions extends Options {
   /** The truth: each must pass, and they are saved as the tool's cases. */
-  examples?: Example[];
+  examples?: Case[];
   /** The most drafts in one call, counting those sent back by a failed case or by feedback. Default: 3. */
   maxRounds?: number;
   /** Have a review agent read each draft. Default: false. */

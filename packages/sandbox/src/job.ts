@@ -1,4 +1,5 @@
 import type { EffectCall, EffectHost, Json, Limits, Result } from "#core";
+import type { Coverage } from "./coverage/coverage.js";
 
 /** One run of one bundle. */
 export interface Job {
@@ -17,8 +18,15 @@ export interface Job {
    * clock stands still for a handler, so does the caller's.
    */
   caller?: EffectCall;
-  /** For tests: the tool's clock always reads this instant, and its time zone is UTC. */
+  /** For cases: the tool's clock reads this instant, and its time zone is UTC. */
   pinnedTime?: number;
+  /**
+   * With `pinnedTime`, makes a run that ends alike whenever its effects are answered alike. They
+   * come one at a time, randomness follows the seed, and a timer moves the clock and takes no time.
+   */
+  sealed?: { seed: string; timeZone?: string };
+  /** Of this job's bundle. It is told what the run reached. */
+  coverage?: Coverage;
   /** Called for each entry of `logs`, as it is written. What it throws is ignored. */
   onLog?(text: string): void;
   /** Called once, when a worker has been given the job. What it throws is ignored. */

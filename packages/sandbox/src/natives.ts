@@ -1,6 +1,7 @@
 import { formatBytes, MAX } from "#core";
 
 type Native = (...args: string[]) => string;
+export type Natives = Record<string, Native>;
 
 /** The longest URL that browsers accept. Parsing one can take many times its size. */
 const MAX_URL_LENGTH = 2_097_152;
@@ -12,7 +13,7 @@ const MAX_DATA_LENGTH = 2 * MAX.payloadBytes;
  * as "binary" text, one character for each. The isolate's memory limit does not reach here, so each
  * native refuses input past a length of its own.
  */
-export const NATIVES: Record<string, Native> = {
+const NATIVES: Natives = {
   binaryToBase64: recode("latin1", "base64"),
   base64ToBinary: recode("base64", "latin1"),
   textToBinary: recode("utf8", "latin1"),
@@ -23,11 +24,7 @@ export const NATIVES: Record<string, Native> = {
   digest: bounded("The data", MAX_DATA_LENGTH, (binary, algorithm) =>
     nodeCrypto().createHash(algorithm).update(binary, "latin1").digest("binary"),
   ),
-  /** As many random bytes as `blank` has characters. */
-  randomBytes: bounded("The array", 65_536, (blank) =>
-    nodeCrypto().randomBytes(blank.length).toString("latin1"),
-  ),
-  randomUUID: () => nodeCrypto().randomUUID(),
+  randomBytes: randomFrom((count) => nodeCrypto().randomBytes(count)),
 
   /** Takes a URL and perhaps a base. Gives its parts as JSON, or `null` if it is not valid. */
   parseUrl: bounded("The URL", MAX_URL_LENGTH, (input, base?: string) => {
@@ -41,6 +38,20 @@ export const NATIVES: Record<string, Native> = {
     describeUrl(Object.assign(new URL(href), { [part]: value })),
   ),
 };
+
+/** The natives of one run. With a seed, its random bytes are the same every time. */
+export function nativesFor(seed: string | undefined): Natives {
+  if (seed === undefined) return NATIVES;
+  let draws = 0;
+  const draw = (outputLength: number): Buffer =>
+    nodeCrypto().createHash("shake256", { outputLength }).update(`${draws++} ${seed}`).digest();
+  return { ...NATIVES, randomBytes: randomFrom(draw) };
+}
+
+/** Gives as many random bytes as its argument has characters. */
+function randomFrom(draw: (count: number) => Buffer): Native {
+  return bounded("The array", 65_536, (blank) => draw(blank.length).toString("latin1"));
+}
 
 function bounded(subject: string, maxLength: number, native: Native): Native {
   return (...args) => {

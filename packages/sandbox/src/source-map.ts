@@ -27,22 +27,27 @@ export function mapStack(stack: string, code: string): SourceFrame[] {
   const frames = [...stack.matchAll(FRAME)].filter(([, , file]) => file === BUNDLE_FILE);
   const map = frames.length > 0 ? readMap(code) : undefined;
   return frames.flatMap(([, caller, file, line, column]) => {
-    const place = map ? placeIn(map, Number(line), Number(column)) : `${file}:${line}:${column}`;
-    return place ? [{ caller, place }] : [];
+    if (!map) return [{ caller, place: `${file}:${line}:${column}` }];
+    const at = placeIn(map, Number(line), Number(column));
+    return at ? [{ caller, place: `${at.file.slice(0, MOST_NAME)}:${at.line}:${at.column}` }] : [];
   });
 }
 
 /** Lines and columns count from 1 in a stack, and from 0 in a map. */
-function placeIn(map: SourceMap, line: number, column: number): string | undefined {
+export function placeIn(
+  map: SourceMap,
+  line: number,
+  column: number,
+): { file: string; line: number; column: number } | undefined {
   const entry: Partial<SourceMapping> = map.findEntry(line - 1, column - 1);
   const { generatedLine, originalSource, originalLine = 0, originalColumn = 0 } = entry;
   if (generatedLine !== line - 1 || typeof originalSource !== "string") return undefined;
   if (originalSource === WRAPPER) return undefined;
-  return `${originalSource.slice(0, MOST_NAME)}:${originalLine + 1}:${originalColumn + 1}`;
+  return { file: originalSource, line: originalLine + 1, column: originalColumn + 1 };
 }
 
 /** A bundle is not trusted, so its map may be anything. */
-function readMap(code: string): SourceMap | undefined {
+export function readMap(code: string): SourceMap | undefined {
   try {
     const { map = "" } = splitBundle(code);
     const { sources, mappings } = JSON.parse(Buffer.from(map, "base64").toString());

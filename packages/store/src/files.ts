@@ -1,7 +1,18 @@
 // The files of a tool, in whichever store they are.
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { CODE_FILES, type CodeFiles, Failure, parseJson, type TestCase } from "#core";
+import {
+  asWritten,
+  CODE_FILES,
+  type CodeFiles,
+  checkScenario,
+  Failure,
+  formatPath,
+  invalidArgument,
+  isScenario,
+  parseJson,
+  type TestCase,
+} from "#core";
 import { parseAs } from "#core/forms";
 import type { Files } from "./store.js";
 
@@ -9,14 +20,18 @@ export const META_FILE = "meta.json";
 export const SOURCE_FILE = "impl.ts";
 export const CASES_FILE = "tool.test.json";
 
+/** Where `initToolbox` puts the JSON Schema of tool.test.json. */
+export const CASES_SCHEMA_FILE = ".types/tool.test.schema.json";
+
 const GIVEN = z.custom((value) => value !== undefined, "given");
 const CASE = z.looseObject({
   name: z.optional(z.string()),
   origin: z._default(z.enum(["example", "generated"]), "example"),
   request: GIVEN,
-  expected: GIVEN,
 });
-const CASES = z.object({ cases: z.array(CASE) }, 'an object of the form { "cases": [...] }');
+const LIST = z.optional(z.array(CASE));
+const FORM = 'an object of the form { "cases": [...], "scenarios": [...] }';
+const CASES = z.object({ cases: LIST, scenarios: LIST }, FORM);
 
 export async function readSource({ dir, read }: Files): Promise<string> {
   const source = await read(SOURCE_FILE);
@@ -32,18 +47,37 @@ export async function readCodeFiles({ read }: Files): Promise<CodeFiles | undefi
   return files.every(([, text]) => text !== undefined) ? Object.fromEntries(files) : undefined;
 }
 
-/** A person may leave out a case's `name` and `origin`. */
+/** The cases in a tool's tool.test.json, if it has one. */
 export async function readCases({ dir, read }: Files): Promise<TestCase[]> {
   const text = await read(CASES_FILE);
-  if (!text?.trim()) return [];
   const path = join(dir, CASES_FILE);
-  const { cases } = parseAs(CASES, parseJson(text, path), "", path);
-  return cases.map((one, index) => ({ name: `case ${index + 1}`, ...one }) as TestCase);
+  return text?.trim() ? casesIn(parseJson(text, path), path) : [];
 }
 
-/** The text of tool.test.json. */
-export function casesFile(cases: readonly TestCase[]): string {
-  return jsonText({ cases });
+/** A person may leave out a case's `name` and `origin`, and put a case under either key. */
+export async function casesIn(json: unknown, path: string): Promise<TestCase[]> {
+  const lists = parseAs(CASES, json, "", path);
+  if (!lists.cases && !lists.scenarios) throw invalidArgument(path, FORM, json);
+  const cases: TestCase[] = [];
+  for (const [key, list = []] of Object.entries(lists)) {
+    for (const [index, one] of list.entries()) {
+      const place = formatPath(key, [index]);
+      if (key === "scenarios" || isScenario(one)) await checkScenario(one, place, path);
+      else parseAs(GIVEN, one.expected, `${place}.expected`, path);
+      cases.push({ name: `case ${cases.length + 1}`, expected: null, ...one } as TestCase);
+    }
+  }
+  return cases;
+}
+
+/** The text of tool.test.json. The first release would run a sealed case in `cases` for real. */
+export function casesFile(all: readonly TestCase[]): string {
+  const cases = all.filter((one) => !isScenario(one));
+  const scenarios = all
+    .filter(isScenario)
+    .map((one) => ({ ...asWritten(one), origin: one.origin }));
+  const $schema = `../${CASES_SCHEMA_FILE}`;
+  return jsonText(scenarios.length > 0 ? { $schema, cases, scenarios } : { cases });
 }
 
 /** JSON as the store writes it, for people and for diffs. */

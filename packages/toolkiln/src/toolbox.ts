@@ -8,6 +8,7 @@ export interface Toolbox {
   designTool: typeof designTool;
   reviseTool: typeof reviseTool;
   writeTool: typeof toolbox.writeTool;
+  checkTool: typeof toolbox.checkTool;
   runTool: typeof toolbox.runTool;
   listTools: typeof toolbox.listTools;
   getTool: typeof toolbox.getTool;
@@ -46,6 +47,7 @@ export function openToolbox(options: Options = {}): Toolbox {
     designTool: binding.bind(designTool, 0),
     reviseTool: binding.bind(reviseTool, 2),
     writeTool: binding.bind(toolbox.writeTool, 0),
+    checkTool: binding.bind(toolbox.checkTool, 0),
     runTool: binding.bind(toolbox.runTool, 2),
     listTools: binding.bind(toolbox.listTools, 0),
     getTool: binding.bind(toolbox.getTool, 1),

@@ -21,6 +21,7 @@ import {
   type Operation,
   optional,
 } from "../operation.js";
+import { sealedReply, sealedVectors } from "./sealed.js";
 import { askForValue, compileSchema, withSchema } from "./structured.js";
 
 /** Room for a reasoning model to think and then answer. Only what is used is charged. */
@@ -44,6 +45,7 @@ const llm: Operation = async (call, { grant, authorize }) => {
   const shown = messages.map(({ content }) => content).join("\n\n");
   const message = `${grant.tool} wants to ask the model`;
   await authorize(call, "std::llm", { operation: "llm", prompt: shown }, message);
+  if (grant.standIn) return sealedReply(grant.standIn, { prompt, system }, schema, validate);
 
   const model = await modelForTools(grant);
   const ask = (messages: Message[]): Promise<string> =>
@@ -62,6 +64,7 @@ const embed: Operation = async (call, { grant, authorize }) => {
   const message = `${grant.tool} wants to embed ${plural(texts.length, "text")}`;
   await authorize(call, "std::llm", { operation: "embed", prompt: texts.join("\n\n") }, message);
   if (texts.length === 0) return [];
+  if (grant.standIn) return sealedVectors(grant.standIn, texts);
 
   const model = await grant.embedModel();
   if (!model) {

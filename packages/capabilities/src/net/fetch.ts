@@ -40,6 +40,7 @@ async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): 
   const wire = withSecrets(hop, scope);
   const message = `${scope.grant.tool} wants to ${method} ${url.href}`;
   await scope.authorize(call, "std::fetch", { url: url.href, host: url.host, method }, message);
+  if (scope.grant.standIn) return scope.grant.standIn.fetch(hop);
 
   await vaultOf(scope).watchFor((hosts) => coversHosts(hosts, destinationOf(url)), call.signal);
   const cleared = { hop, wire, range, manual };

@@ -29,6 +29,7 @@ const exec: Operation = async (call, scope) => {
   const readOnly = grant.permissions.readOnly === true;
   const message = `${grant.tool} wants to run ${[program, ...args].map(shellWord).join(" ")}`;
   await scope.authorize(call, "std::exec", { program, args, cwd, readOnly }, message);
+  if (grant.standIn) return grant.standIn.exec(command);
 
   const folders = await searchPath(workspace);
   const file = await findProgram(program, folders, workspace);

@@ -10,7 +10,7 @@ export interface Secret {
   value: string;
   /** The hosts that it may be sent to. */
   hosts: string[];
-  /** What the tool holds instead. It is random, good for one run, and needs no escaping anywhere. */
+  /** What the tool holds instead. It needs no escaping, and unless the run is sealed, it is random. */
   placeholder: string;
 }
 
@@ -54,7 +54,8 @@ class Vault {
   private async load(name: string): Promise<Secret | undefined> {
     const value = await lookUp(this.grant, "secrets", name);
     if (!value) return undefined;
-    const placeholder = `toolkiln-secret-${randomBytes(16).toString("hex")}`;
+    const mark = this.grant.standIn ? `${name}-sealed` : randomBytes(16).toString("hex");
+    const placeholder = `toolkiln-secret-${mark}`;
     this.echoes.add(value, placeholder);
     return { name, value, hosts: own(this.grant.permissions.secrets, name) ?? [], placeholder };
   }

@@ -1,5 +1,5 @@
 import { type Dispute, plural, type TestReport } from "#core";
-import { type Candidate, describeFailedCase, mergeCases, testCandidate } from "#toolbox";
+import { type Candidate, describeFailedCase, mergeCases, runCases } from "#toolbox";
 import type { Design } from "../design.js";
 import { assign } from "../state.js";
 import { critique, sendBackFindings } from "./critique.js";
@@ -52,7 +52,7 @@ async function consultOthers(design: Design, candidate: Candidate): Promise<void
 
 async function test({ host, state }: Design, candidate: Candidate): Promise<TestReport> {
   const generated = isTestable(candidate) ? (state.generated?.cases ?? []) : [];
-  const report = await testCandidate(host, candidate, mergeCases(state.examples, generated));
+  const report = await runCases(host, candidate, mergeCases(state.examples, generated));
   host.emit({ type: "tested", name: candidate.name, report });
   return report;
 }

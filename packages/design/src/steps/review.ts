@@ -37,7 +37,7 @@ export function reviewOf(
 }
 
 /** Reads the value of a review's approval. `undefined` means that the draft is accepted. */
-export function changesIn(answer: unknown): Changes | undefined {
+export async function changesIn(answer: unknown): Promise<Changes | undefined> {
   if (answer === undefined || answer === "accept") return undefined;
   const asked = typeof answer === "string" ? { feedback: answer } : answer;
   if (
@@ -45,7 +45,7 @@ export function changesIn(answer: unknown): Changes | undefined {
     Object.keys(asked).every((key) => key === "feedback" || key === "examples")
   ) {
     const feedback = asked.feedback ? parseText("feedback", asked.feedback).trim() : undefined;
-    const examples = parseExamples(asked.examples);
+    const examples = await parseExamples(asked.examples);
     if (feedback || examples.length > 0) return { feedback, examples };
   }
   throw invalidArgument(

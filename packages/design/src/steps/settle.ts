@@ -1,5 +1,5 @@
 import { type CaseResult, type Dispute, sameJson, type TestReport } from "#core";
-import { answerOf, type Candidate, testCandidate } from "#toolbox";
+import { answerOf, type Candidate, runCases } from "#toolbox";
 import type { Design } from "../design.js";
 import { compareDrafts, sameAnswer } from "../inputs/compare.js";
 import { secondDraft } from "./second-draft.js";
@@ -68,7 +68,7 @@ async function compare(
   });
   const second = await secondDraft(design, candidate);
   if (!second) return without("no second draft passed the check");
-  if ((await testCandidate(host, second, state.examples)).failed > 0)
+  if ((await runCases(host, second, state.examples)).failed > 0)
     return without("the second draft fails an example");
 
   design.begin("settle");

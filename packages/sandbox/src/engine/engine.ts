@@ -1,4 +1,5 @@
 import { DEFAULT_LIMITS, messageOf } from "#core";
+import { nativesFor } from "../natives.js";
 import { ANSWERED, FAILED, type Notices, type Questions } from "../protocol/boundary.js";
 import type { RunOrder, ToWorker } from "../protocol/messages.js";
 import { ivm } from "./isolated-vm.js";
@@ -47,14 +48,16 @@ export class Engine {
     }
   }
 
-  private start({ key, maxMemory, timeZone, pinnedTime }: RunOrder, request: string): void {
+  private start(order: RunOrder, request: string): void {
+    const { key, maxMemory, timeZone, seed } = order;
     const bundle = this.bundles.get(key) as Bundle;
     const realm = this.realms.take(maxMemory, timeZone);
     const session = new Session(realm, () => {
       this.run = undefined;
       this.realms.replace(realm);
     });
-    this.run = { session, notices: noticesFor(session), questions: questionsFor(session, bundle) };
-    session.launch(bundle, request, pinnedTime);
+    const questions = questionsFor(session, bundle, nativesFor(seed));
+    this.run = { session, notices: noticesFor(session), questions };
+    session.launch(bundle, request, order);
   }
 }

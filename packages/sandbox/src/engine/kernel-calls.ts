@@ -1,5 +1,5 @@
 import { MAX, own } from "#core";
-import { NATIVES } from "../natives.js";
+import type { Natives } from "../natives.js";
 import type { Notices, Questions } from "../protocol/boundary.js";
 import type { Refusal, ToHost } from "../protocol/messages.js";
 import { awaitReply, send, sendLog } from "./channel.js";
@@ -14,6 +14,9 @@ export function noticesFor(session: Session): Notices {
       if (logRoom > 0) sendLog(text.slice(0, logRoom));
       logRoom -= text.length + 1;
     },
+    reached(probes) {
+      session.reached = probes.slice(0, MAX.logBytes);
+    },
     returned: (result) => session.end({ kind: "returned" }, result),
     threw: (text, stack, id) => session.end(threw(text, stack, id ? Number(id) : undefined)),
     notJson: (path, problem) =>
@@ -23,7 +26,7 @@ export function noticesFor(session: Session): Notices {
   };
 }
 
-export function questionsFor(session: Session, bundle: Bundle): Questions {
+export function questionsFor(session: Session, bundle: Bundle, natives: Natives): Questions {
   const pass = (message: ToHost, body?: string): string => {
     if (!session.ended) send(message, body);
     return "";
@@ -47,7 +50,7 @@ export function questionsFor(session: Session, bundle: Bundle): Questions {
     },
 
     compute(name, ...args) {
-      const native = own(NATIVES, name);
+      const native = own(natives, name);
       if (!native) throw new Error(`The sandbox cannot compute "${name}"`);
       return native(...args);
     },

@@ -1,5 +1,6 @@
 import type { Callback, Context, Reference } from "isolated-vm";
 import type { Commands } from "../protocol/boundary.js";
+import type { RunOrder } from "../protocol/messages.js";
 import type { Heap } from "./heap.js";
 import type { Bundle } from "./scripts.js";
 
@@ -30,10 +31,10 @@ export class Realm {
   }
 
   /** Starts the tool. Like `command`, it settles when the tool next has nothing to do. */
-  async launch(bundle: Bundle, request: string, pinnedTime?: number): Promise<void> {
+  async launch(bundle: Bundle, request: string, { pinnedTime, seed }: RunOrder): Promise<void> {
     for (const library of bundle.libraries) this.provide(library, false);
     for (const library of bundle.polyfills) this.provide(library, true);
-    this.commandNow("prepare", request, pinnedTime);
+    this.commandNow("prepare", request, pinnedTime, seed !== undefined);
     await this.heap.bundleScript(bundle).run(this.context);
   }
 

@@ -1,4 +1,4 @@
-import type { Ending } from "../protocol/messages.js";
+import type { Ending, RunOrder } from "../protocol/messages.js";
 import { send } from "./channel.js";
 import type { Realm } from "./realm.js";
 import type { Bundle } from "./scripts.js";
@@ -13,6 +13,8 @@ const GRACE_MS = 250;
  * start, a reply or a timer) and works until it has nothing to do.
  */
 export class Session {
+  /** The probes that the tool has passed. */
+  reached = "";
   private turns = 0;
   private idle = false;
   private outcome?: { ending: Ending; result?: string };
@@ -35,8 +37,8 @@ export class Session {
     return this.outcome !== undefined;
   }
 
-  launch(bundle: Bundle, request: string, pinnedTime?: number): void {
-    this.turn(() => this.realm.launch(bundle, request, pinnedTime));
+  launch(bundle: Bundle, request: string, order: RunOrder): void {
+    this.turn(() => this.realm.launch(bundle, request, order));
   }
 
   reply(id: number, ok: boolean, json: string): void {
@@ -96,7 +98,8 @@ export class Session {
   private report(reusable: boolean): void {
     if (this.reported || !this.outcome) return;
     this.reported = true;
-    send({ type: "end", ending: this.outcome.ending, reusable }, this.outcome.result);
+    const { ending, result } = this.outcome;
+    send({ type: "end", ending, reusable, reached: this.reached }, result);
     this.stopWatching();
     this.cancelAlarm?.();
     clearTimeout(this.grace);

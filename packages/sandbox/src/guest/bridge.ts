@@ -9,7 +9,7 @@ export interface Bridge {
   request(operation: string, args: unknown): { reply: Promise<unknown>; cancel(): void };
   /** The same, with the tool blocked until the host answers. */
   requestSync(operation: string, args: unknown): unknown;
-  /** Calls one of the worker's `NATIVES`: a computation with no effect. What it throws is thrown. */
+  /** Calls one of the worker's natives: a computation with no effect. What it throws is thrown. */
   compute(name: string, ...args: string[]): string;
   /** The exports of another library, which is run on first use. */
   load(library: string): Record<string, unknown>;

@@ -9,6 +9,8 @@ export const LAUNCH_HOOK = "__launch";
 /** What the kernel tells the worker, without waiting. */
 export interface Notices {
   log(text: string): void;
+  /** The numbers of the probes that the tool has passed, joined by commas. */
+  reached(probes: string): void;
   returned(result: string): void;
   threw(text: string, stack: string, effectId: string): void;
   notJson(path: string, problem: string): void;
@@ -41,7 +43,7 @@ export type ScriptFactory<Export> = () => Export;
 export interface Commands {
   /** Saves the kernel from asking for a library's source. With `now`, the library is run too. */
   provide(library: string, factory: unknown, now: boolean): void;
-  prepare(request: string, pinnedTime?: number): void;
+  prepare(request: string, pinnedTime: number | undefined, sealed: boolean): void;
   reply(id: number, ok: boolean, json: string): void;
   wake(): void;
 }

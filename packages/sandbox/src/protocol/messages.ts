@@ -11,6 +11,8 @@ export interface RunOrder {
   pinnedTime?: number;
   /** Absent for the system's own. */
   timeZone?: string;
+  /** Set for a sealed run. */
+  seed?: string;
 }
 
 /** What the host sends. Each comment says what the message's body holds. */
@@ -46,8 +48,8 @@ export type ToHost =
   | { type: "activity"; idle: boolean }
   /** The run has used `LINGER_MS` of processor time. */
   | { type: "long" }
-  /** The result, if the tool returned one. */
-  | { type: "end"; ending: Ending; reusable: boolean };
+  /** The result, if the tool returned one. `reached` lists the probes that it passed. */
+  | { type: "end"; ending: Ending; reusable: boolean; reached: string };
 
 /** How a run ended in the worker. It holds no error code: those are the host's to give. */
 export type Ending =

@@ -82,7 +82,7 @@ function outOfMemory({ name, limits: { maxMemory } }: Job): Failure {
 }
 
 function toolError(job: Job, verb: string, thrown: { text: string; stack: string }): Failure {
-  const frames = mapStack(thrown.stack, job.bundle.code);
+  const frames = mapStack(job.coverage?.unprobed(thrown.stack) ?? thrown.stack, job.bundle.code);
   const { place } = frames.find((frame) => frame.place.startsWith("impl.ts:")) ?? frames[0] ?? {};
   const message = `${job.name} ${verb} ${thrown.text}${place ? ` (${place})` : ""}`;
   const lines = frames.map(

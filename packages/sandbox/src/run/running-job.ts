@@ -36,9 +36,11 @@ export class RunningJob implements Owner {
   }
 
   start(): void {
-    const { bundle, request, limits, pinnedTime } = this.job;
-    const timeZone = pinnedTime === undefined ? process.env.TZ : "UTC";
-    const order = { key: bundle.key, maxMemory: limits.maxMemory, pinnedTime, timeZone };
+    const { request, limits, pinnedTime, sealed, coverage } = this.job;
+    const bundle = coverage?.bundle ?? this.job.bundle;
+    const timeZone = pinnedTime === undefined ? process.env.TZ : (sealed?.timeZone ?? "UTC");
+    const pins = { pinnedTime, timeZone, seed: sealed?.seed };
+    const order = { key: bundle.key, maxMemory: limits.maxMemory, ...pins };
     this.worker.owner = this;
     this.worker.start({ type: "run", ...order }, bundle.code, request);
     this.context.runInAsyncScope(() => quietly(() => this.job.onStart?.()));
@@ -75,6 +77,7 @@ export class RunningJob implements Owner {
         this.long = true;
         break;
       case "end":
+        this.job.coverage?.add(message.reached);
         this.finish(this.valueOf(message.ending, body), message.reusable);
     }
   }

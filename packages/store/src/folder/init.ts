@@ -1,7 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { normalizeText } from "#core";
+import { CASES_FILE_SCHEMA, normalizeText } from "#core";
+import { CASES_SCHEMA_FILE, jsonText } from "../files.js";
 import { lstatOf, readText } from "./disk/read.js";
 import { makeFolder, replaceFile } from "./disk/write.js";
 
@@ -27,10 +28,12 @@ export async function initToolbox(root: string): Promise<string[]> {
   for (const [file, packed] of Object.entries(STARTING_FILES)) {
     if (!lstatOf(join(root, file))) wanted.set(file, await shipped(packed));
   }
-  for (const file of (await readdir(join(template, "types"))).sort()) {
-    const text = await shipped("types", file);
-    if (readText(join(root, ".types", file)) !== text) wanted.set(`.types/${file}`, text);
-  }
+  const keepCurrent = (file: string, text: string): void => {
+    if (readText(join(root, file)) !== text) wanted.set(file, text);
+  };
+  for (const file of (await readdir(join(template, "types"))).sort())
+    keepCurrent(`.types/${file}`, await shipped("types", file));
+  keepCurrent(CASES_SCHEMA_FILE, jsonText(CASES_FILE_SCHEMA));
 
   await makeFolder(join(root, ".types"));
   for (const [file, text] of wanted) await replaceFile(join(root, file), text);

@@ -4,9 +4,13 @@ import type { Host } from "../host/host.js";
 import type { Brief } from "./brief.js";
 import { reachOf, schemasOf } from "./reach.js";
 
-/** A tool that has passed its check, and that nobody has approved yet. */
-export interface Candidate extends ToolContent {
+/** A tool that is built, whether or not it is saved. */
+export interface Code extends ToolContent {
   digest: string;
+}
+
+/** A tool that has passed its check, and that nobody has approved yet. */
+export interface Candidate extends Code {
   /** It uses randomness, so no exact case can be written for it. */
   random: boolean;
 }

@@ -1,11 +1,14 @@
 import {
+  asWritten,
   badArgument,
-  canonicalJson,
-  type Example,
+  type Case,
+  caseKey,
+  checkScenario,
   Failure,
   formatPath,
   invalidArgument,
   isRecord,
+  isScenario,
   sameJson,
   type TestCase,
   writeJson,
@@ -15,7 +18,7 @@ import type { Brief } from "../build/brief.js";
 import type { Host } from "../host/host.js";
 
 /** Checks the form of a caller's examples, and copies them as the JSON that will be stored. */
-export function parseExamples(given: unknown = []): TestCase[] {
+export async function parseExamples(given: unknown = []): Promise<TestCase[]> {
   if (!Array.isArray(given))
     throw invalidArgument("examples", "a list of { request, expected }", given);
   const json = writeJson(given, "examples");
@@ -25,43 +28,60 @@ export function parseExamples(given: unknown = []): TestCase[] {
       : badArgument("examples", `${json.message}.`);
   }
 
-  const cases = given.map(parseExample);
+  const cases: TestCase[] = [];
+  for (const [index, one] of given.entries()) {
+    const place = formatPath("examples", [index]);
+    cases.push(await parseCase(one, place, { name: `example ${index + 1}`, origin: "example" }));
+  }
   refuseContradictions(cases);
   return cases;
 }
 
-/** `cases`, then those of `others` whose request is not among them. */
-export function mergeCases<Case extends TestCase>(
-  cases: readonly Case[],
-  others: readonly Case[],
-): Case[] {
-  const requests = new Set(cases.map(({ request }) => canonicalJson(request)));
-  return [...cases, ...others.filter(({ request }) => !requests.has(canonicalJson(request)))];
+/** A case that is known to be JSON. Its own name, if it has one, goes over that in `labels`. */
+export async function parseCase(
+  one: unknown,
+  place: string,
+  labels: Pick<TestCase, "name" | "origin">,
+): Promise<TestCase> {
+  if (!isRecord(one) || one.request === undefined || !("expected" in one || isScenario(one)))
+    throw invalidArgument(place, "{ request, expected }", one);
+  const { name, request, given, expected, throws, does }: Case = JSON.parse(JSON.stringify(one));
+  const named = typeof name === "string" && name ? name : labels.name;
+  // A function that returns nothing is expected to give `undefined`, which JSON leaves out.
+  const result = "expected" in one ? (expected ?? null) : undefined;
+  const parsed = { name: named, request, given, expected: result, throws, does };
+  if (isScenario(one)) await checkScenario(JSON.parse(JSON.stringify(parsed)), place);
+  return asCase({ ...parsed, expected: result ?? null, origin: labels.origin });
 }
 
-function parseExample(given: unknown, index: number): TestCase {
-  if (!isRecord(given) || given.request === undefined || !("expected" in given)) {
-    throw invalidArgument(formatPath("examples", [index]), "{ request, expected }", given);
-  }
-  const { name, request, expected = null }: Example = JSON.parse(JSON.stringify(given));
-  return {
-    name: typeof name === "string" && name ? name : `example ${index + 1}`,
-    request,
-    expected,
-    origin: "example",
-  };
+/** A case with nothing else on it, such as its results. */
+export function asCase(one: TestCase): TestCase {
+  return { ...asWritten(one), name: one.name, expected: one.expected, origin: one.origin };
+}
+
+/** `cases`, then those of `others` that are not among them. */
+export function mergeCases<One extends TestCase>(
+  cases: readonly One[],
+  others: readonly One[],
+): One[] {
+  const known = new Set(cases.map(caseKey));
+  return [...cases, ...others.filter((other) => !known.has(caseKey(other)))];
+}
+
+/** Whether two cases ask the same of a tool. */
+export function sameDemand(a: TestCase, b: TestCase): boolean {
+  return sameJson([a.expected, a.throws, a.does], [b.expected, b.throws, b.does]);
 }
 
 function refuseContradictions(cases: readonly TestCase[]): void {
   const seen = new Map<string, TestCase>();
   for (const next of cases) {
-    const key = canonicalJson(next.request);
-    const earlier = seen.get(key);
-    if (earlier && !sameJson(earlier.expected, next.expected)) {
-      const message = `"${earlier.name}" and "${next.name}" expect different results for the same request. Correct one of them.`;
+    const earlier = seen.get(caseKey(next));
+    if (earlier && !sameDemand(earlier, next)) {
+      const message = `"${earlier.name}" and "${next.name}" expect different results for the same request${next.given ? " and `given`" : ""}. Correct one of them.`;
       throw badArgument("examples", message);
     }
-    seen.set(key, next);
+    seen.set(caseKey(next), next);
   }
 }
 
@@ -74,7 +94,7 @@ export async function examplesFor(
   if (typeof keepExamples !== "boolean")
     throw invalidArgument("keepExamples", "true or false", keepExamples);
   const saved = keepExamples && replaces ? await readCases(await host.store.tools.scan(name)) : [];
-  return mergeCases(parseExamples(examples), saved.filter(isExample));
+  return mergeCases(await parseExamples(examples), saved.filter(isExample));
 }
 
 export function isExample({ origin }: TestCase): boolean {

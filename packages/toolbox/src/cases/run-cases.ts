@@ -1,101 +1,55 @@
-import {
-  type Answer,
-  attempt,
-  type CaseResult,
-  type ErrorCode,
-  Failure,
-  type Json,
-  type JsonSchema,
-  type Result,
-  sameJson,
-  type TestCase,
-  type TestReport,
-} from "#core";
-import type { Candidate } from "../build/candidate.js";
+import type { Behaviour, CaseResult, Permissions, TestCase, TestReport } from "#core";
+import { Coverage } from "#sandbox";
+import type { Code } from "../build/candidate.js";
 import type { Host } from "../host/host.js";
-import { runCandidate } from "../run/execute.js";
-import { encodeRequest } from "../run/request.js";
-import { Run } from "../run/run.js";
+import { answerOf, CASE_TIME, refusalOf, runSealed } from "./run-case.js";
+import { passes } from "./verdict.js";
 
-/** What a tool's clock reads in a test. Saved cases depend on it, so it never changes. */
-export const PINNED_TIME = "2025-01-15T12:00:00.000Z";
+/** Whether a case can be run with nobody's approval: it is sealed, or the tool has no effects. */
+export function isContained({ manifest }: Code, { given }: TestCase): boolean {
+  return given !== undefined || manifest.effects.length === 0;
+}
 
-/** A draft that loops for ever must not hold a design up for minutes a case. */
-const CASE_TIME = 10_000;
-
-/** These say nothing about the tool. */
-const NOT_ANSWERS: readonly ErrorCode[] = ["aborted", "sandbox_error"];
-
-/** Runs a candidate's cases. A candidate with effects is not run: it has no permissions yet. */
-export function testCandidate(
+/**
+ * Runs a tool's cases, in order, as real ones may build on each other. One that is not contained
+ * runs only if the tool has been `granted` its permissions, and then its effects really happen.
+ */
+export async function runCases(
   host: Host,
-  candidate: Candidate,
+  code: Code,
   cases: readonly TestCase[],
+  granted?: Permissions,
 ): Promise<TestReport> {
-  const { name, manifest } = candidate;
-  return reportOn(cases, (request) =>
-    manifest.effects.length === 0
-      ? answerOf(host, candidate, request)
-      : refusalOf(name, manifest.requestSchema, request),
-  );
-}
+  const { name, digest, manifest, files } = code;
+  // Only the very bundle that was approved may act on the world, and not one with probes in it.
+  const acts = Object.keys(granted ?? {}).length > 0 && cases.some(({ given }) => !given);
+  const measured = !acts && cases.some((one) => isContained(code, one));
+  const bundle = { key: digest, code: files["bundle.js"] };
+  const coverage = measured ? await Coverage.of(bundle) : undefined;
 
-/** What a candidate with no effects makes of a request, under a test's pinned clock. */
-export function answerOf(
-  host: Host,
-  candidate: Candidate,
-  request: Json,
-  maxTime = CASE_TIME,
-): Promise<Answer> {
-  return runCase(host, (run) => runCandidate(run, candidate, request), maxTime);
-}
+  const observe = async (one: TestCase): Promise<Behaviour | undefined> => {
+    if (one.given) return runSealed(host, code, one, { coverage });
+    const program = { coverage, ...(granted && { permissions: granted, draft: false }) };
+    const maxTime = granted ? manifest.maxTime : CASE_TIME;
+    const actual =
+      granted || isContained(code, one)
+        ? await answerOf(host, code, one.request, maxTime, program)
+        : await refusalOf(name, manifest.requestSchema, one.request);
+    return actual && { actual };
+  };
 
-export async function runCase(
-  host: Host,
-  work: (run: Run) => Promise<Json>,
-  maxTime?: number,
-): Promise<Answer> {
-  const test = { pinnedTime: Date.parse(PINNED_TIME), maxTime };
-  return answerIn(await Run.frame(host, work, { test }));
-}
-
-function answerIn(result: Result<Json>): Answer {
-  if (result.ok) return { value: result.value };
-  const { code, message } = result.error;
-  if (NOT_ANSWERS.includes(code)) throw Failure.from(result.error);
-  return { error: { code, message } };
-}
-
-/** All that can be learnt without running a tool: that it would refuse the request. */
-export async function refusalOf(
-  name: string,
-  schema: JsonSchema,
-  request: Json,
-): Promise<Extract<Answer, { error: unknown }> | undefined> {
-  const answer = answerIn(await attempt(() => encodeRequest(name, schema, request)));
-  return "error" in answer ? answer : undefined;
-}
-
-/** Cases run in order, as those of a tool with effects may build on each other. */
-export async function reportOn(
-  cases: readonly TestCase[],
-  answer: (request: Json) => Promise<Answer | undefined>,
-): Promise<TestReport> {
   const results: CaseResult[] = [];
-  for (const testCase of cases) {
-    const actual = await answer(testCase.request);
-    const passed = actual && "value" in actual && sameJson(actual.value, testCase.expected);
-    results.push(
-      actual
-        ? { ...testCase, status: passed ? "passed" : "failed", actual }
-        : { ...testCase, status: "not_run" },
-    );
+  for (const one of cases) {
+    const seen = await observe(one);
+    const status = !seen ? "not_run" : passes(one, seen) ? "passed" : "failed";
+    results.push({ ...one, status, ...seen });
   }
-  return summarize(results);
+  return summarize(results, coverage?.untested());
 }
 
-export function summarize(cases: CaseResult[]): TestReport {
+export function summarize(cases: CaseResult[], untested?: number[]): TestReport {
   const count = (status: CaseResult["status"]): number =>
     cases.filter((result) => result.status === status).length;
-  return { passed: count("passed"), failed: count("failed"), notRun: count("not_run"), cases };
+  const counts = { passed: count("passed"), failed: count("failed"), notRun: count("not_run") };
+  return { ...counts, cases, ...(untested && { untested }) };
 }

@@ -60,9 +60,8 @@ async function prepare(
   const saved = await findSaved(host, tool.name);
   if (saved?.broken) return { status: "kept" };
   const brief = await briefFrom(host, { ...tool, replace: true });
-  const submission = await withNewDraft(host, brief, (draft) =>
-    examine(draft, tool.source, parseExamples(tool.examples)),
-  );
+  const cases = await parseExamples(tool.examples);
+  const submission = await withNewDraft(host, brief, (draft) => examine(draft, tool.source, cases));
   const { digest } = submission.candidate;
   if (saved && ![digest, lastInstalled].includes(saved.meta.digest)) return { status: "kept" };
   if (saved?.meta.digest === digest && (await host.approves(tool.name, digest)))

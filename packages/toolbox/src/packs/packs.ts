@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { type Example, Failure, type LimitOptions, similarNames } from "#core";
+import { type Case, Failure, type LimitOptions, similarNames } from "#core";
 import { filesIn, readJson, readSource } from "#store";
 
 /** A set of starter tools that ships with Toolkiln. */
@@ -17,7 +17,7 @@ export interface PackTool extends LimitOptions {
   name: string;
   purpose: string;
   source: string;
-  examples?: Example[];
+  examples?: Case[];
 }
 
 export async function listPacks(): Promise<Pack[]> {

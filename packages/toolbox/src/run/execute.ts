@@ -1,9 +1,9 @@
 import { createEffects, type Grant } from "#capabilities";
 import { Budget, type Json, type Limits, type Permissions, type Reach, unwrap } from "#core";
-import { runBundle } from "#sandbox";
+import { type Coverage, runBundle } from "#sandbox";
 import { withWriteLock } from "#store";
 import { expandPath } from "#system";
-import type { Candidate } from "../build/candidate.js";
+import type { Code } from "../build/candidate.js";
 import { admitCall, callTool } from "./nested.js";
 import { encodeRequest } from "./request.js";
 import type { Run } from "./run.js";
@@ -19,6 +19,8 @@ export interface Program {
   reach?: Reach;
   /** Not yet approved, so each effect needs a handler's approval. */
   draft?: boolean;
+  /** Is told which lines the run reaches. */
+  coverage?: Coverage;
 }
 
 /** The one way into the sandbox. `request` is JSON text that has been validated. */
@@ -29,11 +31,14 @@ export async function execute(
   onStart?: () => void,
 ): Promise<Json> {
   const { host, signal } = run;
-  const { caller, test, layers } = run.setting;
+  const { caller, test, world, layers = [] } = run.setting;
   const { name } = program;
   const limits = run.limitsFor(program.limits);
   const budget = new Budget(name, limits.maxCost, caller?.budget);
-  const effects = createEffects(grantFor(run, program, budget), layers);
+  const grant = grantFor(run, program, budget);
+  const effects = world
+    ? createEffects(world.seal(grant), [world.layer, ...layers])
+    : createEffects(grant, layers);
 
   const { result } = await runBundle({
     name,
@@ -45,6 +50,8 @@ export async function execute(
     maxWorkers: host.options.maxWorkers,
     caller: caller?.call,
     pinnedTime: test?.pinnedTime,
+    sealed: world && { seed: world.nextSeed(), timeZone: test?.timeZone },
+    coverage: program.coverage,
     onLog: (text) => run.log(name, text),
     onStart,
   });
@@ -79,31 +86,20 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     ask: (interrupt, signal) => host.ask(interrupt, signal),
     model: async () => (await import("#model")).resolveModel(host.options),
     embedModel: async () => (await import("#model")).resolveEmbedModel(host.options),
-    callee: (name) => admitCall(host, chain, name),
+    callee: (name) => admitCall(run, chain, name),
     call: (name, request, call) => callTool({ run, chain, budget, call }, name, request),
   };
 }
 
-/** Runs a candidate. Each of its effects needs a handler's approval. */
-export async function runCandidate(
-  run: Run,
-  candidate: Candidate,
-  request: unknown,
-): Promise<Json> {
-  const { name, digest, manifest, files } = candidate;
-  const { requestSchema, effects, reach } = manifest;
+/** Code that nobody has approved. Unless it is sealed, each effect needs a handler's approval. */
+export function draftProgram({ name, digest, manifest, files }: Code): Program {
+  const { effects, reach } = manifest;
   const permissions = effects.length > 0 ? manifest.permissions : {};
-  const program = {
-    name,
-    digest,
-    bundle: files["bundle.js"],
-    limits: manifest,
-    permissions,
-    reach,
-  };
-  return execute(
-    run,
-    { ...program, draft: true },
-    await encodeRequest(name, requestSchema, request),
-  );
+  const bundle = files["bundle.js"];
+  return { name, digest, bundle, limits: manifest, permissions, reach, draft: true };
+}
+
+export async function runCandidate(run: Run, candidate: Code, request: unknown): Promise<Json> {
+  const text = await encodeRequest(candidate.name, candidate.manifest.requestSchema, request);
+  return execute(run, draftProgram(candidate), text);
 }

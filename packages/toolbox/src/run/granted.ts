@@ -23,8 +23,7 @@ export async function loadGranted(
 /** What a saved tool may do here. Its files cannot vouch for it: with no approval, nothing. */
 export async function grantedTo(host: Host, name: string, meta: ToolMeta): Promise<Permissions> {
   const { permissions, effects, digest } = meta;
-  const fault = host.ceilingFault(permissions);
-  if (fault) throw new Failure("denied", `${name} ${fault}.`, { reason: "allow" });
+  assertAllowed(host, name, permissions);
 
   const asksForNothing = effects.length === 0 && Object.keys(permissions).length === 0;
   if (asksForNothing || (await host.approves(name, digest))) return permissions;
@@ -32,4 +31,9 @@ export async function grantedTo(host: Host, name: string, meta: ToolMeta): Promi
 
   const message = `${name} has effects (${effects.join(", ")}) and is not approved here. Review and approve it.`;
   throw new Failure("denied", message, { reason: "not approved", name });
+}
+
+export function assertAllowed(host: Host, name: string, permissions: Permissions): void {
+  const fault = host.ceilingFault(permissions);
+  if (fault) throw new Failure("denied", `${name} ${fault}.`, { reason: "allow" });
 }

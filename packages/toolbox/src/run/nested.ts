@@ -1,8 +1,11 @@
+import type { SealedWorld } from "#capabilities";
 import { attempt, type ErrorCode, Failure, type Json, MAX, own, type Result } from "#core";
 import { changesNothing, describeCallee, hasGrown } from "../build/reach.js";
-import type { Host } from "../host/host.js";
+import { execute } from "./execute.js";
+import { assertAllowed } from "./granted.js";
+import { encodeRequest } from "./request.js";
 import { type Caller, Run } from "./run.js";
-import { runByName } from "./run-tool.js";
+import { programOf, runByName } from "./run-tool.js";
 
 /** Failures that mean the same to the caller's caller. Any other is a fault of the calling tool. */
 const SHARED_CODES: readonly ErrorCode[] = [
@@ -18,7 +21,7 @@ const SHARED_CODES: readonly ErrorCode[] = [
 
 /** Refuses a call that loops, goes too deep, or can do more than its callers were approved for. */
 export async function admitCall(
-  host: Host,
+  { host, setting }: Run,
   chain: Caller["chain"],
   name: string,
 ): Promise<{ external: boolean; readOnly: boolean }> {
@@ -30,6 +33,9 @@ export async function admitCall(
     const message = `Calls go at most ${MAX.callDepth} deep, and these go deeper: ${path}.`;
     throw new Failure("too_large", message, { what: "call depth", limit: MAX.callDepth });
   }
+
+  // A sealed run never calls an external tool, so it can be tested where that tool is not.
+  if (setting.world && isExternal(chain, name)) return { external: true, readOnly: false };
 
   const { reached } = asCallerSeesIt(name, await attempt(() => describeCallee(host, name)));
   const outgrown = chain.findLast(({ reach }) => reach && hasGrown(reached, own(reach, name)));
@@ -47,8 +53,37 @@ export async function admitCall(
 /** Runs a tool for another one: with its own permissions, on its caller's time and money. */
 export async function callTool(caller: Caller, name: string, request: Json): Promise<Json> {
   const { host, setting } = caller.run;
-  const work = (run: Run): Promise<Json> => runByName(run, name, request);
+  const { world } = setting;
+  const work = (run: Run): Promise<Json> =>
+    world
+      ? callSealed(run, world, name, request, isExternal(caller.chain, name))
+      : runByName(run, name, request);
   return asCallerSeesIt(name, await Run.frame(host, work, { ...setting, caller }));
+}
+
+/** The case's answer or, failing that, the saved tool's. It needs no approval, and is not counted. */
+async function callSealed(
+  run: Run,
+  { standIn }: SealedWorld,
+  name: string,
+  request: Json,
+  external: boolean,
+): Promise<Json> {
+  const { host } = run;
+  if (external) {
+    await encodeRequest(name, own(host.options.external, name)?.requestSchema ?? {}, request);
+    return standIn.call(name, request, true) ?? null;
+  }
+  const tool = await host.store.tools.load(name);
+  const { permissions, requestSchema } = tool.meta;
+  assertAllowed(host, name, permissions);
+  const text = await encodeRequest(name, requestSchema, request);
+  const reply = standIn.call(name, request, false);
+  return reply === undefined ? execute(run, programOf(tool, permissions), text) : reply;
+}
+
+function isExternal(chain: Caller["chain"], name: string): boolean {
+  return own(chain.at(-1)?.reach, name)?.external === true;
 }
 
 function asCallerSeesIt<T>(name: string, result: Result<T>): T {

@@ -1,3 +1,4 @@
+import type { SealedWorld } from "#capabilities";
 import {
   attempt,
   type Budget,
@@ -26,7 +27,9 @@ export interface RunSetting {
   /** Set when another tool is the one that asks. */
   caller?: Caller;
   /** Set for a case: the instant at which the tool's clock stands, and the most time it gets. */
-  test?: { pinnedTime: number; maxTime?: number };
+  test?: { pinnedTime: number; timeZone?: string; maxTime?: number };
+  /** Set for a sealed case: all that the tool and its callees can reach. */
+  world?: SealedWorld;
   /** They wrap the host's side of every effect, a callee's too. */
   layers?: readonly EffectLayer[];
 }
@@ -70,11 +73,15 @@ export class Run {
     return { ...result, usage, logs: run?.logs ?? [] };
   }
 
-  /** A tool's own limits, lowered by the call's. A callee spends its caller's time and money anyway. */
+  /**
+   * A tool's own limits, lowered by the call's. A callee spends its caller's time and money anyway,
+   * and a case that a call's limit stopped would pass for a fault of the tool.
+   */
   limitsFor(own: Limits): Limits {
-    const { options } = this.host;
+    const { maxTime, maxCost, maxMemory } = this.host.options;
     const { caller, test } = this.setting;
-    const asked = parseLimits(caller ? { maxMemory: options.maxMemory } : options, own);
+    const lowered = { ...(!test && { maxMemory }), ...(!caller && { maxCost }) };
+    const asked = parseLimits(test || caller ? lowered : { ...lowered, maxTime }, own);
     return {
       maxTime: Math.min(asked.maxTime, own.maxTime, test?.maxTime ?? own.maxTime),
       maxCost: Math.min(asked.maxCost, own.maxCost),

@@ -7,18 +7,21 @@ import {
   isRecord,
   sameJson,
   type TestCase,
+  type TestReport,
   type ToolEntry,
   throwIfAborted,
 } from "#core";
 import { CASES_FILE, casesFile, readCases, type ScannedTool } from "#store";
-import { buildCandidate } from "../build/candidate.js";
-import { assertPassed } from "../cases/failures.js";
-import { testCandidate } from "../cases/run-cases.js";
+import type { Brief } from "../build/brief.js";
+import { buildCandidate, type Candidate } from "../build/candidate.js";
+import { isContained, runCases } from "../cases/run-cases.js";
+import { assertPassed, assertRun } from "../cases/verdict.js";
 import { entryOf } from "../catalog/list.js";
 import type { Submission } from "../drafts/staged-files.js";
 import type { WorkingDraft } from "../drafts/working-draft.js";
 import type { Host } from "../host/host.js";
-import { changedExamples, propose } from "./proposal.js";
+import { changedExamples } from "./carried-cases.js";
+import { propose } from "./proposal.js";
 
 /** The whole way in for a finished source: check, test, ask, save. Every case must pass. */
 export async function submit(
@@ -34,16 +37,27 @@ export async function examine(
   source: string,
   cases: TestCase[],
 ): Promise<Submission> {
-  const { host, brief } = draft;
+  const { candidate, tests } = await buildAndTest(draft.host, draft.brief, source, cases);
+  return propose(draft, candidate, tests);
+}
+
+/** Throws `check_failed` or `tests_failed`. */
+export async function buildAndTest(
+  host: Host,
+  brief: Brief,
+  source: string,
+  cases: TestCase[],
+): Promise<{ candidate: Candidate; tests: TestReport }> {
   const { name } = brief;
   host.emit({ type: "step", name, step: "check" });
   const candidate = await buildCandidate(host, brief, source);
-  const testable = cases.length > 0 && candidate.manifest.effects.length === 0;
+  const testable = cases.some((one) => isContained(candidate, one));
   if (testable) host.emit({ type: "step", name, step: "test" });
-  const report = await testCandidate(host, candidate, cases);
+  const report = await runCases(host, candidate, cases);
   if (testable) host.emit({ type: "tested", name, report });
   assertPassed(name, report);
-  return propose(draft, candidate, report);
+  if (brief.replaces && Reflect.get(host.options, "keepExamples")) assertRun(name, report);
+  return { candidate, tests: report };
 }
 
 /**

@@ -1,6 +1,6 @@
 import {
   attempt,
-  type Example,
+  type Case,
   invalidArgument,
   type Options,
   type Result,
@@ -16,7 +16,7 @@ export interface WriteToolInput extends BriefInput, Options {
   /** The text of impl.ts, which exports `Request` and `run`. */
   source: string;
   /** The truth: each must pass, and they are saved as the tool's cases. */
-  examples?: Example[];
+  examples?: Case[];
   /** The saved version's examples must still pass, but for those that `examples` gives anew. */
   keepExamples?: boolean;
 }

@@ -1,5 +1,6 @@
-import { type Example, type JsonObject, unwrap } from "#core";
-import { checkTool, proposeTool } from "#design";
+import { type Case, type JsonObject, type Options, type Result, unwrap } from "#core";
+import { proposeTool } from "#design";
+import { briefFrom, withHost } from "#toolbox";
 import { bound } from "#toolkiln";
 import { objectOf } from "../../tools/built-in.js";
 import { putToPerson } from "./review.js";
@@ -11,7 +12,7 @@ interface DraftRequest {
   name: string;
   purpose: string;
   source: string;
-  examples?: Example[];
+  examples?: Case[];
   replace?: boolean;
 }
 
@@ -40,7 +41,11 @@ export const checkDraft: AuthorTool = {
   requestSchema: DRAFT,
   readOnly: true,
   async run(draft: DraftRequest, { toolbox }) {
-    const checked = unwrap(await bound(toolbox).call(checkTool, draft));
+    // A name that cannot be had is better learnt now than when the tool is proposed.
+    const claim = (options: Options): Promise<Result<unknown>> =>
+      withHost(options, (host) => briefFrom(host, draft));
+    unwrap(await bound(toolbox).call(claim));
+    const checked = unwrap(await toolbox.checkTool(draft));
     const { signature, effects, permissions, changes } = checked;
     const { passed, notRun } = checked.tests;
     const report = { signature, effects, permissions, examples: { passed, notRun }, changes };

@@ -2,6 +2,7 @@ import { MAX } from "#core/portable";
 import { MOST_OPEN_EFFECTS, type Refusal } from "../../protocol/messages.js";
 import { end, ended, refusedEffects, runDetached, toJson } from "./ending.js";
 import { ask, tell } from "./port.js";
+import { whenIdle } from "./timers.js";
 
 interface Call {
   id: number;
@@ -20,6 +21,15 @@ const waiting = new Map<number, Call>();
 const open = new Map<number, { call: Call | undefined; size: number }>();
 let openSize = 0;
 let count = 0;
+let batched = false;
+
+/**
+ * From now on, calls gather until the tool has nothing else to do, and are then answered in order.
+ * So no reply can race another, a timer, or the end of the run.
+ */
+export function batchEffects(): void {
+  batched = true;
+}
 
 /** A cancelled call's `reply` never settles. */
 export function request(
@@ -31,7 +41,8 @@ export function request(
   const reply = new Promise((resolve, reject) => {
     waiting.set(id, { id, operation, args: writeArgs(operation, given), site, resolve, reject });
   });
-  sendWaiting();
+  if (!batched) sendWaiting();
+  else if (waiting.size === 1) whenIdle(answerWaiting);
   return { reply, cancel: () => cancel(id) };
 }
 
@@ -76,6 +87,15 @@ function sendWaiting(): void {
     waiting.delete(id);
     open.set(id, { call: { ...call, args: "" }, size: args.length });
     openSize += args.length;
+  }
+}
+
+function answerWaiting(): void {
+  for (const { id, operation, args, site, resolve, reject } of waiting.values()) {
+    waiting.delete(id);
+    const { ok, text } = ask("blockingEffect", `${id}`, operation, args);
+    if (ok) resolve(parse(text));
+    else reject(refusalError(id, parse(text), site));
   }
 }
 

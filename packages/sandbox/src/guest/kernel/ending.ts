@@ -3,16 +3,22 @@ import { describeError, inspect } from "./inspect.js";
 import { tell } from "./port.js";
 
 const { stringify } = JSON;
+const { keys } = Object;
 const MOST_ERROR_TEXT = 65_536;
 
 /** For each error that the host's refusal became, its effect. A copy of one is not in here. */
 export const refusedEffects = new WeakMap<object, number>();
+
+/** The probes that the tool has passed, if its bundle has any. See coverage/. */
+export const reached: Record<number, true> = Object.create(null);
 
 export let ended = false;
 
 /** Only the first ending counts. */
 export function end(report: () => void): void {
   if (ended) return;
+  const probes = keys(reached);
+  if (probes.length > 0) tell("reached", `${probes}`);
   report();
   ended = true;
 }

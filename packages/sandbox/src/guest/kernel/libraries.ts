@@ -3,6 +3,7 @@ import type { ScriptFactory } from "../../protocol/boundary.js";
 import type { Bridge, Library } from "../bridge.js";
 import { GLOBAL_LIBRARIES, MODULE_LIBRARIES } from "../catalog.js";
 import { request, requestSync } from "./effects.js";
+import { reached } from "./ending.js";
 import { ask } from "./port.js";
 
 type Exports = Record<string, unknown>;
@@ -32,6 +33,7 @@ const guardModule = {
     (run: (request: unknown) => unknown) =>
     async (given: unknown): Promise<unknown> =>
       run(given),
+  reached,
 };
 
 export function provideLibrary(library: string, factory: unknown, now: boolean): void {

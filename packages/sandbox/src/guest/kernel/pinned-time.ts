@@ -1,28 +1,28 @@
 import { wrapConstructor } from "./escapes.js";
 
-/** Makes everything that reads the clock give `instant`. Timers still take their time. */
-export function pinTime(instant: number): void {
-  Date.now = () => instant;
+/** Makes everything that reads the clock give `now()`. */
+export function pinTime(now: () => number): void {
+  Date.now = () => now();
   globalThis.Date = wrapConstructor(Date, {
-    apply: (Real) => new Real(instant).toString(),
+    apply: (Real) => new Real(now()).toString(),
     construct: (Real, args, newTarget) =>
-      Reflect.construct(Real, args.length > 0 ? args : [instant], newTarget),
+      Reflect.construct(Real, args.length > 0 ? args : [now()], newTarget),
   });
-  pinIntl(instant);
+  pinIntl(now);
 }
 
-function pinIntl(instant: number): void {
+function pinIntl(now: () => number): void {
   const formats = Intl.DateTimeFormat.prototype;
   const { formatToParts } = formats;
   const realFormat = Object.getOwnPropertyDescriptor(formats, "format")?.get;
 
-  formats.formatToParts = function (date = instant) {
+  formats.formatToParts = function (date = now()) {
     return formatToParts.call(this, date);
   };
   Object.defineProperty(formats, "format", {
     get(): (date?: unknown) => string {
       const format = realFormat?.call(this);
-      return (date = instant) => format(date);
+      return (date = now()) => format(date);
     },
   });
 }

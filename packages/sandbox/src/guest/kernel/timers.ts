@@ -10,8 +10,10 @@ interface Timer {
 }
 
 const LONGEST_DELAY = 2 ** 31 - 1;
-/** The real clock, even when the tool's is pinned. */
-const { now } = Date;
+const realNow = Date.now;
+/** A sealed run's clock, which only its timers move. */
+let sealedTime: number | undefined;
+const now = (): number => sealedTime ?? realNow();
 const settled = Promise.resolve();
 
 // Timers live in the tool's memory, and the worker keeps one alarm, for the earliest.
@@ -36,11 +38,23 @@ export function installTimers(): void {
   });
 }
 
+/** From now on, a timer fires as soon as the tool has nothing else to do. Gives the clock. */
+export function skipWaits(instant: number): () => number {
+  sealedTime = instant;
+  return now;
+}
+
+/** Runs a task when the tool next has nothing to do, before any time passes. */
+export function whenIdle(task: () => void): void {
+  start(task, 0, false);
+}
+
 /** One timer at a time, so that the promises which it settles go on before the next fires. */
 export function fireNextTimer(): void {
   runDetached(() => {
     alarm = Number.POSITIVE_INFINITY;
     const timer = schedule[0];
+    if (timer && sealedTime !== undefined) sealedTime = timer.due;
     if (timer && timer.due <= now()) {
       clear(timer.id);
       if (timer.every !== undefined) add({ ...timer, due: now() + timer.every });
@@ -85,7 +99,7 @@ function placeOf({ due, id }: Timer): number {
 function setAlarm(): void {
   const due = schedule[0]?.due ?? alarm;
   if (due >= alarm) return;
-  ask("wakeIn", `${due - now()}`);
+  ask("wakeIn", `${sealedTime === undefined ? due - now() : 0}`);
   alarm = due;
 }
 

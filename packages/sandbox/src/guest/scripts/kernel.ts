@@ -6,12 +6,14 @@ import { awaitLaunch } from "../kernel/launch.js";
 import { installLazyGlobals, provideLibrary } from "../kernel/libraries.js";
 import { pinTime } from "../kernel/pinned-time.js";
 import { apply, connect } from "../kernel/port.js";
+import { seal } from "../kernel/sealed.js";
 import { fireNextTimer, installTimers } from "../kernel/timers.js";
 
 const commands: Commands = {
   provide: provideLibrary,
-  prepare(request, pinnedTime) {
-    if (pinnedTime !== undefined) pinTime(pinnedTime);
+  prepare(request, pinnedTime, sealed) {
+    if (pinnedTime !== undefined && sealed) seal(pinnedTime);
+    else if (pinnedTime !== undefined) pinTime(() => pinnedTime);
     awaitLaunch(request);
   },
   reply: deliverReply,

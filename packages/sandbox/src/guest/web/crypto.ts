@@ -18,7 +18,10 @@ function getRandomValues(integers: unknown): unknown {
 }
 
 function randomUUID(): string {
-  return bridge.compute("randomUUID");
+  const bytes = fromBinary(bridge.compute("randomBytes", " ".repeat(16)));
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const variant = "89ab".charAt(Number.parseInt(hex.charAt(16), 16) % 4);
+  return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, `$1-$2-4$3-${variant}$4-`);
 }
 
 async function digest(algorithm: string | { name: string }, data: unknown): Promise<ArrayBuffer> {

@@ -1,0 +1,87 @@
+// Whether a case has passed, and if not, why not.
+import {
+  type Answer,
+  type Behaviour,
+  type Case,
+  type CaseResult,
+  canonicalJson,
+  type Does,
+  type ErrorCode,
+  excerpt,
+  Failure,
+  plural,
+  sameJson,
+  type TestReport,
+} from "#core";
+
+const MOST_SHOWN = 10;
+const VALUE_LENGTH = 300;
+const COMPOSITION = " (the same letters, in another Unicode form: see String's normalize)";
+
+/** What a tool can throw: an error of its own, or one that an effect gave it. */
+const THROWN: readonly ErrorCode[] = ["tool_error", "denied", "model_error", "invalid_argument"];
+
+export function passes(wanted: Case, seen: Behaviour): boolean {
+  return !seen.unanswered && !seen.changed && endsAsWanted(wanted, seen.actual);
+}
+
+export function endsAsWanted({ expected, throws }: Case, actual: Answer): boolean {
+  if ("value" in actual) return throws === undefined && sameJson(actual.value, expected);
+  const { code, message } = actual.error;
+  return throws !== undefined && THROWN.includes(code) && thrownText(message).includes(throws);
+}
+
+/** An error as the tool threw it. The tool's name and the place of the throw are our words. */
+export function thrownText(message: string): string {
+  return message.replace(/^\S+ (threw|did not catch) (Error: )?| \([^()\s]+:\d+:\d+\)$/g, "");
+}
+
+export function describeAnswer(answer: Answer): string {
+  return "value" in answer
+    ? excerpt(answer.value, VALUE_LENGTH)
+    : `${answer.error.code}: ${answer.error.message}`;
+}
+
+export function describeExpected({ expected, throws }: Pick<Case, "expected" | "throws">): string {
+  if (throws === undefined) return excerpt(expected, VALUE_LENGTH);
+  return throws ? `an error with ${excerpt(throws, VALUE_LENGTH)}` : "an error";
+}
+
+export function describeFailedCase(result: CaseResult): string {
+  const request = excerpt(result.request, VALUE_LENGTH);
+  return `${result.name}: for ${request}, ${faultsOf(result).join("; ")}`;
+}
+
+/** Each way in which a case has failed. An effect with no answer explains all the rest. */
+export function faultsOf(result: CaseResult): string[] {
+  const { expected, actual, unanswered, does = {}, changed = {} } = result;
+  if (unanswered) return unanswered.slice(0, 3);
+  const changes = (Object.keys(changed) as (keyof Does)[]).map(
+    (kind) =>
+      `does.${kind} says ${excerpt(does[kind], 1000)} but it did ${excerpt(changed[kind], 1000)}`,
+  );
+  if (!actual || (changes.length > 0 && endsAsWanted(result, actual))) return changes;
+  const hint = "value" in actual && looksAlike(expected, actual.value) ? COMPOSITION : "";
+  const got = `but got ${describeAnswer(actual)}${result.throws === undefined ? hint : ""}`;
+  return [`expected ${describeExpected(result)} ${got}`, ...changes];
+}
+
+function looksAlike(expected: unknown, actual: unknown): boolean {
+  return canonicalJson(expected).normalize() === canonicalJson(actual).normalize();
+}
+
+export function assertPassed(name: string, report: TestReport): void {
+  if (report.failed === 0) return;
+  const failed = report.cases.filter(({ status }) => status === "failed");
+  const heading = `${name} failed ${report.failed} of ${plural(report.cases.length, "case")}. Correct the code or the case.`;
+  const lines = [heading, ...failed.slice(0, MOST_SHOWN).map(describeFailedCase)];
+  throw new Failure("tests_failed", lines.join("\n"), { report });
+}
+
+/** `keepExamples` promises that they pass, which cannot be known of one that was not run. */
+export function assertRun(name: string, report: TestReport): void {
+  const unrun = report.cases.find(({ status }) => status === "not_run");
+  if (!unrun) return;
+  const message = `${name} has effects, so it cannot be held to the example ${excerpt(unrun.name)}, which is not sealed. Give that a \`given\`, or do not ask to keep examples.`;
+  throw new Failure("tests_failed", message, { report });
+}

@@ -1,0 +1,93 @@
+// What becomes of a tool's saved cases when a new version takes its place.
+import {
+  attempt,
+  type CaseResult,
+  caseKey,
+  excerpt,
+  isScenario,
+  type TestCase,
+  type TestReport,
+  type VersionChanges,
+} from "#core";
+import { readCases, type ScannedTool } from "#store";
+import type { Candidate } from "../build/candidate.js";
+import { asCase, isExample, mergeCases, sameDemand } from "../cases/examples.js";
+import { runCases, summarize } from "../cases/run-cases.js";
+import { describeExpected, endsAsWanted } from "../cases/verdict.js";
+import type { Host } from "../host/host.js";
+
+export interface Carried extends Pick<VersionChanges, "changedCases"> {
+  /** The candidate's own tests, and the saved cases that still hold. */
+  tests: TestReport;
+  /** The saved cases as the new version would keep them. */
+  cases: TestCase[];
+}
+
+export async function carryCases(
+  host: Host,
+  saved: ScannedTool,
+  candidate: Candidate,
+  own: TestReport,
+): Promise<Carried> {
+  const { cases, untested } = await runCases(host, candidate, await savedCases(host, saved));
+  const holding = mergeCases(
+    own.cases,
+    cases.filter(({ status }) => status !== "failed"),
+  );
+  const neither = own.untested?.filter((line) => untested?.includes(line) ?? true) ?? untested;
+  return {
+    tests: summarize(holding, neither),
+    cases: cases.flatMap(withNewResult),
+    changedCases: cases.flatMap((result) => {
+      const { name, request, expected, status, actual } = result;
+      if (status !== "failed" || !actual) return [];
+      const whole = isScenario(result) && { case: result };
+      return [{ name, request, before: expected, after: actual, ...whole }];
+    }),
+  };
+}
+
+/** A saved tool's cases. A damaged file must not block the new version that would mend it. */
+export async function savedCases(host: Host, tool: ScannedTool): Promise<TestCase[]> {
+  const cases = await attempt(() => readCases(tool));
+  if (cases.ok) return cases.value;
+  host.note(`The saved cases are left out. ${cases.error.message}`);
+  return [];
+}
+
+/**
+ * A changed result is the code's word and no longer the user's. A case that now ends in another
+ * error, or lacks an answer, has no result to keep. History holds both as they were.
+ */
+function withNewResult(result: CaseResult): TestCase[] {
+  const { status, actual, unanswered, does, changed } = result;
+  if (status !== "failed") return [asCase(result)];
+  if (!actual || unanswered || ("error" in actual && !endsAsWanted(result, actual))) return [];
+  const ending = "value" in actual && { expected: actual.value, throws: undefined };
+  return [
+    asCase({ ...result, ...ending, does: does && { ...does, ...changed }, origin: "generated" }),
+  ];
+}
+
+/** Each case once: an example if there is one, else the first. */
+export function examplesFirst(cases: TestCase[]): TestCase[] {
+  const byKey = new Map<string, TestCase>();
+  for (const next of [...cases.filter(isExample), ...cases])
+    if (!byKey.has(caseKey(next))) byKey.set(caseKey(next), next);
+  return [...byKey.values()];
+}
+
+/** In words, what has become of each example that a save does not keep as it was. */
+export function changedExamples(before: TestCase[], after: TestCase[]): string[] {
+  const byKey = new Map(after.map((one) => [caseKey(one), one]));
+  return before.filter(isExample).flatMap((old) => {
+    const now = byKey.get(caseKey(old));
+    if (now && sameDemand(now, old)) return [];
+    const change = now ? `now expects ${demandOf(now)}` : "is dropped, as it now ends in an error";
+    return `The example ${excerpt(old.name)} expected ${demandOf(old)} for ${excerpt(old.request, 300)}, and ${change}.`;
+  });
+}
+
+function demandOf(one: TestCase): string {
+  return describeExpected(one) + (one.does ? ` with the changes ${excerpt(one.does, 300)}` : "");
+}
