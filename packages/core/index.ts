@@ -134,5 +134,6 @@ export {
 } from "./src/tool.js";
 export { commentFor } from "./src/type-comments.js";
 export { typeText } from "./src/type-text.js";
+export { declareRecursive, declareType } from "./src/type-text-aliases.js";
 export { type Validator, validatorFor } from "./src/validation.js";
 export { globTest, isGlob, matchesWildcard, withoutClasses } from "./src/wildcards.js";

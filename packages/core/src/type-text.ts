@@ -15,11 +15,22 @@ interface Spelt {
   operator?: "|" | "&";
 }
 
+/** The name of a part that recurs, and its type once the walk has left it. */
+export interface Alias {
+  name: string;
+  text?: string;
+}
+
 interface Walk {
   root: JsonSchema;
   compact: boolean;
   ancestors: JsonSchema[];
+  /** How many of the ancestors lie outside the nearest object or array. */
+  outside: number;
   spent: number;
+  /** Names the parts that recur. Without it they are `unknown`. */
+  nameFor?: (part: JsonSchema) => string;
+  aliases: Map<JsonSchema, Alias>;
 }
 
 const UNKNOWN: Spelt = { text: "unknown" };
@@ -30,12 +41,22 @@ const UNKNOWN: Spelt = { text: "unknown" };
  * `unknown`. With `compact`, it is one line with no comments.
  */
 export function typeText(schema: JsonSchema, { compact = false } = {}): string {
-  return spell(schema, { root: schema, compact, ancestors: [], spent: 0 }).text;
+  return spellPart(schema, { root: schema, compact }).text;
+}
+
+/** The type of one part of a schema, and the aliases that it mentions. */
+export function spellPart(
+  part: JsonSchema,
+  how: Pick<Walk, "root" | "compact" | "nameFor">,
+): { text: string; aliases: Map<JsonSchema, Alias> } {
+  const walk: Walk = { ...how, ancestors: [], outside: 0, spent: 0, aliases: new Map() };
+  return { text: spell(part, walk).text, aliases: walk.aliases };
 }
 
 function spell(schema: unknown, walk: Walk): Spelt {
   if (schema === false) return { text: "never" };
-  if (!isRecord(schema) || walk.ancestors.includes(schema)) return UNKNOWN;
+  if (!isRecord(schema)) return UNKNOWN;
+  if (walk.ancestors.includes(schema) || walk.aliases.has(schema)) return mention(schema, walk);
   if (walk.ancestors.length >= MOST_NESTING || walk.spent > MOST_TEXT) return UNKNOWN;
   walk.spent += TEXT_OF_A_PART;
   walk.ancestors.push(schema);
@@ -48,7 +69,19 @@ function spell(schema: unknown, walk: Walk): Spelt {
     ...[anyOf, oneOf].filter(Array.isArray).map((list) => union(each(list))),
   ]);
   walk.ancestors.pop();
-  return nullable === true ? union([spelt, { text: "null" }]) : spelt;
+  const whole = nullable === true ? union([spelt, { text: "null" }]) : spelt;
+  const alias = walk.aliases.get(schema);
+  if (!alias) return whole;
+  alias.text = whole.text;
+  return { text: alias.name };
+}
+
+/** TypeScript lets an alias mention itself only inside an object or an array. */
+function mention(schema: JsonSchema, { ancestors, outside, nameFor, aliases }: Walk): Spelt {
+  if (!nameFor || ancestors.includes(schema, outside)) return UNKNOWN;
+  const alias = aliases.get(schema) ?? { name: nameFor(schema) };
+  aliases.set(schema, alias);
+  return { text: alias.name };
 }
 
 /** What a schema says by itself, apart from the schemas that it combines. */
@@ -61,7 +94,11 @@ function spellOwn(schema: JsonSchema, walk: Walk): Spelt {
   }
   const implied = schema.properties ? "object" : (schema.items ?? schema.prefixItems) && "array";
   const names = new Set([schema.type ?? implied].flat());
-  return union([...names].map((name) => spellNamed(name, schema, walk)));
+  const { outside } = walk;
+  walk.outside = walk.ancestors.length;
+  const spelt = union([...names].map((name) => spellNamed(name, schema, walk)));
+  walk.outside = outside;
+  return spelt;
 }
 
 function spellNamed(name: unknown, schema: JsonSchema, walk: Walk): Spelt {
@@ -82,7 +119,11 @@ function spellObject(schema: JsonSchema, walk: Walk): string {
   for (const { key, comment = "" } of fields) walk.spent += key.length + comment.length;
   const others = isRecord(schema.patternProperties) ? true : schema.additionalProperties;
   const othersType = others === false ? undefined : spell(others, walk).text;
-  if (fields.length === 0) return othersType ? `Record<string, ${othersType}>` : "{}";
+  if (fields.length === 0) {
+    if (!othersType) return "{}";
+    // An alias cannot recur through Record, which TypeScript resolves at once.
+    return walk.aliases.size ? `{ [key: string]: ${othersType} }` : `Record<string, ${othersType}>`;
+  }
   if (others) {
     // TypeScript holds the named fields to the index signature too.
     const alike = fields.every(({ key, type }) => type === othersType && !key.endsWith("?"));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { typeText } from "#core";
+import { declareType, typeText } from "#core";
 
 const string = { type: "string" };
 const number = { type: "number" };
@@ -49,4 +49,22 @@ test("references that double at each step give a text of bounded size", () => {
     const schema = { $ref: "#/$defs/0", $defs: { ...steps, 30: last } };
     expect(typeText(schema).length).toBeLessThan(2_000_000);
   }
+});
+
+const self = { $ref: "#" };
+const node = { $ref: "#/$defs/node-12-40" };
+const list = { properties: { next: node } };
+const $defs = { "node-12-40": list };
+
+test.each([
+  [{ additionalProperties: string, type: "object" }, "type T = Record<string, string>;"],
+  [{ properties: { next: self } }, "type T = { next?: T };"],
+  [{ ...node, $defs }, "type T = { next?: T };"],
+  [{ ...structuredClone(list), $defs }, "type T = { next?: T };"],
+  [{ items: node, $defs }, "type T = TPart1[];\n\ntype TPart1 = { next?: TPart1 };"],
+  [{ type: "object", additionalProperties: self }, "type T = { [key: string]: T };"],
+  [{ items: self, nullable: true }, "type T = T[] | null;"],
+  [{ anyOf: [self, string] }, "type T = unknown;"],
+])("%j is declared as %s", (schema, text) => {
+  expect(declareType("T", JSON.parse(JSON.stringify(schema)))).toBe(text);
 });
