@@ -1,6 +1,6 @@
 import type { Limits } from "#core";
 import { bundleTool } from "./bundle/bundle.js";
-import { type SchemasOf, schemasFor } from "./calls.js";
+import { checkWithCalls, type SchemasOf, schemasFor } from "./calls.js";
 import { inChecker } from "./checker-thread.js";
 import { parseCode } from "./compile-tool.js";
 import { wrapperText } from "./template.js";
@@ -24,7 +24,9 @@ export async function compileScript(input: ScriptInput): Promise<CompiledScript>
   const body = parseCode("source", input.source);
   const tools = await inChecker("calledTools", body);
   const calls = await schemasFor(tools, input.schemasOf);
-  const source = await inChecker("checkScript", { body, calls });
+  const source = await checkWithCalls(calls, (flatCalls) =>
+    inChecker("checkScript", { body, calls, flatCalls }),
+  );
   const { bundle } = await bundleTool({ source, wrapper: wrapperText(input.limits), imports: [] });
   return { bundle, tools };
 }

@@ -11,7 +11,8 @@ import {
   parseName,
 } from "#core";
 import { bundleTool } from "./bundle/bundle.js";
-import { type SchemasOf, schemasFor } from "./calls.js";
+import { checkWithCalls, type SchemasOf, schemasFor } from "./calls.js";
+import type { CheckedTool } from "./check/tool.js";
 import { inChecker } from "./checker-thread.js";
 import { handleText, handleTypesText, wrapperText } from "./template.js";
 
@@ -24,6 +25,8 @@ export interface ToolInput {
   /** The toolbox, which need not exist. Packages come from its node_modules, or one above it. */
   packageRoot: string;
   schemasOf: SchemasOf;
+  /** Spell every type as `unknown` where it recurs, to rebuild a tool that was saved that way. */
+  flatTypes?: boolean;
 }
 
 /** A tool's files, and the part of its manifest that the source decides. */
@@ -38,12 +41,14 @@ export interface Compiled extends Omit<Manifest, keyof Limits | "purpose" | "rea
  * versions give the same bytes anywhere. Throws `check_failed`, `invalid_argument` or `too_large`.
  */
 export async function compileTool(input: ToolInput): Promise<Compiled> {
-  const { packageRoot } = input;
+  const { packageRoot, flatTypes = false } = input;
   const name = parseName(input.name);
   const source = parseCode("source", input.source);
   const request = input.request === undefined ? undefined : parseRequest(input.request);
   const calls = await schemasFor(await inChecker("permittedTools", source), input.schemasOf);
-  const checked = await inChecker("checkTool", { source, request, packageRoot, calls });
+  const check = (flatCalls: boolean): Promise<CheckedTool> =>
+    inChecker("checkTool", { source, request, packageRoot, calls, flatCalls, flatTypes });
+  const checked = await (flatTypes ? check(true) : checkWithCalls(calls, check));
   const { imports, effects, random, ...described } = checked;
   const wrapper = wrapperText(input.limits);
   const { bundle, packages } = await bundleTool({ source, wrapper, packageRoot, imports });
@@ -59,7 +64,7 @@ export async function compileTool(input: ToolInput): Promise<Compiled> {
       "tool.ts": wrapper,
       "bundle.js": bundle,
       "index.mjs": handleText(name),
-      "index.d.mts": handleTypesText(checked),
+      "index.d.mts": handleTypesText(checked, flatTypes),
     },
     effects: packageFetches ? [...new Set(["std::fetch" as const, ...effects])] : effects,
     packages,

@@ -1,6 +1,13 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { commentFor, type JsonSchema, type Limits, normalizeText, typeText } from "#core";
+import {
+  commentFor,
+  declareType,
+  type JsonSchema,
+  type Limits,
+  normalizeText,
+  typeText,
+} from "#core";
 
 const texts = new Map<string, string>();
 
@@ -26,14 +33,15 @@ export function handleText(name: string): string {
 }
 
 /** index.d.mts. Its types are spelt from the schemas, so no text of a user's is pasted as code. */
-export function handleTypesText(tool: {
-  requestSchema: JsonSchema;
-  resultSchema: JsonSchema;
-  docstring?: string;
-}): string {
+export function handleTypesText(
+  tool: { requestSchema: JsonSchema; resultSchema: JsonSchema; docstring?: string },
+  flatTypes = false,
+): string {
+  const declare = (name: string, schema: JsonSchema): string =>
+    flatTypes ? `type ${name} = ${typeText(schema)};` : declareType(name, schema);
   return fill("index.d.mts.template", {
-    request: typeText(tool.requestSchema),
-    output: typeText(tool.resultSchema),
+    request: declare("Request", tool.requestSchema),
+    output: declare("Output", tool.resultSchema),
     comment: commentFor({ description: tool.docstring }) ?? "/** Runs the tool in the sandbox. */",
   });
 }

@@ -12,6 +12,7 @@ import { type EffectUse, findUses } from "./uses.js";
 export interface ScriptJob {
   body: string;
   calls: Record<string, CallSchemas>;
+  flatCalls: boolean;
 }
 
 /** It shares the script's first line, so that every line keeps its number. */
@@ -27,10 +28,10 @@ export function calledTools(body: string): string[] {
 }
 
 /** Checks a script, and gives it back as the source of a tool. Throws `check_failed`. */
-export function checkScript(compiler: Compiler, { body, calls }: ScriptJob): string {
+export function checkScript(compiler: Compiler, { body, calls, flatCalls }: ScriptJob): string {
   const file = wrap(body);
   const faults = new Faults(file, OPENING.length);
-  const unit = compiler.load(file, { calls });
+  const unit = compiler.load(file, { calls, flatCalls });
   faults.addSyntaxErrors(unit);
   const outside = file.statements[2];
   if (outside) faults.add(outside.pos - 1, "This } closes nothing. Remove it.");

@@ -1,6 +1,7 @@
 import {
   type CallSchemas,
   checkFailed,
+  declareRecursive,
   isFailure,
   type JsonSchema,
   type Limits,
@@ -31,6 +32,8 @@ export interface ToolJob {
   request?: string;
   packageRoot: string;
   calls: Record<string, CallSchemas>;
+  flatCalls: boolean;
+  flatTypes: boolean;
 }
 
 /** What the check can tell by itself, and the imports that the bundle must follow. */
@@ -61,7 +64,7 @@ function checkSource(compiler: Compiler, job: ToolJob): CheckedTool {
 
   const imports = checkImports(file, job.packageRoot, faults);
   const packages = { root: job.packageRoot, specifiers: imports.map(({ specifier }) => specifier) };
-  const unit = compiler.load(file, { calls: job.calls, packages });
+  const unit = compiler.load(file, { calls: job.calls, flatCalls: job.flatCalls, packages });
   faults.addSyntaxErrors(unit);
   faults.throwIfAny();
 
@@ -95,7 +98,7 @@ function checkSource(compiler: Compiler, job: ToolJob): CheckedTool {
     request: asked,
     requestSchema,
     resultSchema,
-    signature: signatureOf(run, requestSchema, resultSchema),
+    signature: signatureOf(run, requestSchema, resultSchema, job.flatTypes),
     ...(run.docstring ? { docstring: run.docstring } : {}),
     effects,
     permissions,
@@ -119,12 +122,21 @@ function checkPermissions(unit: Unit, calls: ToolJob["calls"], faults: Faults): 
   return declared;
 }
 
+/** One line. A type that recurs is given by name, and declared after the function. */
 function signatureOf(
   run: RunFunction,
   requestSchema: JsonSchema,
   resultSchema: JsonSchema,
+  flat: boolean,
 ): string {
-  const request = typeText(requestSchema, { compact: true });
-  const result = typeText(resultSchema, { compact: true });
-  return `run(request: ${request}): ${run.async ? `Promise<${result}>` : result}`;
+  const declarations: string[] = [];
+  const spell = (name: string, schema: JsonSchema): string => {
+    const declared = !flat && declareRecursive(name, schema, { compact: true });
+    if (!declared) return typeText(schema, { compact: true });
+    declarations.push(declared);
+    return name;
+  };
+  const [request, result] = [spell("Request", requestSchema), spell("Result", resultSchema)];
+  const line = `run(request: ${request}): ${run.async ? `Promise<${result}>` : result}`;
+  return declarations.length > 0 ? `${line}; ${declarations.join(" ")}` : line;
 }

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
-import { type CallSchemas, typeText } from "#core";
+import type { CallSchemas } from "#core";
+import { declareCalls } from "./call-types.js";
 
 /** The text of the files in toolbox-template that decide what checks. */
 export interface TemplateFiles {
@@ -20,6 +21,8 @@ export interface Unit {
 /** What a source may see besides the standard declarations. */
 export interface Surroundings {
   calls?: Record<string, CallSchemas>;
+  /** The called tools' types are `unknown` where they recur. */
+  flatCalls?: boolean;
   packages?: { root: string; specifiers: string[] };
 }
 
@@ -62,12 +65,13 @@ export class Compiler {
     ];
   }
 
-  load(file: ts.SourceFile, { calls = {}, packages }: Surroundings = {}): Unit {
+  load(file: ts.SourceFile, { calls = {}, flatCalls, packages }: Surroundings = {}): Unit {
     if (this.#packageText > MOST_PACKAGE_TEXT) {
       this.#packageFiles.clear();
       this.#packageText = 0;
     }
-    const roots = [...this.#standard, parse(declareCalls(calls), "/toolkiln/calls.d.ts"), file];
+    const called = parse(declareCalls(calls, flatCalls), "/toolkiln/calls.d.ts");
+    const roots = [...this.#standard, called, file];
     const program = ts.createProgram({
       rootNames: roots.map(({ fileName }) => fileName),
       options: this.#options,
@@ -120,16 +124,4 @@ export class Compiler {
     this.#packageText += file.text.length;
     return file;
   }
-}
-
-/** Types `call`. A result that no schema describes is `any`, as JSON.parse's is. */
-function declareCalls(calls: Record<string, CallSchemas>): string {
-  const members = Object.entries(calls).map(([name, { requestSchema, resultSchema = {} }]) => {
-    const [request, result] = [requestSchema, resultSchema].map((schema) =>
-      typeText(schema, { compact: true }),
-    );
-    const types = `request: ${request}; result: ${result === "unknown" ? "any" : result}`;
-    return `${JSON.stringify(name)}: { ${types} };`;
-  });
-  return `declare module "std:tools" { export interface Tools { ${members.join("\n")} } }`;
 }

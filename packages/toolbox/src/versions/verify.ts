@@ -1,4 +1,5 @@
 import {
+  attempt,
   CODE_FILES,
   Failure,
   type Manifest,
@@ -29,7 +30,19 @@ export function verifyTool(name: string, options?: Options): Promise<Result<Tool
   });
 }
 
+/** Nothing records whether a tool was saved with flat types, so the nearer rebuild counts. */
 async function differences(host: Host, tool: StoredTool): Promise<string[]> {
+  const exact = await rebuildAndCompare(host, tool, { flatTypes: false });
+  if (exact.length === 0) return exact;
+  const flat = await attempt(() => rebuildAndCompare(host, tool, { flatTypes: true }));
+  return flat.ok && flat.value.length < exact.length ? flat.value : exact;
+}
+
+async function rebuildAndCompare(
+  host: Host,
+  tool: StoredTool,
+  { flatTypes }: { flatTypes: boolean },
+): Promise<string[]> {
   const { meta, files } = tool;
   const { compileTool } = await import("#compiler");
   const {
@@ -41,6 +54,7 @@ async function differences(host: Host, tool: StoredTool): Promise<string[]> {
     source: files["impl.ts"],
     packageRoot: host.dir,
     schemasOf: async () => meta.calls,
+    flatTypes,
   });
   const fields = ["docstring", ...Object.keys(compiled)] as (keyof typeof compiled &
     keyof Manifest)[];
