@@ -160,6 +160,23 @@ describe("search", () => {
 });
 
 describe("code", () => {
+  test("gives a recursive type by name, and lets code follow it", async () => {
+    const chain = echo(object({}), {
+      resultSchema: { type: "object", properties: { n: NUMBER, next: { $ref: "#" } } },
+      run: () => ({ next: { next: { n: 3 } } }),
+    });
+    const tools = agentTools(testToolbox({ external: { chain } }), { mode: "code" });
+    const { resultType } = okValue(await tools.call("get_tool_details", { name: "chain" }));
+    expect(resultType).toBe("type Result = { n?: number; next?: Result };");
+
+    const run = async (path) =>
+      (await tools.call("run_code", { code: `return (await call("chain", {})).${path};` })).text;
+    expect(await run("next?.next?.n")).toBe("3");
+    expect(await run("next?.next?.m")).toMatch(
+      /check_failed.*'m' does not exist on type 'Result'/s,
+    );
+  });
+
   test("gives a tool's types, and runs code that is checked against them", async () => {
     const numbers = echo(object({}), {
       resultSchema: { type: "array", items: NUMBER },

@@ -1,4 +1,4 @@
-import { type JsonObject, typeText } from "#core";
+import { declareRecursive, type JsonObject, type JsonSchema, typeText } from "#core";
 import { clip } from "../clip.js";
 import { LONGEST_SCHEMA } from "../schema/plain.js";
 import { type BuiltIn, objectOf } from "./built-in.js";
@@ -13,11 +13,16 @@ export const getToolTypes: BuiltIn = {
     const { resultSchema = {}, ...tool } = await catalog.find(name);
     return {
       ...(definitionOf(tool) as unknown as JsonObject),
-      requestType: clip(typeText(tool.requestSchema), LONGEST_SCHEMA),
-      resultType: clip(typeText(resultSchema), LONGEST_SCHEMA),
+      requestType: shownType("Request", tool.requestSchema),
+      resultType: shownType("Result", resultSchema),
     };
   },
 };
+
+/** A type that recurs needs a name, so it is shown as declarations. */
+function shownType(name: string, schema: JsonSchema): string {
+  return clip(declareRecursive(name, schema) ?? typeText(schema), LONGEST_SCHEMA);
+}
 
 export const runCode: BuiltIn = {
   name: "run_code",
