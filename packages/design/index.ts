@@ -7,6 +7,6 @@ export {
 } from "./src/design-tool.js";
 export { PATIENCE_MS, sameAnswer } from "./src/inputs/compare.js";
 export { plausibleRequests } from "./src/inputs/requests.js";
-export { authoringGuide } from "./src/prompts/guide.js";
+export { authoringGuide, SEALED_CASES } from "./src/prompts/guide.js";
 export { proposeTool } from "./src/propose.js";
 export { type ResumeOptions, resumeDraft } from "./src/resume.js";

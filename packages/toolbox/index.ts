@@ -16,11 +16,14 @@ export {
   parseExamples,
   sameDemand,
 } from "./src/cases/examples.js";
+export { describeDid, narrate } from "./src/cases/narrate.js";
 export { answerOf, PINNED_TIME, refusalOf, runSealed } from "./src/cases/run-case.js";
 export { runCases } from "./src/cases/run-cases.js";
 export { testTool } from "./src/cases/test-tool.js";
 export {
+  caseAsRun,
   describeAnswer,
+  describeDispute,
   describeExpected,
   describeFailedCase,
   faultsOf,

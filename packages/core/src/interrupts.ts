@@ -33,7 +33,7 @@ export interface VersionChanges {
   changedCases: { name: string; request: Json; before: Json; after: Answer; case?: CaseResult }[];
 }
 
-/** A draft's sealed run on a sample file. Nothing is expected of it, and it is not saved. */
+/** A draft's sealed run on a sample file. It is not saved, and a long result is cut to an excerpt. */
 export interface SampleRun extends Behaviour {
   sample: string;
   /** With a mention of the sample in place of its text, if that was given in the request. */

@@ -49,9 +49,12 @@ function isSameTask(
   brief: Brief,
   state: DesignState,
 ): boolean {
-  const task = ({ name, request, replaces }: Brief, { task, change }: DesignState): unknown =>
+  const task = (
+    { name, request, replaces }: Brief,
+    { task, change, samples = [] }: DesignState,
+  ): unknown =>
     // A revision is of one version's source.
-    [name, request, task, change, change && replaces];
+    [name, request, task, change, change && replaces, samples];
   return (
     call.kind === "design" && sameJson(task(begun, call.design as DesignState), task(brief, state))
   );

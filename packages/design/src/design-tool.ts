@@ -12,6 +12,7 @@ import {
   savedCases,
 } from "#toolbox";
 import { beginDesign, type DesignOutcome, measureDesign } from "./begin.js";
+import { parseSamples } from "./samples.js";
 import { type DesignOptions, parseSettings } from "./settings.js";
 import { newState, takeFeedback } from "./state.js";
 import { refuseInvalidExamples } from "./steps/write-cases.js";
@@ -34,6 +35,7 @@ export function designTool(input: DesignToolInput): Promise<DesignOutcome> {
       brief.purpose,
       await examplesFor(host, brief, input),
     );
+    state.samples = await parseSamples(host, input.samples);
     const { requestSchemaOf } = await import("#compiler");
     const schema = await requestSchemaOf(parseText("request", brief.request));
     await refuseInvalidExamples(brief.name, schema, state.examples);
@@ -57,6 +59,7 @@ export function reviseTool(
       brief.purpose,
       await examplesFor(host, brief, options),
     );
+    state.samples = await parseSamples(host, options.samples);
     state.source = await readSource(tool);
     state.savedExamples = (await savedCases(host, tool)).filter(isExample);
     state.change = parseText("change", change).trim();

@@ -1,11 +1,11 @@
-import { excerpt, Failure, sameJson, type TestCase, type ToolEntry } from "#core";
+import { caseKey, Failure, sameJson, type TestCase, type ToolEntry } from "#core";
 import {
-  type Candidate,
-  describeAnswer,
+  describeDispute,
   mergeCases,
   passGate,
   propose,
   type Submission,
+  sameDemand,
 } from "#toolbox";
 import type { Design } from "./design.js";
 import { notesOnPending, salvage } from "./salvage.js";
@@ -24,7 +24,7 @@ export async function runDesign(design: Design): Promise<ToolEntry> {
       const submission = await propose(design.draft, candidate, tests);
       const changes = await changesIn(await showForReview(design, submission, evidence));
       if (!changes) return await accept(design, submission, evidence);
-      await takeChanges(design, candidate, changes);
+      await takeChanges(design, evidence, changes);
     }
   } catch (thrown) {
     if (thrown instanceof Failure) await salvage(design, thrown);
@@ -35,7 +35,7 @@ export async function runDesign(design: Design): Promise<ToolEntry> {
 async function showForReview(
   design: Design,
   submission: Submission,
-  { disputes, notes }: Evidence,
+  { disputes, sampleRuns, notes }: Evidence,
 ): Promise<unknown> {
   const { state, draft, resumed } = design;
   const { similar } = await design.surroundings();
@@ -44,6 +44,8 @@ async function showForReview(
     notes: [...similar, ...notes, ...(state.critique?.notes ?? []), ...notesOnPending(state)],
     blocking: state.critique?.blocking ?? [],
     unresolved: state.unresolved,
+    assumptions: state.assumptions ?? [],
+    sampleRuns,
     disputes,
     resumed,
     cost: state.spent,
@@ -62,23 +64,34 @@ async function accept(
   { disputes }: Evidence,
 ): Promise<ToolEntry> {
   const entry = await passGate(draft, submission, submission.candidate.digest);
-  for (const { request, draft, other } of disputes) {
-    const message = `Accepted with a dispute open, and no case saved for it: for ${excerpt(request)}, ${entry.name} gives ${describeAnswer(draft)}, not ${describeAnswer(other)}.`;
-    host.note(message);
-  }
+  for (const dispute of disputes)
+    host.note(
+      `Accepted with a dispute open, and no case saved for it: ${describeDispute(dispute)}.`,
+    );
   return entry;
 }
 
-async function takeChanges(design: Design, shown: Candidate, changes: Changes): Promise<void> {
+async function takeChanges(design: Design, shown: Evidence, changes: Changes): Promise<void> {
   const { state, brief } = design;
   const { feedback, examples } = changes;
   state.pendingChanges = inWords(changes);
   // Feedback on a revision may change the request's type.
   if (brief.request || !feedback)
-    await refuseInvalidExamples(brief.name, shown.manifest.requestSchema, examples);
+    await refuseInvalidExamples(brief.name, shown.candidate.manifest.requestSchema, examples);
 
-  const isNew = ({ request, expected }: TestCase): boolean =>
-    !state.examples.some((old) => sameJson([old.request, old.expected], [request, expected]));
+  // A handler that knows nothing of sealed cases answers for the request, and so ends its dispute.
+  const overruled = shown.disputes.flatMap(({ request, case: disputed }) =>
+    disputed && examples.some((one) => !one.given && sameJson(one.request, request))
+      ? caseKey(disputed)
+      : [],
+  );
+  if (state.generated)
+    state.generated.cases = state.generated.cases.filter(
+      (one) => !overruled.includes(caseKey(one)),
+    );
+
+  const isNew = (one: TestCase): boolean =>
+    !state.examples.some((old) => caseKey(old) === caseKey(one) && sameDemand(old, one));
   // New examples cost a round only if the draft fails them. Old ones do, or this would never end.
   if (feedback || !examples.some(isNew))
     design.nextRound("changes were asked for, and no round is left for them.");

@@ -21,6 +21,7 @@ import { surroundingsOf } from "./surroundings.js";
 interface Offer {
   source: string;
   cases: TestCase[];
+  assumptions: string[];
   /** What has been asked of this source. */
   feedback: string[];
   /** What its reviewer is reminded of from the source before it. */
@@ -31,12 +32,15 @@ interface Offer {
  * `writeTool` for an author who can take feedback: it raises a review, and feedback is kept on the
  * draft for that author to fetch. It takes the place of the waiting proposal of the same name.
  */
-export function proposeTool(input: WriteToolInput): Promise<Result<ToolEntry>> {
+export function proposeTool(
+  input: WriteToolInput & { assumptions?: string[] },
+): Promise<Result<ToolEntry>> {
   return withHost(input, async (host) => {
     const brief = await briefFrom(host, input);
     const offer = {
       source: parseText("source", input.source),
       cases: await examplesFor(host, brief, input),
+      assumptions: input.assumptions ?? [],
       feedback: [],
     };
     const waiting = (await pausedDrafts(host)).findLast(
@@ -63,19 +67,19 @@ export async function resumeProposal(
   { pause, files }: PausedDraft,
   { cases, feedback }: Pick<Offer, "cases" | "feedback">,
 ): Promise<ToolEntry> {
-  const { previous, notes } = pause.interrupt.data as Review;
+  const { previous, notes, assumptions = [] } = pause.interrupt.data as Review;
   const earlier = { previous, notes, resumed: true };
-  return review(draft, { source: await readSource(files), cases, feedback, earlier });
+  return review(draft, { source: await readSource(files), cases, assumptions, feedback, earlier });
 }
 
 async function review(
   draft: WorkingDraft,
-  { source, cases, feedback, earlier }: Offer,
+  { source, cases, assumptions, feedback, earlier }: Offer,
 ): Promise<ToolEntry> {
   const submission = await examine(draft, source, cases);
   const { similar } = await surroundingsOf(draft.host, draft.brief);
   const notes = [...new Set([...similar, ...(earlier?.notes ?? [])])];
-  const interrupt = reviewOf(draft, submission, { ...earlier, notes });
+  const interrupt = reviewOf(draft, submission, { ...earlier, notes, assumptions });
 
   const call = { kind: "proposal", cases, feedback } as const;
   const changes = await changesIn(await draft.decide(interrupt, call, { durable: true }));

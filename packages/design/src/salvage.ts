@@ -23,7 +23,12 @@ async function keepDraft(design: Design, checked: Candidate, { message }: Failur
   const previous = state.seen ?? submission.proposal.previous;
   state.pendingChanges = undefined;
   await draft.record(
-    reviewOf(draft, submission, { previous, notes, cost: state.spent }),
+    reviewOf(draft, submission, {
+      previous,
+      notes,
+      assumptions: state.assumptions ?? [],
+      cost: state.spent,
+    }),
     design.call,
   );
 }

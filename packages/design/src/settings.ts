@@ -5,6 +5,8 @@ import type { DesignSettings } from "./state.js";
 export interface DesignOptions extends Options {
   /** The truth: each must pass, and they are saved as the tool's cases. */
   examples?: Case[];
+  /** Files, in the workspace or not. The model is shown the start of each, and the draft is tried on it. */
+  samples?: string[];
   /** The most drafts in one call, counting those sent back by a failed case or by feedback. Default: 3. */
   maxRounds?: number;
   /** Have a review agent read each draft. Default: false. */

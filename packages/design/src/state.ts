@@ -17,6 +17,17 @@ export type Assignment =
   | { kind: "fix_cases"; failures: string[] }
   | { kind: "fix_findings"; findings: string[] };
 
+/** A real file, of which the author and the tester see the start. */
+export interface Sample {
+  /** Its absolute path. */
+  file: string;
+  /** Its path in the workspace or, if it is elsewhere, its name. */
+  name: string;
+  start: string;
+  /** What its start does not show, such as its size and encoding. */
+  facts: string[];
+}
+
 /** What the review agent made of one source. */
 export interface Critique {
   source: string;
@@ -46,15 +57,19 @@ export interface DesignState {
   /** A revised tool's saved examples, which the change may outdate. */
   savedExamples?: TestCase[];
 
+  samples?: Sample[];
+
   /** Absent once the author has done it. */
   assignment?: Assignment;
   /** The author's latest source, and why its last try at the assignment was refused. */
   source?: string;
   refusal?: string;
   tries: number;
+  /** What the author says that it chose where the task was silent. */
+  assumptions?: string[];
 
-  /** The tester's cases, and how much of `feedback` it had seen. */
-  generated?: { cases: TestCase[]; feedback: number; notes: string[] };
+  /** The tester's cases, how much of `feedback` it had seen, and whether it imagined their worlds. */
+  generated?: { cases: TestCase[]; feedback: number; notes: string[]; sealed?: boolean };
   /** The independent draft; `null` if none could be had. */
   second?: string | null;
   /** Where it differs from the candidate with this digest. */
@@ -82,6 +97,8 @@ const STATE = z.lazy(() => {
     compared: z.optional(z.looseObject({ disputes: list, notes: texts })),
     critique: z.optional(z.looseObject({ notes: texts, blocking: texts })),
     pendingChanges: z.optional(texts),
+    assumptions: z.optional(texts),
+    samples: z.optional(z.array(z.object({ file: text, name: text, start: text, facts: texts }))),
   });
 });
 

@@ -1,4 +1,6 @@
 import type { ReviseOptions } from "#design";
+import { expandPath } from "#system";
+import { loadScreens } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import {
   BRIDGE,
@@ -9,6 +11,7 @@ import {
   lowest,
   MODEL_FLAGS,
   number,
+  repeated,
   YES,
 } from "../flags/flags.js";
 import { readExamples } from "../flags/input.js";
@@ -24,8 +27,7 @@ import {
   REPLACE,
 } from "./write.js";
 
-type LoopFlags = ExampleFlags &
-  Pick<
+type LoopFlags = ExampleFlags & { sample?: string[] } & Pick<
     ReviseOptions,
     "maxRounds" | "review" | "secondOpinion" | "budget" | "fresh" | "keepExamples"
   >;
@@ -39,8 +41,17 @@ export const BUDGET = flag(
 const LOOP_FLAGS = [
   ...EXAMPLE_FLAGS,
   KEEP_EXAMPLES,
+  flag(
+    "--sample <file>",
+    "show the model the start of a file, and try the draft on it (repeatable)",
+    repeated,
+  ),
   flag("--review", "have a review agent read each draft"),
-  flag("--second-opinion", "compare the draft with an independent one"),
+  flag(
+    "--second-opinion",
+    "compare the draft with an independent one (default: when you are asked)",
+  ),
+  flag("--no-second-opinion", "do without that"),
   flag("--max-rounds <count>", "the most drafts before each review (default: 3)", lowest(number)),
   BUDGET,
   flag("--fresh", "pay for a new draft even if one is waiting"),
@@ -87,8 +98,11 @@ export const revise: CommandSpec = {
 };
 
 async function loopOptions(flags: Flags & LoopFlags): Promise<ReviseOptions> {
-  const { maxRounds, review, secondOpinion, budget, fresh, keepExamples } = flags;
+  const { maxRounds, review, budget, fresh, keepExamples } = flags;
+  // A second opinion gives disputes, which are worth paying for only if someone will settle them.
+  const { secondOpinion = !flags.yes && (await loadScreens()).hasTerminal() } = flags;
+  const samples = flags.sample?.map((path) => expandPath(path));
   const { maxTime, maxCost, maxMemory } = flags;
-  const loop = { maxRounds, review, secondOpinion, budget, fresh, keepExamples };
+  const loop = { maxRounds, review, secondOpinion, samples, budget, fresh, keepExamples };
   return { ...loop, maxTime, maxCost, maxMemory, examples: await readExamples(flags) };
 }

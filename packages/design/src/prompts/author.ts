@@ -1,13 +1,18 @@
-import { fenced, type Message, typeText } from "#core";
+import { declareType, fenced, type Message } from "#core";
 import type { Brief, CatalogEntry } from "#toolbox";
 import type { DesignState } from "../state.js";
 import type { Surroundings } from "../surroundings.js";
 import { authoringGuide } from "./guide.js";
 import { bullets, prompt, section, taskSections, typeSection } from "./sections.js";
 
-const ROLE = "You write small, correct, readable tools that will be reused many times.";
+export const ROLE = "You write small, correct, readable tools that will be reused many times.";
 
-const REPLY = "Reply with the whole of impl.ts in one fenced ts block.";
+export const REPLY = "Reply with the whole of impl.ts in one fenced ts block.";
+
+const ASSUMING = `Where the task was silent and you had to choose something that a user could want otherwise (units,
+rounding, order, a time zone, the shape of a service's replies, what to do about a failure), say so
+outside the code block. The person reads these first. One line each, five at most, in every reply:
+ASSUMPTION: <what you chose, in plain words>`;
 
 const ASKING = `If the task depends on a fact that you were not given and cannot look up or sensibly choose (a rate,
 an address, a rule of the user's own), do not invent it. Reply instead with one line and no code:
@@ -31,6 +36,7 @@ export async function authorPrompt(
     ROLE,
     await authoringGuide(),
     REPLY,
+    ASSUMING,
     mayAsk ? ASKING : "Ask no questions: use your judgement.",
   ];
   return prompt(system.join("\n\n"), [
@@ -39,25 +45,9 @@ export async function authorPrompt(
     typeSection("Request, to be exported exactly as it is here", brief.request),
     ...surroundingSections(around),
     typeSection("The current impl.ts", state.source),
+    section("What you assumed for it", bullets(state.assumptions ?? [])),
     assignmentSection(state),
     section("Your last reply could not be used. Mend this", state.refusal),
-  ]);
-}
-
-/** The second author sees the types, so that results can be compared, and never the first's code. */
-export async function secondAuthorPrompt(
-  state: DesignState,
-  types: { request: string; result: string },
-  retry?: { source?: string; refusal: string },
-): Promise<Message[]> {
-  const rules = "Use plain computation only: no imports and no permissions. Ask no questions.";
-  return prompt([ROLE, await authoringGuide(), REPLY, rules].join("\n\n"), [
-    "# An independent implementation",
-    ...taskSections(state),
-    typeSection("Request, to be exported exactly as it is here", types.request),
-    typeSection("Result", types.result),
-    typeSection("The current impl.ts", retry?.source),
-    section("Your last reply could not be used. Mend this", retry?.refusal),
   ]);
 }
 
@@ -105,6 +95,10 @@ function describeTool({
   requestSchema,
   resultSchema = {},
 }: CatalogEntry): string {
-  const signature = `call(${JSON.stringify(name)}, request: ${typeText(requestSchema)}): Promise<${typeText(resultSchema)}>`;
+  const types = [declareType("Request", requestSchema), declareType("Result", resultSchema)];
+  const signature = [
+    ...types,
+    `call(${JSON.stringify(name)}, request: Request): Promise<Result>`,
+  ].join("\n");
   return `### ${name}\n${description.slice(0, 600)}\n${fenced(signature, "ts")}`;
 }

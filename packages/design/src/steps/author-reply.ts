@@ -8,6 +8,7 @@ export interface AuthorReply {
   question?: string;
   purpose?: string;
   unresolved: string[];
+  assumptions: string[];
 }
 
 export const NO_CODE = "It had no code. Reply with the whole of impl.ts in one fenced ts block.";
@@ -28,7 +29,18 @@ export function readAuthorReply({ text, truncated }: ModelReply): AuthorReply {
     question: code ? undefined : questionIn(prose),
     purpose: remarks("PURPOSE")[0],
     unresolved: remarks("UNRESOLVED"),
+    assumptions: [...remarks("ASSUM(?:PTIONS?|ED)"), ...listUnder(prose)].filter(
+      (said) => !/^(none|nothing|n\/a)?\W*$/i.test(said),
+    ),
   };
+}
+
+/** Models also put their assumptions in a list, under one heading. */
+function listUnder(prose: string): string[] {
+  const list =
+    /^[ #*_]*ASSUMPTIONS?[ :*_]*\n+((?: *(?:[-*]|\d+\.) .*\n?)+)/im.exec(prose)?.[1] ?? "";
+  const items = list.split("\n").map((line) => line.replace(/^ *\S+ /, "").trim());
+  return items.filter((item) => !/^\W*ASSUM/.test(item));
 }
 
 /** Models often ask without the label, or over several lines. */

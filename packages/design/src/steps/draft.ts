@@ -65,6 +65,9 @@ async function askAuthor(design: Design): Promise<string | undefined> {
     if (state.question) continue;
 
     const kind = state.assignment?.kind;
+    // A mended draft often comes with no remarks, though its choices stand. Feedback may end them.
+    if (reply.assumptions.length > 0 || (kind === "change" && state.tries === 0))
+      state.assumptions = reply.assumptions;
     if (kind === "change" && reply.purpose)
       draft.brief = { ...draft.brief, purpose: reply.purpose };
     if (kind !== "fix_findings" || reply.unresolved.length === 0) return reply.code;

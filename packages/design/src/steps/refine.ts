@@ -1,18 +1,24 @@
-import { type Dispute, plural, type TestReport } from "#core";
+import { type Dispute, plural, type SampleRun, type TestReport } from "#core";
 import { type Candidate, describeFailedCase, mergeCases, runCases } from "#toolbox";
 import type { Design } from "../design.js";
-import { assign } from "../state.js";
+import { assign, type DesignState } from "../state.js";
 import { critique, sendBackFindings } from "./critique.js";
 import { writeDraft } from "./draft.js";
+import { imagineCases, notesOnWorlds } from "./imagine-cases.js";
 import { secondDraft } from "./second-draft.js";
 import { secondOpinion, settle } from "./settle.js";
+import { trySamples } from "./try-samples.js";
 import { isTestable, writeCases } from "./write-cases.js";
+
+const RANDOM =
+  "The tool uses randomness, so no cases were written for it. Try it before you accept it.";
 
 /** A draft that is fit to be shown to a person, and what is known about it. */
 export interface Evidence {
   candidate: Candidate;
   tests: TestReport;
   disputes: Dispute[];
+  sampleRuns: SampleRun[];
   notes: string[];
 }
 
@@ -26,7 +32,7 @@ export async function refine(design: Design): Promise<Evidence> {
 
     const tests = await test(design, candidate);
     const { failures, disputes } = await settle(design, candidate, tests);
-    if (failures.length === 0) return conclude(design, { candidate, tests, disputes, notes: [] });
+    if (failures.length === 0) return conclude(design, candidate, tests, disputes);
 
     const described = failures.map(describeFailedCase);
     const cause = [`the draft still fails ${plural(failures.length, "case")}.`, ...described].join(
@@ -45,31 +51,53 @@ async function consultOthers(design: Design, candidate: Candidate): Promise<void
   const outcomes = await Promise.allSettled([
     settings.review && critique(design, candidate),
     testable && writeCases(design, candidate),
+    hasEffects(candidate) && imagineCases(design, candidate),
     testable && settings.secondOpinion && second === undefined && secondDraft(design, candidate),
   ]);
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
 
 async function test({ host, state }: Design, candidate: Candidate): Promise<TestReport> {
-  const generated = isTestable(candidate) ? (state.generated?.cases ?? []) : [];
+  const generated = generatedFor(state, candidate)?.cases ?? [];
   const report = await runCases(host, candidate, mergeCases(state.examples, generated));
   host.emit({ type: "tested", name: candidate.name, report });
   return report;
 }
 
-async function conclude(design: Design, evidence: Evidence): Promise<Evidence> {
-  const { candidate, tests, disputes } = evidence;
-  const { settings, generated } = design.state;
-  if (!isTestable(candidate)) {
-    const cause = candidate.manifest.effects.length > 0 ? "has effects" : "uses randomness";
-    return {
-      ...evidence,
-      notes: [`The tool ${cause}, so no cases were written for it. Try it before you accept it.`],
-    };
-  }
-  const opinion = settings.secondOpinion
-    ? await secondOpinion(design, candidate, tests)
+/** The tester's work, unless it was for a draft of another kind. */
+function generatedFor({ generated }: DesignState, candidate: Candidate): DesignState["generated"] {
+  return (generated?.sealed ? hasEffects(candidate) : isTestable(candidate))
+    ? generated
     : undefined;
-  const notes = [...(generated?.notes ?? []), ...(opinion?.notes ?? [])];
-  return { candidate, tests, disputes: [...disputes, ...(opinion?.disputes ?? [])], notes };
+}
+
+function hasEffects({ manifest }: Candidate): boolean {
+  return manifest.effects.length > 0;
+}
+
+async function conclude(
+  design: Design,
+  candidate: Candidate,
+  tests: TestReport,
+  disputes: Dispute[],
+): Promise<Evidence> {
+  const { state } = design;
+  const generated = generatedFor(state, candidate);
+  const compares = state.settings.secondOpinion && isTestable(candidate);
+  const opinion = compares ? await secondOpinion(design, candidate, tests) : undefined;
+  const { sampleRuns, notes: onSamples } = await trySamples(design, candidate, tests.cases);
+  const notes = [
+    ...(hasEffects(candidate) ? notesOnWorlds(candidate, generated?.cases ?? []) : []),
+    ...(!hasEffects(candidate) && candidate.random ? [RANDOM] : []),
+    ...(generated?.notes ?? []),
+    ...(opinion?.notes ?? []),
+    ...onSamples,
+  ];
+  return {
+    candidate,
+    tests,
+    disputes: [...disputes, ...(opinion?.disputes ?? [])],
+    sampleRuns,
+    notes,
+  };
 }

@@ -1,4 +1,12 @@
-import { type Interrupt, invalidArgument, isRecord, type Review, type TestCase } from "#core";
+import {
+  asWritten,
+  type Interrupt,
+  invalidArgument,
+  isRecord,
+  isScenario,
+  type Review,
+  type TestCase,
+} from "#core";
 import { parseExamples, parseText, type Submission, type WorkingDraft } from "#toolbox";
 
 /** What a reviewer wants instead of the draft as it is. */
@@ -8,10 +16,21 @@ export interface Changes {
 }
 
 type Findings = Partial<
-  Pick<Review, "previous" | "notes" | "blocking" | "unresolved" | "disputes" | "resumed" | "cost">
+  Pick<
+    Review,
+    | "assumptions"
+    | "sampleRuns"
+    | "previous"
+    | "notes"
+    | "blocking"
+    | "unresolved"
+    | "disputes"
+    | "resumed"
+    | "cost"
+  >
 >;
 
-/** Makes a submission the workpiece's draft, and words the interrupt that shows it. */
+/** Makes a submission the working draft's, and words the interrupt that shows it. */
 export function reviewOf(
   draft: WorkingDraft,
   submission: Submission,
@@ -21,6 +40,8 @@ export function reviewOf(
   draft.submission = submission;
   const tested = proposal.tests.passed + proposal.tests.failed > 0;
   const nothing = {
+    assumptions: [],
+    sampleRuns: [],
     notes: [],
     blocking: [],
     unresolved: [],
@@ -56,9 +77,10 @@ export async function changesIn(answer: unknown): Promise<Changes | undefined> {
 }
 
 export function inWords({ feedback, examples }: Changes): string[] {
-  const demands = examples.map(
-    ({ request, expected }) =>
-      `For ${JSON.stringify(request)} the result must be ${JSON.stringify(expected)}.`,
+  const demands = examples.map((one) =>
+    isScenario(one)
+      ? `This case must pass: ${JSON.stringify(asWritten(one))}`
+      : `For ${JSON.stringify(one.request)} the result must be ${JSON.stringify(one.expected)}.`,
   );
   return [...(feedback ? [feedback] : []), ...demands];
 }

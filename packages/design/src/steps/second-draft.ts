@@ -1,10 +1,11 @@
 import { attempt } from "#core";
 import { buildCandidate, type Candidate } from "#toolbox";
 import type { Design } from "../design.js";
-import { secondAuthorPrompt } from "../prompts/author.js";
+import { secondAuthorPrompt } from "../prompts/second-author.js";
+import { typesOf } from "../prompts/sections.js";
 import { NO_CODE, readAuthorReply } from "./author-reply.js";
 import { describeFaults, faultsOf } from "./draft.js";
-import { isTestable, typesOf } from "./write-cases.js";
+import { isTestable } from "./write-cases.js";
 
 /** Fewer than the first author gets: a design can do without a second draft. */
 const TRIES = 3;
@@ -15,8 +16,10 @@ export async function secondDraft(
   first: Candidate,
 ): Promise<Candidate | undefined> {
   const { state, host } = design;
-  const types = typesOf(first);
-  const brief = { ...design.brief, request: types.request };
+  const types = typesOf(first.manifest);
+  // One type expression cannot recur, so a recursive type is given only by the prompt.
+  const request = types.request === first.manifest.request ? types.request : undefined;
+  const brief = { ...design.brief, request };
   const build = (source: string): Promise<Candidate> => buildCandidate(host, brief, source);
 
   if (state.second !== undefined) {
@@ -28,7 +31,7 @@ export async function secondDraft(
   let retry: { source?: string; refusal: string } | undefined;
   for (let tries = 1; tries <= TRIES; tries++) {
     design.begin("settle", tries);
-    const reply = await design.complete("author", await secondAuthorPrompt(state, types, retry));
+    const reply = await design.complete("author", secondAuthorPrompt(state, types, retry));
     const source = reply.truncated ? undefined : readAuthorReply(reply).code;
     retry = { source, refusal: NO_CODE };
     if (source === undefined) continue;

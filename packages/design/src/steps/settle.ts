@@ -1,4 +1,4 @@
-import { type CaseResult, type Dispute, sameJson, type TestReport } from "#core";
+import { type Answer, type CaseResult, type Dispute, sameJson, type TestReport } from "#core";
 import { answerOf, type Candidate, runCases } from "#toolbox";
 import type { Design } from "../design.js";
 import { compareDrafts, sameAnswer } from "../inputs/compare.js";
@@ -12,7 +12,8 @@ export interface Settlement {
 
 /**
  * When a generated case fails, either it or the draft is wrong, and a second draft casts the
- * deciding vote. An example is never in doubt.
+ * deciding vote. An imagined world may be wrong too, which only a person can tell. An example is
+ * never in doubt.
  */
 export async function settle(
   design: Design,
@@ -23,22 +24,30 @@ export async function settle(
   const examples = failed.filter(({ origin }) => origin === "example");
   if (failed.length === 0 || examples.length > 0) return { failures: examples, disputes: [] };
 
-  const second = await secondDraft(design, candidate);
   const settlement: Settlement = { failures: [], disputes: [] };
+  const second = failed.some(({ given }) => !given) && (await secondDraft(design, candidate));
   for (const result of failed) {
-    const { request, expected, actual } = result;
-    if (second && actual && sameAnswer(actual, await answerOf(design.host, second, request))) {
+    const { request, given, actual } = result;
+    const disputed =
+      actual &&
+      (given || (second && sameAnswer(actual, await answerOf(design.host, second, request))));
+    if (!disputed) settlement.failures.push(result);
+    else {
+      const answers = { draft: actual, other: answerWanted(result) };
       settlement.disputes.push({
         request,
-        draft: actual,
-        other: { value: expected },
+        ...answers,
         from: "tester",
+        ...(given && { case: result }),
       });
-    } else {
-      settlement.failures.push(result);
     }
   }
   return settlement;
+}
+
+function answerWanted({ expected, throws }: CaseResult): Answer {
+  if (throws === undefined) return { value: expected };
+  return { error: { code: "tool_error", message: throws || "any error" } };
 }
 
 /** The simplest inputs on which the two drafts differ, less those that an example has settled. */

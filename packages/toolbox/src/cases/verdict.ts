@@ -5,14 +5,18 @@ import {
   type Case,
   type CaseResult,
   canonicalJson,
+  type Dispute,
   type Does,
   type ErrorCode,
   excerpt,
   Failure,
   plural,
   sameJson,
+  type TestCase,
   type TestReport,
 } from "#core";
+import { asCase } from "./examples.js";
+import { narrate } from "./narrate.js";
 
 const MOST_SHOWN = 10;
 const VALUE_LENGTH = 300;
@@ -25,7 +29,7 @@ export function passes(wanted: Case, seen: Behaviour): boolean {
   return !seen.unanswered && !seen.changed && endsAsWanted(wanted, seen.actual);
 }
 
-export function endsAsWanted({ expected, throws }: Case, actual: Answer): boolean {
+function endsAsWanted({ expected, throws }: Case, actual: Answer): boolean {
   if ("value" in actual) return throws === undefined && sameJson(actual.value, expected);
   const { code, message } = actual.error;
   return throws !== undefined && THROWN.includes(code) && thrownText(message).includes(throws);
@@ -34,6 +38,18 @@ export function endsAsWanted({ expected, throws }: Case, actual: Answer): boolea
 /** An error as the tool threw it. The tool's name and the place of the throw are our words. */
 export function thrownText(message: string): string {
   return message.replace(/^\S+ (threw|did not catch) (Error: )?| \([^()\s]+:\d+:\d+\)$/g, "");
+}
+
+/** The case that a tool would pass by doing just what it did, if there can be one. */
+export function caseAsRun(result: CaseResult): TestCase | undefined {
+  const { actual, unanswered, does, changed } = result;
+  if (!actual || unanswered) return undefined;
+  const ending =
+    "value" in actual
+      ? { expected: actual.value, throws: undefined }
+      : !endsAsWanted(result, actual) && { expected: null, throws: "" };
+  const asRun = asCase({ ...result, ...ending, does: does && { ...does, ...changed } });
+  return endsAsWanted(asRun, actual) ? asRun : undefined;
 }
 
 export function describeAnswer(answer: Answer): string {
@@ -49,7 +65,8 @@ export function describeExpected({ expected, throws }: Pick<Case, "expected" | "
 
 export function describeFailedCase(result: CaseResult): string {
   const request = excerpt(result.request, VALUE_LENGTH);
-  return `${result.name}: for ${request}, ${faultsOf(result).join("; ")}`;
+  const did = result.did?.length ? `\n  It ${narrate(result)}.` : "";
+  return `${result.name}: for ${request}, ${faultsOf(result).join("; ")}${did}`;
 }
 
 /** Each way in which a case has failed. An effect with no answer explains all the rest. */
@@ -64,6 +81,14 @@ export function faultsOf(result: CaseResult): string[] {
   const hint = "value" in actual && looksAlike(expected, actual.value) ? COMPOSITION : "";
   const got = `but got ${describeAnswer(actual)}${result.throws === undefined ? hint : ""}`;
   return [`expected ${describeExpected(result)} ${got}`, ...changes];
+}
+
+export function describeDispute({ request, draft, other, from, case: sealed }: Dispute): string {
+  const asked = `for ${excerpt(request, VALUE_LENGTH)}`;
+  if (sealed)
+    return `${sealed.name}: ${asked}, the tester's case fails: ${faultsOf(sealed).join("; ")}`;
+  const side = from === "tester" ? "the tester" : "a second draft";
+  return `${asked}, the draft says ${describeAnswer(draft)} and ${side} says ${describeAnswer(other)}`;
 }
 
 function looksAlike(expected: unknown, actual: unknown): boolean {

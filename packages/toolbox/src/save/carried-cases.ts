@@ -13,7 +13,7 @@ import { readCases, type ScannedTool } from "#store";
 import type { Candidate } from "../build/candidate.js";
 import { asCase, isExample, mergeCases, sameDemand } from "../cases/examples.js";
 import { runCases, summarize } from "../cases/run-cases.js";
-import { describeExpected, endsAsWanted } from "../cases/verdict.js";
+import { caseAsRun, describeExpected } from "../cases/verdict.js";
 import type { Host } from "../host/host.js";
 
 export interface Carried extends Pick<VersionChanges, "changedCases"> {
@@ -56,17 +56,14 @@ export async function savedCases(host: Host, tool: ScannedTool): Promise<TestCas
 }
 
 /**
- * A changed result is the code's word and no longer the user's. A case that now ends in another
- * error, or lacks an answer, has no result to keep. History holds both as they were.
+ * A changed result is the code's word and no longer the user's. A case that now ends in an error
+ * that it did not expect has no result to keep. History holds both as they were.
  */
 function withNewResult(result: CaseResult): TestCase[] {
-  const { status, actual, unanswered, does, changed } = result;
-  if (status !== "failed") return [asCase(result)];
-  if (!actual || unanswered || ("error" in actual && !endsAsWanted(result, actual))) return [];
-  const ending = "value" in actual && { expected: actual.value, throws: undefined };
-  return [
-    asCase({ ...result, ...ending, does: does && { ...does, ...changed }, origin: "generated" }),
-  ];
+  if (result.status !== "failed") return [asCase(result)];
+  const asRun = caseAsRun(result);
+  const kept = asRun && (asRun.throws === undefined || asRun.throws === result.throws);
+  return kept ? [{ ...asRun, origin: "generated" }] : [];
 }
 
 /** Each case once: an example if there is one, else the first. */

@@ -3,7 +3,8 @@
 export { terminal } from "./handler.js";
 export { choose, hasTerminal, show } from "./prompts/console.js";
 export { editFile } from "./prompts/editor.js";
-export { limitsView, powersView, testsView } from "./views/facts.js";
+export { limitsView, powersView } from "./views/facts.js";
 export { labelled } from "./views/layout.js";
 export { proposalView } from "./views/proposal.js";
 export { sourceView } from "./views/source.js";
+export { testsView } from "./views/tests.js";

@@ -1,6 +1,6 @@
 import { type Case, type JsonObject, type Options, type Result, unwrap } from "#core";
 import { proposeTool } from "#design";
-import { briefFrom, withHost } from "#toolbox";
+import { briefFrom, narrate, withHost } from "#toolbox";
 import { bound } from "#toolkiln";
 import { objectOf } from "../../tools/built-in.js";
 import { putToPerson } from "./review.js";
@@ -13,13 +13,25 @@ interface DraftRequest {
   purpose: string;
   source: string;
   examples?: Case[];
+  assumptions?: string[];
   replace?: boolean;
 }
 
-const EXAMPLE = objectOf({ name: { type: "string" }, request: {}, expected: {} }, [
-  "request",
-  "expected",
-]);
+/** In outline: the guide explains `given` and `does`, and the check names any fault in them. */
+const EXAMPLE = objectOf(
+  {
+    name: { type: "string" },
+    request: {},
+    given: {
+      type: "object",
+      description: "Replies and files for the tool's effects: see the guide.",
+    },
+    expected: {},
+    throws: { type: "string", description: "In place of expected: text in its error." },
+    does: { type: "object", description: "All the changes that it must make." },
+  },
+  ["request"],
+);
 
 const DRAFT = objectOf(
   {
@@ -27,6 +39,12 @@ const DRAFT = objectOf(
     purpose: { type: "string", description: "What it is for, in a sentence. It is found by this." },
     source: { type: "string", description: "The whole of impl.ts." },
     examples: { type: "array", items: EXAMPLE, description: "Requests with their exact results." },
+    assumptions: {
+      type: "array",
+      items: { type: "string" },
+      description:
+        "What you chose where the task was silent, such as units. The person reads these first.",
+    },
     replace: {
       type: "boolean",
       description: "It is a new version of the saved tool of this name.",
@@ -37,7 +55,8 @@ const DRAFT = objectOf(
 
 export const checkDraft: AuthorTool = {
   name: "check_tool",
-  description: "Typechecks a tool's source and runs its examples in the sandbox. It saves nothing.",
+  description:
+    "Typechecks a tool's source and runs its examples, sealed. It saves and touches nothing.",
   requestSchema: DRAFT,
   readOnly: true,
   async run(draft: DraftRequest, { toolbox }) {
@@ -47,8 +66,20 @@ export const checkDraft: AuthorTool = {
     unwrap(await bound(toolbox).call(claim));
     const checked = unwrap(await toolbox.checkTool(draft));
     const { signature, effects, permissions, changes } = checked;
-    const { passed, notRun } = checked.tests;
-    const report = { signature, effects, permissions, examples: { passed, notRun }, changes };
+    const { passed, notRun, untested, cases } = checked.tests;
+    const did = cases.flatMap((one) => (one.did ? `${one.name}: it ${narrate(one)}.` : []));
+    const evidence = {
+      ...(did.length > 0 && { did }),
+      ...(untested?.length && { untestedLines: untested }),
+    };
+    const report = {
+      signature,
+      effects,
+      permissions,
+      examples: { passed, notRun },
+      ...evidence,
+      changes,
+    };
     return JSON.parse(JSON.stringify(report)) as JsonObject;
   },
 };

@@ -1,5 +1,5 @@
-import { unwrap } from "#core";
-import { authoringGuide } from "#design";
+import { asWritten, type Json, unwrap } from "#core";
+import { authoringGuide, SEALED_CASES } from "#design";
 import { readCases } from "#store";
 import { Host } from "#toolbox";
 import { bound } from "#toolkiln";
@@ -9,9 +9,9 @@ import type { AuthorTool } from "./state.js";
 const STEPS = `## From source to tool
 
 1. See whether a tool exists already. To change one, start from get_tool_source.
-2. Send the source and a few examples to check_tool until it passes. The examples of a tool that
-   needs permissions are kept but not run, as a draft has no permissions.
-3. Send the same to propose_tool. A person reads the code and decides.
+2. Send the source and a few examples to check_tool until it passes. If the tool has effects, seal each
+   example with \`given\`, or it is not run; have a service fail in one. Mind the untested lines.
+3. Send the same to propose_tool, with your assumptions. A person reads the code and decides.
 4. If the proposal is left waiting, tell the person, and fetch their answer with get_proposal.`;
 
 export const getAuthoringGuide: AuthorTool = {
@@ -19,7 +19,8 @@ export const getAuthoringGuide: AuthorTool = {
   description: "Explains how to write a tool, and what it can use. Read it before you write one.",
   requestSchema: objectOf({}, []),
   readOnly: true,
-  run: async () => `${(await authoringGuide()).trimEnd()}\n\n${STEPS}`,
+  run: async () =>
+    `${(await authoringGuide()).trimEnd()}\n\n## Examples for a tool with effects\n\n${SEALED_CASES}\n\n${STEPS}`,
 };
 
 export const getToolSource: AuthorTool = {
@@ -33,11 +34,7 @@ export const getToolSource: AuthorTool = {
     const tool = await bound(toolbox).call(async (options) =>
       new Host(options).store.tools.load(name),
     );
-    const examples = (await readCases(tool)).map(({ name, request, expected }) => ({
-      name,
-      request,
-      expected,
-    }));
+    const examples = (await readCases(tool)).map(asWritten) as unknown as Json[];
     const { version, purpose } = tool.meta;
     return { name, version, purpose, source: tool.files["impl.ts"], examples };
   },

@@ -1,43 +1,63 @@
-import { type Answer, type Dispute, type Example, excerpt } from "#core";
-import { describeAnswer } from "#toolbox";
-import { sideOf } from "../views/proposal.js";
+import {
+  type Answer,
+  asWritten,
+  type Case,
+  type CaseResult,
+  type Dispute,
+  excerpt,
+  type Json,
+} from "#core";
+import { caseAsRun, describeAnswer, describeExpected } from "#toolbox";
+import { caseView } from "../views/tests.js";
 import { oneLine } from "../views/text.js";
 import { askJson, choose, paint, show } from "./console.js";
 
-/** What a person's answers add to a design. */
-export interface Rulings {
-  examples: Example[];
-  feedback?: string;
-}
+const OTHERS = { neither: "Neither: I will type it", skip: "Leave it open" };
 
 /** Puts each dispute as a plain question. Each answer becomes an example. */
-export async function settleDisputes(disputes: readonly Dispute[]): Promise<Rulings> {
-  const examples: Example[] = [];
-  // An example cannot expect an error, so that ruling goes to the author in words.
-  const mustFail: string[] = [];
+export async function settleDisputes(disputes: readonly Dispute[]): Promise<Case[]> {
+  const examples: Case[] = [];
   for (const dispute of disputes) {
-    const { request, draft } = dispute;
-    const right = await ruleOn(dispute);
-    if (right && "value" in right)
-      examples.push({ name: `settled: ${excerpt(request, 50)}`, request, expected: right.value });
-    else if (right && right !== draft)
-      mustFail.push(`For ${JSON.stringify(request)} the tool must throw an error.`);
+    const right = await (dispute.case ? ruleOnSealed(dispute.case) : ruleOn(dispute));
+    if (right) examples.push(right);
   }
-  return { examples, ...(mustFail.length > 0 && { feedback: mustFail.join("\n") }) };
+  return examples;
 }
 
-async function ruleOn(dispute: Dispute): Promise<Answer | undefined> {
-  const { request, draft, other } = dispute;
+async function ruleOn({ request, draft, other, from }: Dispute): Promise<Case | undefined> {
   show(["", `For the request ${paint.bold(oneLine(JSON.stringify(request)))}`]);
   const choices = {
     draft: `${describeAnswer(draft)}   (the draft)`,
-    other: `${describeAnswer(other)}   (${sideOf(dispute)})`,
-    neither: "Neither: I will type it",
-    skip: "Leave it open",
+    other: `${describeAnswer(other)}   (${from === "tester" ? "the tester" : "a second draft"})`,
+    ...OTHERS,
   };
   const choice = await choose("Which answer is right?", choices, "skip");
-  if (choice !== "neither")
-    return choice === "draft" || choice === "other" ? dispute[choice] : undefined;
+  const answers: Record<string, Answer | undefined> = { draft, other };
+  const right = choice === "neither" ? await typedAnswer() : answers[choice ?? ""];
+  const name = `settled: ${excerpt(request, 50)}`;
+  return (
+    right && { name, request, ...("value" in right ? { expected: right.value } : { throws: "" }) }
+  );
+}
+
+async function ruleOnSealed(result: CaseResult): Promise<Case | undefined> {
+  const world = `In this imagined world: ${oneLine(JSON.stringify(result.given), 2000)}`;
+  show(["", ...caseView(paint, result), paint.dim(`  ${world}`)]);
+  const asRun = caseAsRun(result);
+  const changes = result.does ? ", with the changes in `does`" : "";
+  const choices = {
+    draft: asRun && "What the draft did",
+    other: `${describeExpected(result)}${changes}   (the tester)`,
+    ...OTHERS,
+  };
+  const choice = await choose("Which is right?", choices, "skip");
+  if (choice === "draft" && asRun) return asWritten(asRun);
+  if (choice === "other") return asWritten(result);
+  const typed = choice === "neither" ? await typedAnswer() : undefined;
+  return typed && asWritten({ ...result, throws: undefined, expected: typed.value });
+}
+
+async function typedAnswer(): Promise<{ value: Json } | undefined> {
   const value = await askJson("The right answer, as JSON");
   return value === undefined ? undefined : { value };
 }

@@ -47,15 +47,15 @@ export async function decideProposal(
         break;
       }
       case "settle": {
-        const rulings = await settleDisputes(disputes);
-        if (rulings.feedback || rulings.examples.length > 0) return approve(rulings);
+        const examples = await settleDisputes(disputes);
+        if (examples.length > 0) return approve({ examples });
         break;
       }
       case "try":
         await tryIt(proposal, trial);
         break;
       case "source":
-        show(["", ...sourceView(paint, proposal.source), ""]);
+        show(["", ...sourceView(paint, proposal.source, proposal.tests.untested), ""]);
         break;
       default:
         return pass();

@@ -1,15 +1,12 @@
 import { describePermissions } from "#capabilities";
 import {
-  type CaseResult,
   formatDollars,
   formatTime,
   type Limits,
   type Manifest,
   type Permissions,
   type Reached,
-  type TestReport,
 } from "#core";
-import { describeFailedCase } from "#toolbox";
 import { labelled } from "./layout.js";
 import { oneLine, type Paint, visible } from "./text.js";
 
@@ -40,22 +37,6 @@ export function limitsView(paint: Paint, { maxTime, maxCost, maxMemory }: Limits
   return labelled(paint, "Limits", [
     `${formatTime(maxTime)}, ${formatDollars(maxCost)} and ${maxMemory} MB a run`,
   ]);
-}
-
-/** A summary, then a line a case. */
-export function testsView(paint: Paint, { passed, failed, notRun, cases }: TestReport): string[] {
-  const counts = [
-    passed > 0 && paint.green(`${passed} passed`),
-    failed > 0 && paint.red(`${failed} failed`),
-    notRun > 0 && `${notRun} not run (a tool has no permissions until it is approved)`,
-  ].filter(Boolean);
-  return [counts.join(", ") || "none", ...cases.map((result) => caseLine(paint, result))];
-}
-
-function caseLine(paint: Paint, result: CaseResult): string {
-  if (result.status === "failed") return `${paint.red("✗")} ${oneLine(describeFailedCase(result))}`;
-  const mark = result.status === "passed" ? paint.green("✓") : paint.dim("·");
-  return `${mark} ${oneLine(result.name, 200)}`;
 }
 
 function describeReached([name, { permissions, external }]: [string, Reached]): string {

@@ -1,7 +1,7 @@
 import wrapAnsi from "wrap-ansi";
 import type { Paint } from "./text.js";
 
-const LABEL_WIDTH = 13;
+export const LABEL_WIDTH = 13;
 const NARROWEST = 20;
 
 /** Lines beside a label. Later lines are indented, so that none can pass for a label of its own. */
@@ -9,7 +9,7 @@ export function labelled(paint: Paint, label: string, lines: readonly string[]):
   const margin = (index: number): string =>
     index === 0 ? paint.bold(label.padEnd(LABEL_WIDTH)) : " ".repeat(LABEL_WIDTH);
   return lines
-    .flatMap((line) => wrapped(paint, line, LABEL_WIDTH, { trim: true }))
+    .flatMap((line) => wrapped(paint, line, LABEL_WIDTH, { trim: !line.startsWith("  ") }))
     .map((line, index) => margin(index) + line);
 }
 

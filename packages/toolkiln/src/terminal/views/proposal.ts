@@ -1,29 +1,42 @@
-import {
-  type Dispute,
-  excerpt,
-  formatDollars,
-  type Proposal,
-  type Review,
-  type VersionChanges,
-} from "#core";
-import { describeAnswer } from "#toolbox";
-import { limitsView, powersView, testsView } from "./facts.js";
+import { excerpt, formatDollars, type Proposal, type Review, type VersionChanges } from "#core";
+import { describeAnswer, describeDispute, describeFailedCase } from "#toolbox";
+import { limitsView, powersView } from "./facts.js";
 import { labelled } from "./layout.js";
 import { diffView, sourceView } from "./source.js";
+import { sampleView, testsView } from "./tests.js";
 import { oneLine, type Paint, visible } from "./text.js";
 
-/** The review and save screen. The facts come last, so that they stand next to the question. */
+/**
+ * The review and save screen. The evidence stands where the reader is: on a terminal at the end, by
+ * the question, and on a page or in a prompt at the start.
+ */
 export function proposalView(paint: Paint, proposal: Proposal & Partial<Review>): string[] {
-  const { source, previous, changes, cost } = proposal;
+  const { source, previous, tests } = proposal;
+  const code = showsDiff(proposal)
+    ? diffView(paint, previous, source, tests.untested)
+    : sourceView(paint, source, tests.untested);
+  const evidence = [heading(paint, proposal), "", ...evidenceView(paint, proposal)];
+  const scrolls = Number.isFinite(paint.columns);
+  return scrolls ? [...code, "", ...evidence] : [...evidence, "", ...code];
+}
+
+function evidenceView(paint: Paint, proposal: Proposal & Partial<Review>): string[] {
+  const { assumptions = [], sampleRuns = [], changes, cost } = proposal;
   return [
-    heading(paint, proposal),
-    "",
-    ...(showsDiff(proposal) ? diffView(paint, previous, source) : sourceView(paint, source)),
-    "",
+    ...warnings(
+      paint,
+      "Assumptions",
+      assumptions.map((text) => `• ${text}`),
+    ),
     ...labelled(paint, "Purpose", [visible(proposal.purpose)]),
     ...powersView(paint, proposal, changes?.addedPermissions),
     ...limitsView(paint, proposal.limits),
     ...labelled(paint, "Tests", testsView(paint, proposal.tests)),
+    ...labelled(
+      paint,
+      "Samples",
+      sampleRuns.flatMap((run) => sampleView(paint, run)),
+    ),
     ...(changes ? changesView(paint, changes) : []),
     ...findingsView(paint, proposal),
     ...labelled(paint, "Cost so far", cost === undefined ? [] : [formatDollars(cost)]),
@@ -45,9 +58,10 @@ function heading(paint: Paint, proposal: Proposal & Partial<Review>): string {
 }
 
 function changesView(paint: Paint, { breaking, changedCases }: VersionChanges): string[] {
-  const results = changedCases.map(
-    ({ request, before, after }) =>
-      `for ${excerpt(request)}: was ${excerpt(before)}, now ${describeAnswer(after)}`,
+  const results = changedCases.map(({ request, before, after, case: whole }) =>
+    whole
+      ? describeFailedCase(whole)
+      : `for ${excerpt(request)}: was ${excerpt(before)}, now ${describeAnswer(after)}`,
   );
   return [...warnings(paint, "Breaks", breaking), ...warnings(paint, "New results", results)];
 }
@@ -74,13 +88,4 @@ function warnings(paint: Paint, label: string, texts: string[]): string[] {
     label,
     texts.map((text) => paint.yellow(oneLine(text))),
   );
-}
-
-export function sideOf({ from }: Dispute): string {
-  return from === "tester" ? "the tester" : "a second draft";
-}
-
-function describeDispute(dispute: Dispute): string {
-  const { request, draft, other } = dispute;
-  return `for ${excerpt(request, 300)}, the draft says ${describeAnswer(draft)} and ${sideOf(dispute)} says ${describeAnswer(other)}`;
 }

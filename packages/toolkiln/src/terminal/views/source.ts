@@ -15,23 +15,33 @@ interface Row {
   /** `+`, `-` or a space. */
   mark: string;
   line: string;
+  untested?: boolean;
 }
 
-/** A source, highlighted, with line numbers. */
-export function sourceView(paint: Paint, source: string): string[] {
+/** A source, highlighted, with line numbers, and a `!` beside each line that no case reached. */
+export function sourceView(paint: Paint, source: string, untested: number[] = []): string[] {
   const lines = highlightedLines(paint, source);
   return lines.flatMap((line, index) =>
-    rowsOf(paint, { number: index + 1, mark: " ", line }, lines.length),
+    rowsOf(
+      paint,
+      { number: index + 1, mark: " ", line, untested: untested.includes(index + 1) },
+      lines.length,
+    ),
   );
 }
 
 /** What changed between two sources, numbered by the new one's lines. */
-export function diffView(paint: Paint, previous: string, source: string): string[] {
+export function diffView(
+  paint: Paint,
+  previous: string,
+  source: string,
+  untested: number[] = [],
+): string[] {
   const [before, after] = [previous, source].map(
     (text) => `${normalizeText(text).trimEnd()}\n`,
   ) as [string, string];
   const patch = structuredPatch("", "", before, after, "", "", { context: 3, timeout: 2000 });
-  if (!patch) return sourceView(paint, source);
+  if (!patch) return sourceView(paint, source, untested);
 
   const lines = highlightedLines(paint, after);
   return patch.hunks.flatMap((hunk, index) => {
@@ -40,18 +50,20 @@ export function diffView(paint: Paint, previous: string, source: string): string
       const [mark, line] = [marked.charAt(0), visible(marked.slice(1))];
       if (mark === "-") return { number: "", mark: paint.red(mark), line: paint.red(line) };
       const number = next++;
-      if (mark === "+") return { number, mark: paint.green(mark), line: paint.green(line) };
-      return { number, mark, line: lines[number - 1] ?? "" };
+      const place = { number, untested: untested.includes(number) };
+      if (mark === "+") return { ...place, mark: paint.green(mark), line: paint.green(line) };
+      return { ...place, mark, line: lines[number - 1] ?? "" };
     });
     const gap = index === 0 ? [] : [{ number: "⋮", mark: " ", line: "" }];
     return [...gap, ...rows].flatMap((row) => rowsOf(paint, row, lines.length));
   });
 }
 
-function rowsOf(paint: Paint, { number, mark, line }: Row, last: number): string[] {
+function rowsOf(paint: Paint, { number, mark, line, untested }: Row, last: number): string[] {
   const width = String(last).length + 1;
   const gutter = (index: number): string =>
-    paint.dim(`${String(index === 0 ? number : "").padStart(width)} │`);
+    paint.dim(String(index === 0 ? number : "").padStart(width)) +
+    (untested ? paint.yellow("!│") : paint.dim(" │"));
   return wrapped(paint, line, width + 3).map((part, index) => gutter(index) + mark + part);
 }
 

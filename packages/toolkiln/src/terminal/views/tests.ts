@@ -1,0 +1,74 @@
+import {
+  type Behaviour,
+  type CaseResult,
+  excerpt,
+  type Json,
+  type SampleRun,
+  type TestReport,
+} from "#core";
+import { describeAnswer, faultsOf, narrate, thrownText } from "#toolbox";
+import { LABEL_WIDTH, wrapped } from "./layout.js";
+import { oneLine, type Paint } from "./text.js";
+
+const NOT_RUN = "not run (until a tool with effects is approved, only cases with `given` run)";
+
+/** A summary; for each case its request, what the tool did and the result; and what none reached. */
+export function testsView(paint: Paint, report: TestReport): string[] {
+  const { passed, failed, notRun, cases, untested = [] } = report;
+  const counts = [
+    passed > 0 && paint.green(`${passed} passed`),
+    failed > 0 && paint.red(`${failed} failed`),
+    notRun > 0 && `${notRun} ${NOT_RUN}`,
+  ].filter(Boolean);
+  const lines = `${untested.length > 1 ? "lines" : "line"} ${rangesOf(untested)}`;
+  return [
+    counts.join(", ") || "none",
+    ...cases.flatMap((result) => caseView(paint, result)),
+    ...(untested.length > 0 ? [paint.yellow(`Untested: ${lines}, marked ! in the source`)] : []),
+  ];
+}
+
+export function caseView(paint: Paint, result: CaseResult): string[] {
+  const { name, request, status } = result;
+  const mark = { passed: paint.green("✓"), failed: paint.red("✗"), not_run: paint.dim("·") }[
+    status
+  ];
+  const faults = status === "failed" ? faultsOf(result) : [];
+  return [
+    `${mark} ${oneLine(name, 200)}`,
+    ...(status === "not_run" ? [] : indented(paint, story(request, result))),
+    ...faults.flatMap((fault) => indented(paint, fault, paint.red)),
+  ];
+}
+
+export function sampleView(paint: Paint, run: SampleRun): string[] {
+  const mark = "value" in run.actual ? paint.dim("·") : paint.red("✗");
+  return [`${mark} ${oneLine(run.sample)}`, ...indented(paint, story(run.request, run))];
+}
+
+/** Such as `For {"id":1} it GETs x.com/1 (200), and gives "Ada"`. */
+function story(request: Json, seen: Partial<Behaviour>): string {
+  const { actual, did = [] } = seen;
+  const acts = did.length > 0 ? `${narrate(seen)}, and ` : "";
+  const ending =
+    actual && "value" in actual
+      ? `gives ${describeAnswer(actual)}`
+      : `fails: ${thrownText(actual?.error.message ?? "")}`;
+  return `For ${excerpt(request, 200)} it ${acts}${seen.unanswered ? "gets no answer" : ending}`;
+}
+
+function indented(paint: Paint, text: string, colour: (line: string) => string = String): string[] {
+  return wrapped(paint, oneLine(text, 3000), LABEL_WIDTH + 2, { trim: true }).map(
+    (line) => `  ${colour(line)}`,
+  );
+}
+
+/** Such as `4, 9-12`. */
+function rangesOf(lines: number[]): string {
+  const all = new Set(lines);
+  const firsts = lines.filter((line) => !all.has(line - 1));
+  const lasts = lines.filter((line) => !all.has(line + 1));
+  return firsts
+    .map((first, at) => (first === lasts[at] ? first : `${first}-${lasts[at]}`))
+    .join(", ");
+}
