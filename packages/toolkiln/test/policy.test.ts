@@ -49,6 +49,13 @@ describe("spellings", () => {
     ["url", "*/admin", "https://x.test/%61dmin?x", "perhaps"],
     ["url", "https://x.test/admin", "https://x.test/Admin", "no"],
     ["url", "https://x.test*@*", "https://x.test/@a", "yes"],
+    ["url", "http://localhost/admin/*", "http://localhost:8080/admin/a", "perhaps"],
+    ["url", "http://localhost:81/*", "http://localhost:8080/a", "no"],
+    ["url", "*X.com/*", "https://a.x.com:8443/a", "perhaps"],
+    ["url", "*Bücher.test/*", "https://bücher.test/a", "perhaps"],
+    ["url", "*/admin/é*", "https://x.test/admin/école", "perhaps"],
+    ["url", "https://x.test/é", "https://x.test/%c3%a9?%ff", "perhaps"],
+    ["url", "*/Admin/*", "https://x.test/admin/a", "no"],
     ["url", "http://*", "https://x.test", "no"],
     ["method", "get", "https://x.test", "yes"],
   ])("%s %s against %s: %s", async (field, pattern, address, expected) => {
@@ -58,6 +65,17 @@ describe("spellings", () => {
   test.each([
     ["std::exec", "callers", "a", ["a", "b"], "perhaps"],
     ["std::exec", "callers", "", ["a"], "no"],
+    ["std::call", "tool", "the script", "the script", "yes"],
+    ["std::call", "callers", "the script", ["the script", "a"], "perhaps"],
+    ["std::call", "digest", "a".repeat(64), "a".repeat(64), "yes"],
+    ["std::call", "digest", "a".repeat(64), `sha256:${"a".repeat(64)}`, "perhaps"],
+    ["std::guard", "name", "The design of *", "a", "no"],
+    ["std::guard", "name", "the script", "the script", "yes"],
+    ["std::read", "path", "private/**/*.csv", resolve("private/a/c.csv"), "yes"],
+    ["std::read", "path", "private/**/*.csv", resolve("private/c.csv"), "perhaps"],
+    ["std::read", "path", "**/*.{csv,txt}", resolve("c.txt"), "perhaps"],
+    ["std::read", "path", "**/*.{csv,txt}", resolve("c.md"), "no"],
+    ["std::exec", "cwd", "{a,b/{c,d}}", resolve("b/d"), "perhaps"],
     ["std::exec", "args", "push", ["log", "push"], "no"],
     ["std::exec", "program", "git", "GIT.exe", "perhaps"],
     ["std::exec", "readOnly", "false", false, "yes"],
@@ -146,6 +164,7 @@ describe("whole folders", () => {
       { within: { path: at("data/private/") } },
       { match: { path: at("data/private") } },
       { match: { path: at("data/private/*") } },
+      { match: { path: at("data/{private,keys}/**/*.csv") } },
     ];
     for (const condition of inside) {
       const rules = [{ ...condition, decision: "reject" }, { decision: "approve" }];

@@ -1,8 +1,10 @@
-import { domainToASCII } from "node:url";
+import { unescape as decode } from "node:querystring";
+import { domainToASCII, domainToUnicode } from "node:url";
 import type { Syntax } from "./policy-fields.js";
 
 /** A star before the path can stand for part of it, so nothing is known of the text that follows. */
 const EARLY_STAR = /^(h?t?t?p?s?:?\/?|https?:\/\/[a-z\d_.:[\]-]*)\*/;
+const URL_PARTS = /^([a-z*]+:\/\/)([^/?]+)(.*)$/is;
 
 export const HOST: Syntax = {
   wanted:
@@ -25,9 +27,15 @@ export const ADDRESS: Syntax = {
   },
   same: (url) => [normalizeUrl(url) ?? url],
   alike(url) {
-    const plain = (normalizeUrl(url) ?? url).replace(/%[2-7][\da-f]/gi, decodeURIComponent);
-    return [plain, plain.replace(/\?.*/s, "")];
+    const [, scheme, host = "", rest = ""] = URL_PARTS.exec(normalizeUrl(url) ?? url) ?? [];
+    const { name } = splitHost(host);
+    const paths = [rest, rest.replace(/\?.*/s, "")].map((path) => decode(path));
+    return [host, name, domainToUnicode(name)].flatMap((at) =>
+      paths.map((path) => scheme + at + path),
+    );
   },
+  // What comes before the first slash of the path may be a host.
+  loosen: (pattern) => decode(pattern.replace(/^(.*?:\/\/)?[^/]*/, (host) => host.toLowerCase())),
 };
 
 /** As a URL spells it, with any stars kept. */
@@ -42,8 +50,7 @@ function normalizeHost(pattern: string): string | undefined {
 }
 
 function normalizeUrl(pattern: string): string | undefined {
-  const [, scheme = "", authority = "", rest = ""] =
-    /^([a-z*]+:\/\/)([^/?]+)(.*)$/is.exec(pattern) ?? [];
+  const [, scheme = "", authority = "", rest = ""] = URL_PARTS.exec(pattern) ?? [];
   const host = normalizeHost(authority);
   if (!host || !/^https?:|\*/i.test(scheme)) return undefined;
   const { name, port } = splitHost(host);

@@ -13,16 +13,28 @@ export interface Syntax {
   same?(value: string, data: Data, pattern: string): string[];
   /** What a rule's author may or may not have meant to include with a value. */
   alike?(value: string): string[];
+  /** The pattern as `alike` spells values. */
+  loosen?(pattern: string): string;
 }
 
 const TEXT: Syntax = { wanted: "text", normalize: (pattern) => pattern };
 export const PATH = shaped('a path with no slash at its end, such as "data/*"', /[^/]$|^\/$/);
 const FLAG = oneOf("true", "false");
 const NAME = shaped("one name, of letters, digits, _ and -", /^[\w*-]+$/);
-const DIGEST = shaped('a whole digest, or a pattern such as "sha256:1a2b*"', /\*|^sha256:\w{64}$/);
+/** A script has this in place of a name. */
+const SCRIPT = "the script";
+const RUNNER: Syntax = {
+  wanted: `${NAME.wanted}, or "${SCRIPT}"`,
+  normalize: (pattern) => (matchesWildcard(pattern, SCRIPT) ? pattern : NAME.normalize(pattern)),
+};
+const DIGEST: Syntax = {
+  // A script's digest has no prefix.
+  ...shaped('a whole digest, or a pattern such as "sha256:1a2b*"', /\*|^(sha256:)?\w{64}$/),
+  alike: (digest) => [digest.replace("sha256:", "")],
+};
 const CALLERS: Syntax = {
   ...shaped("names of tools, with spaces between them", /^[\w* -]*$/),
-  alike: (names) => names.split(" "),
+  alike: (names) => names.match(/the script|\S+/g) ?? [],
 };
 const METHOD: Syntax = {
   wanted: 'one method, such as "POST"',
@@ -50,7 +62,7 @@ const EFFECTS: Syntax = {
   alike: (effects) => effects.split(" "),
 };
 
-const ACTOR = { tool: NAME, digest: DIGEST, callers: CALLERS };
+const ACTOR = { tool: RUNNER, digest: DIGEST, callers: CALLERS };
 const PROPOSAL = { name: NAME, purpose: TEXT, digest: DIGEST, effects: EFFECTS };
 const TOOL = { dir: PATH, name: NAME };
 
@@ -68,7 +80,7 @@ export const FIELDS: Record<string, Record<string, Syntax>> = {
   "std::question": { name: NAME, question: TEXT },
   "std::toolbox::review": { ...PROPOSAL, tested: FLAG },
   "std::toolbox::save": { ...PROPOSAL, dir: PATH },
-  "std::guard": { name: NAME },
+  "std::guard": { name: TEXT },
   "std::fetch": { ...ACTOR, url: ADDRESS, host: HOST, method: METHOD },
   "std::read": {
     ...ACTOR,

@@ -1,6 +1,6 @@
 import { type Interrupt, matchesWildcard, own } from "#core";
 import { type Data, FIELDS, PATH, type Syntax } from "./policy-fields.js";
-import { formsOf, isInside } from "./policy-paths.js";
+import { formsOf, isInside, readAsGlob } from "./policy-paths.js";
 import type { PolicyRule } from "./policy-rules.js";
 
 /** With `"perhaps"`, the author may have meant it: another port of a host, or one item of a list. */
@@ -28,25 +28,29 @@ export function candidatesFor(
   const fields = own(FIELDS, interrupt.effect);
   const forms = (path?: string): string[] | undefined =>
     path === undefined ? undefined : formsOf(path, base);
+  const globs = (path = ""): string[] =>
+    readAsGlob(path).flatMap((glob) => (glob === path ? [] : formsOf(glob, base)));
 
   function fitOf(kind: "match" | "within", field: string, written: string): Fit {
     const [syntax, value] = [own(fields, field), textOf(own(data, field))];
     if (!syntax || value === undefined) return "no";
     if (field === "path") return "yes";
     if (syntax !== PATH) return patternFit(syntax, written, value, data);
-    return holds(forms(written), kind === "match" ? matchesWildcard : isInside, value)
-      ? "yes"
-      : "no";
+    if (kind === "within") return holds(forms(written), isInside, value) ? "yes" : "no";
+    if (holds(forms(written), matchesWildcard, value)) return "yes";
+    return holds(globs(written), matchesWildcard, value) ? "perhaps" : "no";
   }
 
-  return rules.flatMap((rule) => {
+  return rules.flatMap((rule): Candidate[] => {
     if (!matchesWildcard(rule.effect, interrupt.effect)) return [];
     const fits = (["match", "within"] as const).flatMap((kind) =>
       Object.entries(rule[kind] ?? {}).map(([field, written]) => fitOf(kind, field, written)),
     );
     if (fits.includes("no")) return [];
     const fit = fits.includes("perhaps") ? "perhaps" : "yes";
-    return { rule, fit, folders: forms(rule.within?.path), patterns: forms(rule.match?.path) };
+    const folders = forms(rule.within?.path);
+    const asGlob: Candidate = { rule, fit: "perhaps", folders, patterns: globs(rule.match?.path) };
+    return [{ rule, fit, folders, patterns: forms(rule.match?.path) }, asGlob];
   });
 }
 
@@ -72,7 +76,10 @@ function patternFit(syntax: Syntax, written: string, value: string, data: Data):
   if (pattern === undefined) return "no";
   const fits = (text: string): boolean => matchesWildcard(pattern, text);
   if ((syntax.same?.(value, data, pattern) ?? [value]).some(fits)) return "yes";
-  return syntax.alike?.(value).some(fits) ? "perhaps" : "no";
+  const loose = syntax.loosen?.(pattern) ?? pattern;
+  return syntax.alike?.(value).some((text) => fits(text) || matchesWildcard(loose, text))
+    ? "perhaps"
+    : "no";
 }
 
 function holds(forms: string[] | undefined, test: typeof isInside, path: string): boolean {

@@ -17,6 +17,17 @@ export function formsOf(written: string, base: string): string[] {
   }
 }
 
+/** The patterns that this one stands for as a glob: `{a,b}` is either, and `**` may be no folder. */
+export function readAsGlob(pattern: string): string[] {
+  const found = /\{([^{}]*,[^{}]*)\}|(?<=^|\/)\*\*\//.exec(pattern);
+  if (!found) return [pattern];
+  const [head, tail] = [
+    pattern.slice(0, found.index),
+    pattern.slice(found.index + found[0].length),
+  ];
+  return (found[1]?.split(",") ?? ["*/", ""]).flatMap((part) => readAsGlob(head + part + tail));
+}
+
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return isAbsolute(path) && way.split(sep)[0] !== ".." && !isAbsolute(way);
