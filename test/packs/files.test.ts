@@ -136,11 +136,22 @@ describe("writeFile", () => {
     expect(readFileSync(join(workspace, "a"))).toEqual(Buffer.from(after));
   });
 
-  test("refuses to change an encoding that it cannot write", async () => {
-    const { value, fault, workspace } = project({ a: latin1 });
-    const { snapshot } = await value("readFile", { path: "a" });
-    expect(await fault("writeFile", { path: "a", content: "thé", snapshot })).toMatch(/not UTF-8/);
-    expect(readFileSync(join(workspace, "a"))).toEqual(latin1);
+  test.each([
+    [latin1, /not UTF-8/],
+    [Buffer.of(255, 254, 0, 0, 97, 0, 0, 0), /UTF-32/],
+    [Buffer.of(0, 0, 254, 255, 0, 0, 0, 97), /UTF-32/],
+  ])("refuses to change an encoding that it cannot write (%#)", async (a, message) => {
+    const { value, fault, workspace } = project({ a });
+    const { snapshot, text } = await value("readFile", { path: "a" });
+    expect(text).not.toContain("\0");
+    expect(await fault("writeFile", { path: "a", content: "thé", snapshot })).toMatch(message);
+    expect(readFileSync(join(workspace, "a"))).toEqual(a);
+  });
+
+  test("makes no file of a folder's path", async () => {
+    const { fault, tree } = project({ a: "1" }, approving);
+    expect(await fault("writeFile", { path: "dir2/", content: "" })).toMatch(/names a folder/);
+    expect(tree()).toEqual({ a: "1" });
   });
 });
 
@@ -176,7 +187,19 @@ describe("editFiles", () => {
     ],
     ["pasted numbers", "a\n\nb\n", [text("1→a\n2→\n3→b", "1→c\n2→d")], "c\nd\n"],
     ["numbers from another program", "a\nb\n", [text("   1\ta\n   2\tb", "   1\tc")], "c\n"],
-    ["numbers in the new text alone", "a\nb\n", [text("a", "1→c"), range(2, 2, "2→d")], "c\nd\n"],
+    [
+      "numbers in the new text alone",
+      "a\nb\n",
+      [text("a", "1→c\n2→d"), range(2, 2, "2→e\n3→f")],
+      "c\nd\ne\nf\n",
+    ],
+    [
+      "numbers after an edit that starts inside a line",
+      "\nconst x = foo(1);\nbar(2);\n",
+      [text("foo(1);\n3→bar(2);", "foo(9);\nbaz();\n4→bar(3);")],
+      "\nconst x = foo(9);\nbaz();\nbar(3);\n",
+    ],
+    ["numbers whose first line is deleted", "a\nb\nc\n", [text("2: b\n3: c", "3: c")], "a\nc\n"],
     [
       "a file's own numbers",
       "1\ta\n2\tb\n",
@@ -216,6 +239,9 @@ describe("editFiles", () => {
     ["step 1→2\n", text("3→2", "x"), /not in the file/],
     ["1→2\nb\n", text("5→b", "x"), /not in the file/],
     ["a\n", text("1: a", "1: a\n404: b"), /"404:" in newText/],
+    ["a\nTODO\n", text("TODO", "2→3 migration"), /"2→" in newText/],
+    ["x a\n", text("a", "a\n2→3"), /"2→" in newText/],
+    ["a\n", text("1: a", "a\n2: b"), /"2:" in newText/],
     ["a\n", text("a", "a\n7→8"), /"7→" in newText/],
   ])("in %j, does not take other numbers for line numbers: %j", async (a, edit, message) => {
     const { fault, tree } = project({ a });

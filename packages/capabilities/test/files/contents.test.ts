@@ -121,6 +121,24 @@ describe("writing", () => {
     },
   );
 
+  test("no file is written or moved to a path that names a folder", async () => {
+    const run = filesRun(EVERYTHING, { a: "old", "d/b": "old" });
+    expect((await failureOf(run.write("new/."))).code).toBe("EISDIR");
+    expect((await failureOf(run.move("a", "new/"))).code).toBe("EISDIR");
+    await run.move("d", "new/");
+    expect(treeOf(run.workspace)).toEqual({ a: "old", "new/b": "old" });
+  });
+
+  test("the backup of a killed batch does not count as another name", async () => {
+    const run = filesRun(EVERYTHING, { a: "old", b: "old" });
+    const at = (name) => join(run.workspace, name);
+    for (const name of ["a", "b"]) linkSync(at(name), at(`.toolkiln-scratch-${name}`));
+    linkSync(at("b"), at("twin"));
+    await run.write("a");
+    expect(treeOf(run.workspace).a).toBe("new");
+    expect((await failureOf(run.write("b"))).code).toBe("EMLINK");
+  });
+
   test("one name of a hard link can be moved or removed, but not moved onto another", async () => {
     const run = filesRun(EVERYTHING, { a: "old" });
     linkSync(join(run.workspace, "a"), join(run.workspace, "b"));

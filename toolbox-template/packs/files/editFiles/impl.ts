@@ -144,7 +144,7 @@ function locate(file: string, { oldText, startLine, endLine, newText }: Edit): S
 
 function byText(file: string, oldText: string, newText: string): Span | string {
   const pasted = file.includes(oldText) ? undefined : numbersIn(oldText)[0];
-  const wanted = pasted ? withoutNumbers(oldText, pasted.mark) : oldText;
+  const wanted = pasted ? withoutNumbers(oldText, numbersIn(oldText, pasted.mark)) : oldText;
   const start = wanted ? file.indexOf(wanted) : -1;
   if (start < 0 || (pasted && !numbersFit(file, lineAt(file, start), oldText, pasted.mark))) {
     return `oldText is not in the file. ${nearest(file, wanted || oldText)}`;
@@ -154,10 +154,7 @@ function byText(file: string, oldText: string, newText: string): Span | string {
     const [first, second] = [start, again].map((at) => lineAt(file, at));
     return `oldText occurs more than once, first at lines ${first} and ${second}. Add nearby lines to it.`;
   }
-  const span = { start, end: start + wanted.length, text: newText };
-  const [opening] = numbersIn(newText);
-  const alike = pasted && opening?.number === pasted.number && opening.mark === pasted.mark;
-  return unpasted(file, span, alike ? pasted : undefined);
+  return unpasted(file, { start, end: start + wanted.length, text: newText }, pasted);
 }
 
 function byLines(file: string, first: number, last: number, newText: string): Span | string {
@@ -185,15 +182,23 @@ function numbersFit(file: string, line: number, oldText: string, mark: string): 
 /** Takes line numbers from the new text: those like oldText's, or else readFile's. */
 function unpasted(file: string, span: Span, pasted?: Numbered): Span | string {
   const { start, end, text } = span;
-  const mark = pasted?.mark ?? "→";
-  const numbers = numbersIn(text, mark);
-  if (numbers.length === 0) return span;
-  const midLine = file.slice(0, start).split("\n").at(-1)?.trim();
-  if (!pasted && (midLine || hasArrows(file))) return span;
-  const first = pasted ? pasted.number - pasted.index : lineAt(file, start);
-  const count = Math.max(...[text, file.slice(start, end)].map((part) => part.split("\n").length));
-  const stray = numbers.find(({ number }) => number < first || number >= first + count);
-  if (!stray) return { start, end, text: withoutNumbers(text, mark) };
+  const [before, after] = [file.slice(start, end), text].map((part) => part.split("\n").length);
+  const isNear = (number: number, first: number): boolean =>
+    number >= first && number < first + Math.max(before, after);
+  const pastedFirst = pasted ? pasted.number - pasted.index : 0;
+  const alike =
+    pasted && numbersIn(text, pasted.mark).some(({ number }) => isNear(number, pastedFirst));
+  const [mark, first] = alike ? [pasted.mark, pastedFirst] : ["→", lineAt(file, start)];
+  const midLine = !alike && file.slice(0, start).split("\n").at(-1)?.trim();
+  const numbers = numbersIn(text, mark).filter(({ index }) => index > 0 || !midLine);
+  if (numbers.length === 0 || (!alike && hasArrows(file))) return span;
+  // A number that merely fits may be text, as in "2→3 migration", so another must bear it out.
+  const borneOut =
+    mark === "→" && !hasArrows(file)
+      ? pasted || numbers.length > 1
+      : numbers.some(({ number }) => number < first + before);
+  const stray = numbers.find(({ number }) => !borneOut || !isNear(number, first));
+  if (!stray) return { start, end, text: withoutNumbers(text, numbers) };
   return `"${stray.number}${mark}" in newText may be a line number or text. Leave line numbers out; if it is text, use writeFile.`;
 }
 
@@ -233,9 +238,9 @@ function numbersIn(text: string, wanted?: string): Numbered[] {
   });
 }
 
-function withoutNumbers(text: string, mark: string): string {
+function withoutNumbers(text: string, numbers: Numbered[]): string {
   const lines = text.split("\n");
-  for (const { index, rest } of numbersIn(text, mark)) lines[index] = rest;
+  for (const { index, rest } of numbers) lines[index] = rest;
   return lines.join("\n");
 }
 

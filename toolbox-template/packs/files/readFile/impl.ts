@@ -86,7 +86,8 @@ async function inspect(path: string): Promise<{ size: number; snapshot: string }
 
 /** `undefined` for a binary file. */
 function encodingOf(head: Uint8Array): string | undefined {
-  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
+  // The BOM of UTF-32 starts in the same way.
+  if (head[0] === 0xff && head[1] === 0xfe && head.slice(2, 4).join() !== "0,0") return "utf-16le";
   if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
   return head.includes(0) ? undefined : "utf-8";
 }

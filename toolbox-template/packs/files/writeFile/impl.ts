@@ -56,6 +56,9 @@ async function currentHash(path: string, snapshot: string | undefined): Promise<
 /** The content in the encoding, and with the BOM and line ends, that the file has now. */
 async function inStyleOf(path: string, content: string): Promise<Uint8Array> {
   const head = await readFile(path, { bytes: true, length: SAMPLE_BYTES });
+  if (["255,254,0,0", "0,0,254,255"].includes(head.slice(0, 4).join())) {
+    throw new Error(`${path} is UTF-32, which cannot be written. Convert it to UTF-8 first.`);
+  }
   const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[head.slice(0, 2).join()];
   if (!encoding && head.subarray(0, 8000).includes(0)) return new TextEncoder().encode(content);
   const decode = (fatal: boolean): string =>

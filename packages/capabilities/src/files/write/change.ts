@@ -3,7 +3,7 @@ import { type EffectCall, throwIfAborted, untilAborted } from "#core";
 import type { Boundary, Place } from "../boundary/boundary.js";
 import { contains, lineage, peek } from "../boundary/paths.js";
 import { Protection } from "../boundary/protection.js";
-import { explain } from "../errors.js";
+import { explain, FileError } from "../errors.js";
 
 /** Puts back what one step of a change did. */
 export type Undo = () => void;
@@ -82,6 +82,12 @@ export function forEachPlace<T extends Place>(places: T[], visit: (place: T) => 
       throw explain(thrown, place.action);
     }
   }
+}
+
+/** Resolving `docs/` drops its slash, and would make a file where a folder was meant. */
+export function requireFileName(path: string, { action }: Place): void {
+  if (/\/\.?$/.test(path))
+    throw new FileError("EISDIR", action, "the path names a folder. Add a file's name");
 }
 
 /** Makes a folder, and any that are missing above it. */

@@ -6,7 +6,7 @@ import { asPath, Boundary, type Place } from "../boundary/boundary.js";
 import { explaining, FileError } from "../errors.js";
 import { statIfThere } from "../read/entries.js";
 import { hashFile } from "../read/open.js";
-import { checkWritable, commit, exclusively } from "./change.js";
+import { checkWritable, commit, exclusively, requireFileName } from "./change.js";
 import { type Replacement, replaceFiles } from "./replace.js";
 
 /** The host does nothing else while it commits a batch. */
@@ -57,6 +57,7 @@ async function locateAll(
   const targets = new Map<string, Write & Place>();
   for (const write of writes) {
     const place = boundary.locate(write.path, { access: "write", verb: "write" });
+    requireFileName(write.path, place);
     // A hash that can be tested can be guessed, and that would be reading.
     if (write.ifHash) boundary.locate(write.path, { access: "read", verb: "test the hash of" });
     if (targets.has(place.real)) throw new FileError("EINVAL", place.action, "it is listed twice");

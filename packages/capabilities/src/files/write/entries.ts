@@ -7,7 +7,7 @@ import { asPath, Boundary, type Place } from "../boundary/boundary.js";
 import { contains } from "../boundary/paths.js";
 import { doing, explaining, FileError } from "../errors.js";
 import { statIfThere } from "../read/entries.js";
-import { checkWritable, commit, exclusively, makeFolders } from "./change.js";
+import { checkWritable, commit, exclusively, makeFolders, requireFileName } from "./change.js";
 import { checkMove, checkRemoval } from "./inside.js";
 
 export const mkdir: Operation = async (call, scope) => {
@@ -38,6 +38,7 @@ export const move: Operation = async (call, scope) => {
   const check = async (): Promise<void> => {
     checkWritable(boundary, [from, to]);
     await checkMove(boundary, from, to, call.signal);
+    if (statIfThere(from.real)?.isFile()) requireFileName(String(args.to), to);
     requireRoom(from, to, overwrite);
   };
 

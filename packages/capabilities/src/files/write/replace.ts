@@ -65,7 +65,7 @@ function requireReplaceable(real: string, old: fs.Stats, action: string): void {
   // A rename would pay no heed to the file being read-only.
   fs.accessSync(real, fs.constants.W_OK);
   // Writing in place is no way out: the other names cannot be found, and may not be permitted.
-  if (old.nlink > 1) {
+  if (old.nlink > 1 && old.nlink > 1 + backupsOf(real, old)) {
     const why = "it has other names (hard links), which would be left with the old content";
     throw new FileError("EMLINK", action, why);
   }
@@ -73,6 +73,16 @@ function requireReplaceable(real: string, old: fs.Stats, action: string): void {
   if (old.mode & SET_ID && old.mode & EXECUTABLE) {
     throw new FileError("EPERM", action, "it is a setuid or setgid program");
   }
+}
+
+/** How many of a file's names are backups, which a process that is killed in a batch leaves behind. */
+function backupsOf(real: string, { ino }: fs.Stats): number {
+  const folder = dirname(real);
+  return fs
+    .readdirSync(folder)
+    .filter(
+      (name) => name.startsWith(SCRATCH_PREFIX) && statIfThere(join(folder, name))?.ino === ino,
+    ).length;
 }
 
 /** The outcome is checked, because some disks ignore these calls without an error. */
