@@ -55,8 +55,7 @@ export class Budget {
       if (tightest.free + DRIFT >= most) return this.hold(most);
       if (tightest.pending.size > 0) await untilAborted(Promise.race(tightest.pending), signal);
       else if (tightest.free + DRIFT >= least) return this.hold(tightest.free);
-      else if (tightest.refused) throw this.refuse(least, tightest);
-      else await untilAborted(tightest.askForMore(ask), signal);
+      else await untilAborted(this.askOrRefuse(least, tightest, ask), signal);
     }
   }
 
@@ -65,11 +64,13 @@ export class Budget {
     return this.chain.find(({ failure }) => failure)?.failure;
   }
 
-  private refuse(least: number, tightest: Budget): Failure {
-    for (const budget of this.chain) {
-      if (budget.limit - budget.spent + DRIFT < least) budget.failure = budget.exceeded();
-    }
-    return tightest.exceeded();
+  /** Each budget that the call would pass gets its own question before any is counted as overrun. */
+  private askOrRefuse(least: number, tightest: Budget, ask: AskGuard): Promise<unknown> {
+    const short = this.chain.filter(({ limit, spent }) => limit - spent + DRIFT < least);
+    const next = [tightest, ...short].find((budget) => !budget.refused);
+    if (next) return next.pending.size > 0 ? Promise.race(next.pending) : next.askForMore(ask);
+    for (const budget of short) budget.failure = budget.exceeded();
+    throw tightest.exceeded();
   }
 
   private exceeded(): Failure {

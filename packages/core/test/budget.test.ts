@@ -139,6 +139,18 @@ describe("std::guard", () => {
     await expect(pay(wordy(), inner, { ask })).rejects.toThrow(/^outer/);
   });
 
+  test.each([
+    [approve({ maxCost: 1 }), undefined],
+    [pass(), "cost_limit"],
+  ])("is asked for a caller too, before that is overrun (%#)", async (answer, overrun) => {
+    const outer = new Budget("outer", 0.05);
+    const ask = vi.fn(async ({ data }) => (data.name === "outer" ? answer : pass()));
+    const reserving = new Budget("inner", 0.01, outer).reserve({ least: 0.06, most: 0.06 }, ask);
+    await expect(reserving).rejects.toThrow(/^inner/);
+    expect(ask.mock.calls.map(([{ data }]) => data.name)).toEqual(["inner", "outer"]);
+    expect(outer.overrun?.code).toBe(overrun);
+  });
+
   test("is not waited for after an abort", async () => {
     const stop = new AbortController();
     const ask = () => new Promise(() => stop.abort());
