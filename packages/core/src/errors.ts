@@ -27,7 +27,7 @@ export interface ErrorDetails {
   exists: { name: string };
   check_failed: { diagnostics: Diagnostic[] };
   tests_failed: { report: TestReport };
-  rejected: { effect: string; reason?: string; id?: string };
+  rejected: { effect: string; reason?: string; id?: string; source?: string };
   paused: { id: string; interrupt: Interrupt };
   gave_up: { source?: string; diagnostics?: Diagnostic[]; report?: TestReport; id?: string };
   model_error: { model?: string; status?: number; id?: string };

@@ -1,7 +1,8 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { approve, pass, readOnly, reject } from "#toolkiln";
+import { cases, code, designServer, TASK } from "../../../test/support/design.js";
 import { errorOf, okValue, on, save, staged, testToolbox } from "../../../test/support/toolbox.js";
 import { ADD, GREETING, MULTIPLY } from "./sources.js";
 
@@ -126,4 +127,23 @@ test("no key, secret or context is stored with a pause", async () => {
     .join("");
   expect(stored).toContain("Calculates.");
   expect(stored).not.toContain("hush");
+});
+
+test.each(["std::toolbox::createStaging", "std::toolbox::writeFile"])(
+  "a handler that throws at %s leaves a design's source in the error",
+  async (moment) => {
+    const server = await designServer({ author: [code("n * 2")], tester: cases([1, 2]) });
+    const onInterrupt = ({ effect }) => {
+      if (effect === moment) throw new Error("database down");
+    };
+    const result = await testToolbox(server.options).designTool({ ...TASK, onInterrupt });
+    expect(errorOf(result, "rejected").details.source).toContain("n * 2");
+  },
+);
+
+test("a draft that is removed during its resume is not said to be waiting", async () => {
+  const { box, id, dir } = await pausedWrite();
+  const onInterrupt = () => rmSync(dir, { recursive: true, force: true });
+  const error = errorOf(await box.resumeDraft(id, approve(), { onInterrupt }), "not_found");
+  expect([error.message.includes("is waiting"), error.details.id]).toEqual([false, undefined]);
 });

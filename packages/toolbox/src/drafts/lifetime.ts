@@ -1,4 +1,5 @@
 import {
+  attempt,
   type Decision,
   Failure,
   invalidArgument,
@@ -81,8 +82,11 @@ async function keepOrRemove(draft: WorkingDraft, keep: boolean): Promise<string 
     await held.discard();
     return undefined;
   }
-  if (draft.pause) await held?.release();
-  return draft.pause?.id;
+  if (!draft.pause) return undefined;
+  const { id } = draft.pause;
+  await held?.release();
+  // It may have been removed while this call had it.
+  return (await attempt(() => readDraft(draft.host, id))).ok ? id : undefined;
 }
 
 function mayRemove({ host, brief, files }: WorkingDraft): Promise<boolean> {
