@@ -45,7 +45,7 @@ test.each([
     expect(String((await flagsOf("revise", "a", "b", flag, first, flag, second))[key])).toBe(low);
 });
 
-test.each(["--workspace", "--token"])("two values of %s are refused", async (flag) => {
+test.each(["--workspace", "--token", "--bridge"])("two values of %s are refused", async (flag) => {
   await expect(flagsOf("mcp", flag, "a", flag, "b")).rejects.toThrow("Give only one");
   expect(Object.values(await flagsOf("mcp", flag, "a", flag, "a"))).toEqual(["a"]);
 });

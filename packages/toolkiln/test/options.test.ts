@@ -1,8 +1,8 @@
 import { getEventListeners } from "node:events";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { raisedBy, withGuardsOf, withOptions } from "#toolbox";
+import { listTools, raisedBy, withGuardsOf, withOptions } from "#toolbox";
 import { openToolbox } from "#toolkiln";
 import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
 import { agentTools } from "../../agents/src/entries/agents.js";
@@ -35,7 +35,67 @@ test("a call's protect and allow add to its toolbox's, for an agent too", async 
 
 test("a call that goes to another toolbox and home leaves the bound ones protected", async () => {
   const { protect } = await merged({ dir: "a", home: "b" }, { dir: "c", home: "d" });
-  expect(protect).toEqual(["a", "b"]);
+  expect(protect).toEqual([resolve("a"), resolve("b")]);
+
+  vi.stubEnv("TOOLKILN_HOME", "e").stubEnv("TOOLKILN_DIR", "f");
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect((await merged({}, { dir: "c", home: "d" })).protect).toEqual([resolve("f"), resolve("e")]);
+});
+
+test("keepExamples holds if either level sets it", async () => {
+  for (const bound of [true, false])
+    expect((await merged({ keepExamples: bound }, { keepExamples: !bound })).keepExamples).toBe(
+      true,
+    );
+});
+
+test("a glob in protect gets a note, unless something has that very name", async () => {
+  const notes = [];
+  const box = testToolbox({ onEvent: ({ message }) => notes.push(message) });
+  const real = join(box.workspace, "[id]");
+  mkdirSync(real);
+  okValue(await box.listTools({ protect: ["*.env", real, "later.json"] }));
+  expect(notes).toEqual([expect.stringMatching(/no globs.*"\*\.env"/)]);
+});
+
+test("a listener that is a method keeps its object", async () => {
+  const box = testToolbox();
+  class Listening {
+    #notes = [];
+    dir = box.dir;
+    home = box.home;
+    protect = ["*"];
+    onEvent(event) {
+      this.#notes.push(event);
+    }
+    count = () => this.#notes.length;
+  }
+  const options = new Listening();
+  okValue(await listTools(options));
+  okValue(await box.listTools(options));
+  expect(options.count()).toBe(2);
+});
+
+test("secrets of the wrong kind are described, and never quoted", async () => {
+  const fault = async (secrets) =>
+    errorOf(await listTools({ secrets }), "invalid_argument").message;
+  expect(await fault(null)).toMatch(/but it is null/);
+  for (const secrets of ["hunter2", ["hunter2"]])
+    expect(await fault(secrets)).not.toMatch(/hunter/);
+});
+
+test("a guard that is given where it has no effect is warned of", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const box = testToolbox({ readOnly: true, policy: [] });
+  await agentTools(box, { allow: {} }).list({ protcet: [], workspace: "a" });
+  expect(warn.mock.calls.map(([message]) => message.split(". ")[1])).toEqual([
+    "Put the readOnly handler in a toolbox's onInterrupt.",
+    "Put the policy handler in a toolbox's onInterrupt.",
+    "Give allow to openToolbox.",
+    "Did you mean protect?",
+    "Give workspace to openToolbox.",
+  ]);
 });
 
 test.each([
@@ -94,6 +154,11 @@ test("a key that is nearly an option is warned of, and other extra keys are let 
     alow: {},
     user: 7,
     retries: 2,
+    requestId: 1,
+    workspaceId: 1,
+    userContext: 1,
+    sourceIp: 1,
+    samples: 1,
     onEvent: ({ message }) => notes.push(message),
   });
   const hint = 'There is no option "alow", so it has no effect. Did you mean allow?';

@@ -1,9 +1,9 @@
 import { excerpt, Failure, type JsonSchema, own, similarNames, unwrap } from "#core";
-import type { CatalogEntry, RunOutcome } from "#toolbox";
+import { type CatalogEntry, misspeltKeys, type RunOutcome } from "#toolbox";
 import { bound, readOnly as changeNothing, type Toolbox } from "#toolkiln";
 import { inputSchemaFor, requestFrom } from "../schema/input.js";
 import { plainSchema } from "../schema/plain.js";
-import type { CallOptions, ToolDefinition } from "./types.js";
+import { CALL_KEYS, type CallOptions, type ToolDefinition } from "./types.js";
 
 /** The tools that an agent may reach during one call. Nothing is remembered between calls. */
 export class Catalog {
@@ -12,21 +12,11 @@ export class Catalog {
   constructor(
     private readonly toolbox: Toolbox,
     private readonly readOnly: boolean,
-    { signal, onEvent, onInterrupt = [], context, ...guards }: CallOptions = {},
+    given: CallOptions = {},
   ) {
-    const handlers = [readOnly ? changeNothing : [], onInterrupt].flat();
-    const { allow, protect, maxTime, maxCost, maxMemory } = guards;
-    this.#options = {
-      signal,
-      onEvent,
-      onInterrupt: handlers,
-      context,
-      allow,
-      protect,
-      maxTime,
-      maxCost,
-      maxMemory,
-    };
+    misspeltKeys(given, CALL_KEYS);
+    this.#options = Object.fromEntries(CALL_KEYS.map((key) => [key, given[key]]));
+    if (readOnly) this.#options.onInterrupt = [changeNothing, given.onInterrupt ?? []].flat();
   }
 
   async entries(): Promise<CatalogEntry[]> {

@@ -27,19 +27,20 @@ export interface ToolDefinition {
   readOnly: boolean;
 }
 
+export const CALL_KEYS = [
+  "signal",
+  "onEvent",
+  "onInterrupt",
+  "context",
+  "allow",
+  "protect",
+  "maxTime",
+  "maxCost",
+  "maxMemory",
+] as const;
+
 /** Options of one call. They go over the toolbox's own. */
-export type CallOptions = Pick<
-  RunOptions,
-  | "signal"
-  | "onEvent"
-  | "onInterrupt"
-  | "context"
-  | "allow"
-  | "protect"
-  | "maxTime"
-  | "maxCost"
-  | "maxMemory"
->;
+export type CallOptions = Pick<RunOptions, (typeof CALL_KEYS)[number]>;
 
 /** What `runTool` would give, with the whole `value`, and the words for the model beside it. */
 export type ToolAnswer = RunOutcome & {

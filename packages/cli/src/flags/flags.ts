@@ -84,7 +84,11 @@ export const ENV_FILE = flag(
   "read settings, keys and secrets from a .env file (repeatable)",
   repeated,
 );
-export const BRIDGE = flag("--bridge <file>", "use the tools of the mcpServers in this JSON file");
+export const BRIDGE = flag(
+  "--bridge <file>",
+  "use the tools of the mcpServers in this JSON file",
+  once,
+);
 const EMBED_MODEL = flag("--embed-model <name>", "for embed() and search by meaning");
 
 export const TRUST_FLAGS = group("Guards:", [

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { permissionsBeyond } from "#capabilities";
 import {
   attempt,
@@ -14,8 +13,14 @@ import {
   throwIfAborted,
 } from "#core";
 import { folderStore, type Store } from "#store";
-import { expandPath } from "#system";
-import { type CallOptions, ceilingsOf, misspeltKeys, parseOptions } from "./options.js";
+import {
+  type CallOptions,
+  ceilingsOf,
+  foldersOf,
+  globsInProtect,
+  misspeltKeys,
+  parseOptions,
+} from "./options.js";
 
 /** An interrupt for a step that goes ahead unless a handler objects. */
 export type Notice<Raised = Interrupt> = Raised extends unknown ? Omit<Raised, "fallback"> : never;
@@ -36,13 +41,15 @@ export class Host {
 
   constructor(given: Options = {}) {
     this.options = parseOptions(given);
-    const { dir, home, signal } = this.options;
+    const { signal } = this.options;
     throwIfAborted(signal);
-    this.home = expandPath(home ?? (process.env.TOOLKILN_HOME || "~/.toolkiln"));
-    this.dir = expandPath(dir ?? (process.env.TOOLKILN_DIR || join(this.home, "tools")));
+    const { dir, home } = foldersOf(this.options);
+    this.dir = dir;
+    this.home = home;
     this.store = folderStore(this.dir, this.home, signal);
     this.ceilings = ceilingsOf(this.options);
-    for (const message of misspeltKeys(this.options)) this.note(message);
+    for (const message of [...misspeltKeys(this.options), ...globsInProtect(this.options)])
+      this.note(message);
   }
 
   /** Puts an interrupt to the handlers. `first` is asked before them. */

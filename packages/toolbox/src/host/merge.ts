@@ -1,5 +1,12 @@
 import { lowerLimit, type Options, withAnySignal } from "#core";
-import { type CallOptions, ceilingsOf, LIMITS, OUTER_CEILINGS, parseOptions } from "./options.js";
+import {
+  type CallOptions,
+  ceilingsOf,
+  foldersOf,
+  LIMITS,
+  OUTER_CEILINGS,
+  parseOptions,
+} from "./options.js";
 
 /** Calls `work` with a call's options over its toolbox's. All that restricts or listens adds up. */
 export function withOptions<Call extends Options, T>(
@@ -14,6 +21,7 @@ export function withOptions<Call extends Options, T>(
 
   const merged = { ...outer, ...withGuardsOf(outer, inner) } as Call;
   merged.onInterrupt = [inner.onInterrupt ?? [], outer.onInterrupt ?? []].flat();
+  if (Reflect.get(outer, "keepExamples") === true) Reflect.set(merged, "keepExamples", true);
   if (outer.external && inner.external) merged.external = { ...outer.external, ...inner.external };
   if (outer.onEvent && inner.onEvent) {
     const listeners = [inner.onEvent, outer.onEvent];
@@ -30,7 +38,7 @@ export function withGuardsOf(outer: CallOptions, inner: CallOptions): CallOption
     return [key, lowerLimit(first, second)];
   });
   // A call that goes to another toolbox or home does not open this one's for writing.
-  const left = [inner.dir && outer.dir, inner.home && outer.home].filter(Boolean) as string[];
+  const left = inner.dir || inner.home ? Object.values(foldersOf(outer)) : [];
   return {
     ...inner,
     ...Object.fromEntries(limits),

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import {
   badArgument,
@@ -11,6 +13,7 @@ import {
   similarNames,
 } from "#core";
 import { fitting, PERMISSIONS, parseAs, wholeNumber } from "#core/forms";
+import { expandPath } from "#system";
 
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
 export const OUTER_CEILINGS = Symbol("outer ceilings");
@@ -24,7 +27,7 @@ const PATH = fitting("a path", (path) => typeof path === "string" && /^[^\0]+$/.
 export const LIMITS = ["maxWorkers", "maxTime", "maxCost", "maxMemory", "budget", "maxRounds"];
 /** These are checked by the functions that take them. */
 const OTHERS = `context model embedModel provider baseURL apiKey price name purpose source request
-  examples keepExamples replace review secondOpinion fresh limit`.split(/\s+/);
+  examples keepExamples replace review secondOpinion fresh limit samples assumptions`.split(/\s+/);
 
 const OPTIONS = z.partial(
   z.object({
@@ -42,7 +45,9 @@ const OPTIONS = z.partial(
     trust: z.union([z.boolean(), z.array(PATH)], "true or a list of digests"),
     // What was given in place of a lookup may be a secret, so only its type is shown.
     secrets: z.pipe(
-      z.transform((given) => (isLookup(given) ? given : typeof given)),
+      z.transform((given) =>
+        isLookup(given) || given === null ? given : Array.isArray(given) ? [] : typeof given,
+      ),
       fitting("a record or a function", isLookup),
     ),
     env: fitting("a record or a function", isLookup),
@@ -58,6 +63,11 @@ export function parseOptions(given: unknown): CallOptions {
   try {
     const options: Record<string, unknown> = { ...given, ...parseAs(OPTIONS, given) };
     for (const key of Object.keys(options)) if (options[key] === undefined) delete options[key];
+    // A method may use private fields, which the copy lacks.
+    for (const key of ["onEvent", "secrets", "env"]) {
+      const method = options[key];
+      if (typeof method === "function") options[key] = method.bind(given);
+    }
     return options as CallOptions;
   } catch (thrown) {
     if (thrown instanceof Failure) throw thrown;
@@ -66,11 +76,37 @@ export function parseOptions(given: unknown): CallOptions {
   }
 }
 
+/** The toolbox's folder and the home folder, with their defaults. */
+export function foldersOf(options: Options): { dir: string; home: string } {
+  const home = expandPath(options.home ?? (process.env.TOOLKILN_HOME || "~/.toolkiln"));
+  return {
+    dir: expandPath(options.dir ?? (process.env.TOOLKILN_DIR || join(home, "tools"))),
+    home,
+  };
+}
+
+/** A note for each entry of `protect` that was most likely meant as a glob. */
+export function globsInProtect({ protect = [] }: Options): string[] {
+  return protect
+    .filter((path) => /[*?[{]/.test(path) && !existsSync(expandPath(path)))
+    .map(
+      (path) =>
+        `protect takes no globs, and nothing is named ${excerpt(path, 200)}. Name each file or folder.`,
+    );
+}
+
 export function ceilingsOf(options: CallOptions): Permissions[] {
   return [...(options[OUTER_CEILINGS] ?? []), options.allow ?? []].flat();
 }
 
 const KNOWN = Object.keys(OPTIONS.shape);
+/** Guards that one might give to a function which does not take them. */
+const GUARDS = "allow protect onInterrupt maxTime maxCost maxMemory workspace secrets env".split(
+  " ",
+);
+const HANDLERS = ["readOnly", "policy"];
+/** A longer key, such as `requestId`, is the program's own, unless it is like one of these. */
+const RESTRICTING = /^(allow|protect|onInterrupt|max)/;
 const warned = new Set<string>();
 
 /**
@@ -80,11 +116,16 @@ const warned = new Set<string>();
 export function misspeltKeys(options: unknown, known: readonly string[] = KNOWN): string[] {
   const extra = Object.keys(Object(options)).filter((key) => !known.includes(key));
   return extra.flatMap((key) => {
-    const [meant] = similarNames(key, known, 0.6);
+    const meant = similarNames(key, [...known, ...GUARDS, ...HANDLERS], 0.6).find(
+      (name) => RESTRICTING.test(name) || key.replace(/[_-]/g, "").length <= name.length + 1,
+    );
     if (!meant) return [];
-    const message = `There is no option ${excerpt(key)}, so it has no effect. Did you mean ${meant}?`;
-    if (!warned.has(key)) process.emitWarning(message, { code: "TOOLKILN_UNKNOWN_OPTION" });
-    warned.add(key);
+    let advice = `Give ${meant} to openToolbox.`;
+    if (HANDLERS.includes(meant)) advice = `Put the ${meant} handler in a toolbox's onInterrupt.`;
+    if (known.includes(meant)) advice = `Did you mean ${meant}?`;
+    const message = `There is no option ${excerpt(key)}, so it has no effect. ${advice}`;
+    if (!warned.has(message)) process.emitWarning(message, { code: "TOOLKILN_UNKNOWN_OPTION" });
+    warned.add(message);
     return [message];
   });
 }
