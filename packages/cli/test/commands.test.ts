@@ -310,4 +310,14 @@ test("verify and doctor report a tool that was changed", async () => {
     { check: "model", status: "warning" },
   ]);
   expect((await toolkiln(box, ["doctor", "--model", "unheard-of"])).status).not.toBe(0);
+
+  const screens = () =>
+    Promise.all([["doctor"], ["show", "double"]].map((args) => toolkiln(box, args)));
+  for (const { stdout } of await screens()) expect(stdout).toContain("toolkiln approve double");
+  const meta = join(dir, "meta.json");
+  writeFileSync(meta, JSON.stringify({ ...JSON.parse(readFileSync(meta, "utf8")), format: 99 }));
+  for (const { stdout } of await screens()) {
+    expect(stdout).toMatch(/Upgrade\s+Toolkiln/);
+    expect(stdout).not.toContain("toolkiln approve");
+  }
 });

@@ -3,8 +3,9 @@ import { readSource } from "#store";
 import { Host } from "#toolbox";
 import { loadScreens, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { ENV_FILE, flag, MODEL_FLAGS, number, TRUST_FLAGS } from "../flags/flags.js";
+import { ENV_FILE, type Flags, flag, MODEL_FLAGS, number, TRUST_FLAGS } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
+import { adviceOn } from "../output/advice.js";
 import { paint, report, table, when } from "../output/report.js";
 
 const EMPTY =
@@ -49,7 +50,7 @@ export const show: CommandSpec = {
   flags: TRUST_FLAGS,
   examples: ["toolkiln show slugify"],
 
-  async run({ toolbox, options }: Invocation, name: string) {
+  async run({ toolbox, options, flags }: Invocation, name: string) {
     const { labelled, limitsView, powersView, sourceView } = await loadScreens();
     const entry = unwrap(await toolbox.getTool(name));
     const source = await readSource(await new Host(options).store.tools.scan(name));
@@ -66,7 +67,10 @@ export const show: CommandSpec = {
       ...labelled(paint, "Used", [visible(`${plural(meta.uses, "time")}${lastUse}`)]),
       ...labelled(paint, "Folder", [visible(entry.dir)]),
       ...labelled(paint, "Digest", [visible(meta.digest)]),
-      ...labelled(paint, "Status", [broken ? paint.red(visible(broken)) : statusOf(entry)]),
+      ...labelled(paint, "Status", [
+        broken ? paint.red(visible(broken)) : statusOf(entry),
+        ...nextSteps(entry, flags).map((line) => visible(line)),
+      ]),
     ]);
   },
 };
@@ -78,6 +82,18 @@ export function statusOf({
 }: ToolEntry): "broken" | "needs approval" | "ready" {
   if (broken) return "broken";
   return approved || meta.effects.length === 0 ? "ready" : "needs approval";
+}
+
+/** What to type about a tool that will not run, a line each. */
+export function nextSteps(tool: ToolEntry, flags: Flags): string[] {
+  if (statusOf(tool) === "ready") return [];
+  const { name, broken: message = "" } = tool;
+  const error = {
+    code: message ? "broken" : "denied",
+    message,
+    details: { name, reason: message },
+  } as const;
+  return adviceOn(error, "show", flags)?.split("\n") ?? [];
 }
 
 function toolsView(tools: ToolEntry[]): string[] {

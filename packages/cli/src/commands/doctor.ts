@@ -1,12 +1,12 @@
 import { attempt, type Options, plural, type ToolkilnError, unwrap } from "#core";
 import { describeSandbox } from "#sandbox";
 import { Host } from "#toolbox";
-import { loadScreens, type Toolbox, temporaryToolbox, visible } from "#toolkiln";
+import { loadScreens, temporaryToolbox, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
 import { ENV_FILE, MODEL_FLAGS } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
 import { paint } from "../output/report.js";
-import { statusOf } from "./browse.js";
+import { nextSteps, statusOf } from "./browse.js";
 
 interface Finding {
   status: "ok" | "warning" | "failed";
@@ -20,12 +20,12 @@ export const doctor: CommandSpec = {
   flags: [ENV_FILE, ...MODEL_FLAGS],
   examples: ["toolkiln doctor --provider ollama --model qwen3"],
 
-  async run({ toolbox, options }: Invocation) {
+  async run(invocation: Invocation) {
     const findings = {
       Sandbox: await examine(sandbox),
       Trial: await examine(trial),
-      Toolbox: await examine(() => contents(toolbox, options)),
-      Model: await examine(() => model(options)),
+      Toolbox: await examine(() => contents(invocation)),
+      Model: await examine(() => model(invocation.options)),
     };
     const { labelled } = await loadScreens();
     const marks = { ok: paint.green("✓"), warning: paint.yellow("!"), failed: paint.red("✗") };
@@ -70,15 +70,15 @@ async function trial(): Promise<Finding> {
   }
 }
 
-async function contents(toolbox: Toolbox, options: Options): Promise<Finding> {
+async function contents({ toolbox, options, flags }: Invocation): Promise<Finding> {
   const tools = unwrap(await toolbox.listTools());
   const drafts = unwrap(await toolbox.listDrafts());
   const troubles = tools
     .filter((tool) => statusOf(tool) !== "ready")
-    .map(
-      ({ name, broken }) =>
-        `${broken ?? `${name} is not approved here. Approve it.`} To do so: toolkiln approve ${name}`,
-    );
+    .flatMap((tool) => [
+      tool.broken ?? `${tool.name} is not approved here. Approve it.`,
+      ...nextSteps(tool, flags),
+    ]);
   const counts = `${new Host(options).dir}: ${plural(tools.length, "tool")}, ${plural(drafts.length, "waiting draft")}`;
   return {
     status: troubles.length > 0 ? "warning" : "ok",
