@@ -2,4 +2,4 @@
 // leads to zod's, which a program's own TypeScript may be too old for.
 export { fitting, parseAs, recordOf, wholeNumber } from "./src/forms/parse.js";
 export { PERMISSIONS, parsePermissions } from "./src/forms/permissions.js";
-export { LIMITS, PAUSE } from "./src/forms/records.js";
+export { DOLLARS, LIMITS, PAUSE } from "./src/forms/records.js";

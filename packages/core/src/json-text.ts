@@ -28,16 +28,25 @@ function describeFault(text: string): string | undefined {
   const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length;
   const marker = MERGE_MARKER.exec(text);
   if (marker) return `line ${lineAt(marker.index)} has a git merge marker. Resolve the conflict`;
-  const fault = findSyntaxFault(text);
-  return fault && `line ${lineAt(fault.offset)} ${fault.cause}`;
+
+  // `JSON.parse` gives no position for many faults, and words them differently in each Node.
+  const jsonc: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser");
+  let fault: string | undefined;
+  const onError = (code: number, offset: number, length: number): never => {
+    const found = excerpt(text.slice(offset, offset + length), 40);
+    const cause = CAUSES[jsonc.printParseErrorCode(code)] ?? `has ${found}, which is not JSON`;
+    fault = `line ${lineAt(offset)} ${cause}`;
+    throw fault;
+  };
+  try {
+    jsonc.visit(text, { onError }, { disallowComments: true });
+  } catch {
+    // The visit ends at the first fault, or where nesting is too deep to follow.
+  }
+  return fault;
 }
 
-/** The first place at which a text stops being JSON. `cause` follows the words "line 3". */
-interface SyntaxFault {
-  offset: number;
-  cause: string;
-}
-
+/** Each follows the words "line 3". */
 const CAUSES: Record<string, string> = {
   PropertyNameExpected: "needs a name in double quotes (JSON allows no comma after the last field)",
   ValueExpected: "needs a value (JSON allows no comma after the last item)",
@@ -52,22 +61,3 @@ const CAUSES: Record<string, string> = {
   InvalidUnicode: "has a backslash and a u with no four digits (write \\\\ for a backslash)",
   InvalidCharacter: "has a tab or a control character inside quotes",
 };
-
-/** `JSON.parse` gives no position for many faults, and words them differently in each Node. */
-function findSyntaxFault(text: string): SyntaxFault | undefined {
-  // Loaded only once there is a fault to explain.
-  const jsonc: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser");
-  let fault: SyntaxFault | undefined;
-  const onError = (code: number, offset: number, length: number): never => {
-    const found = excerpt(text.slice(offset, offset + length), 40);
-    const cause = CAUSES[jsonc.printParseErrorCode(code)] ?? `has ${found}, which is not JSON`;
-    fault = { offset, cause };
-    throw fault;
-  };
-  try {
-    jsonc.visit(text, { onError }, { disallowComments: true });
-  } catch {
-    // The visit ends at the first fault, or where nesting is too deep to follow.
-  }
-  return fault;
-}

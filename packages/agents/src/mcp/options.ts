@@ -6,6 +6,8 @@ export interface McpOptions extends AgentToolsOptions {
   author?: boolean;
   /** Serves Streamable HTTP. Without it, the protocol has this process's stdin and stdout. */
   http?: HttpOptions;
+  /** Gives a sentence to add to an error that the agent is shown. */
+  advise?: Advise;
 }
 
 export interface HttpOptions {

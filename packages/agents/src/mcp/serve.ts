@@ -1,18 +1,10 @@
 import { attempt, badArgument, invalidArgument, type Result } from "#core";
 import type { Toolbox } from "#toolkiln";
-import type { Advise, McpOptions, McpService } from "./options.js";
+import type { McpOptions, McpService } from "./options.js";
 import { parseAddress } from "./transports/address.js";
 
 /** Serves a toolbox, with its external tools, to MCP clients of every protocol revision. */
 export function serveMcp(toolbox: Toolbox, options: McpOptions = {}): Promise<Result<McpService>> {
-  return serveWithAdvice(toolbox, options, () => undefined);
-}
-
-export function serveWithAdvice(
-  toolbox: Toolbox,
-  options: McpOptions,
-  advise: Advise,
-): Promise<Result<McpService>> {
   return attempt(async () => {
     checkAuthor(options);
     const address = options.http === undefined ? undefined : parseAddress(options.http);
@@ -20,7 +12,7 @@ export function serveWithAdvice(
     const knowsClient = !address || address.token !== undefined;
 
     const { Service } = await import("./server/service.js");
-    const service = new Service(toolbox, options, knowsClient, advise);
+    const service = new Service(toolbox, options, knowsClient);
     const listening = address
       ? await (await import("./transports/http.js")).listenOnHttp(service, address)
       : (await import("./transports/stdio.js")).listenOnStdio(service);

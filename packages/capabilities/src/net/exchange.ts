@@ -33,6 +33,7 @@ export async function exchange(
   call: EffectCall,
   scope: Scope,
 ): Promise<HopReply> {
+  throwIfAborted(call.signal);
   const { hop, wire, range, manual } = cleared;
   const { echoes } = vaultOf(scope);
   try {

@@ -1,8 +1,8 @@
+import pLimit from "p-limit";
 import { type EffectCall, type FetchReply, untilAborted } from "#core";
 import { type Operation, perRun, type Scope } from "../operation.js";
 import { coversHosts, destinationOf } from "../permissions/hosts.js";
 import { vaultOf } from "../secrets/vault.js";
-import { throttle } from "../throttle.js";
 import { permittedRange } from "./ceiling.js";
 import { withSecrets } from "./credentials.js";
 import { exchange, type HopReply } from "./exchange.js";
@@ -10,7 +10,7 @@ import { MOST_REDIRECTS, nextHop } from "./redirects.js";
 import { type Hop, parseRequest } from "./request.js";
 
 const REQUESTS_AT_ONCE = 16;
-const throttleOf = perRun(() => throttle(REQUESTS_AT_ONCE));
+const throttleOf = perRun(() => pLimit(REQUESTS_AT_ONCE));
 
 /** Redirects are followed here, so that each hop is judged as if the tool had asked for it. */
 async function fetchFor(call: EffectCall, scope: Scope): Promise<FetchReply> {
@@ -44,7 +44,7 @@ async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): 
 
   await vaultOf(scope).watchFor((hosts) => coversHosts(hosts, destinationOf(url)), call.signal);
   const cleared = { hop, wire, range, manual };
-  const reply = throttleOf(scope)(call.signal, () => exchange(cleared, call, scope));
+  const reply = throttleOf(scope)(() => exchange(cleared, call, scope));
   return untilAborted(reply, call.signal);
 }
 

@@ -1,16 +1,16 @@
 import { delimiter } from "node:path";
+import pLimit from "p-limit";
 import { errnoOf, Failure, shellWord } from "#core";
 import { runProcess } from "#system";
 import { resolveWorkspace } from "../files/workspace.js";
 import type { Grant } from "../grant.js";
 import { notPermitted, type Operation, perRun } from "../operation.js";
 import { coversCommand } from "../permissions/traits.js";
-import { throttle } from "../throttle.js";
 import { type Command, parseCommand } from "./command.js";
 import { findProgram, searchPath, workingFolder } from "./locate.js";
 
 const PROGRAMS_AT_ONCE = 16;
-const throttleOf = perRun(() => throttle(PROGRAMS_AT_ONCE));
+const throttleOf = perRun(() => pLimit(PROGRAMS_AT_ONCE));
 
 /** What programs need to find their settings and to speak the user's language. */
 const INHERITED = [
@@ -35,7 +35,7 @@ const exec: Operation = async (call, scope) => {
   const file = await findProgram(program, folders, workspace);
   const launch = { ...command, file, cwd, env: minimalEnvironment(folders) };
   try {
-    return await throttleOf(scope)(call.signal, () => runProcess(launch, call.signal));
+    return await throttleOf(scope)(() => runProcess(launch, call.signal));
   } catch (thrown) {
     if (errnoOf(thrown) !== "E2BIG") throw thrown;
     const advice = "Pass fewer at a time, or use `stdin`.";

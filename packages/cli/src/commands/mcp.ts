@@ -36,13 +36,11 @@ export const mcp: CommandSpec = {
   ],
 
   async run({ flags, options, signal }: Invocation<McpFlags>) {
-    const { serveWithAdvice } = await import("#agents");
+    const { serveMcp } = await import("#agents");
     const serving = servingOptions(flags);
     const toolbox = openToolbox({ ...options, onEvent: noteTaker() });
     try {
-      const service = unwrap(
-        await serveWithAdvice(toolbox, serving, (error) => adviceOn(error, "mcp", flags)),
-      );
+      const service = unwrap(await serveMcp(toolbox, serving));
       if (service.url) process.stderr.write(`Serving MCP at ${service.url}\n`);
       else if (process.stdin.isTTY) process.stderr.write("Waiting for an MCP client on stdin.\n");
       onAbort([signal], () => void service.close());
@@ -59,7 +57,8 @@ function servingOptions(flags: Invocation<McpFlags>["flags"]): McpOptions {
   if (token !== undefined && !http) {
     throw badArgument("--token", "--token is for --http. Add that, or drop it.");
   }
-  return { mode, readOnly, author, http: http && { ...http, token } };
+  const advise: McpOptions["advise"] = (error) => adviceOn(error, "mcp", flags);
+  return { mode, readOnly, author, http: http && { ...http, token }, advise };
 }
 
 function address(text: string): McpOptions["http"] {

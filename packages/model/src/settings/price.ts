@@ -1,11 +1,6 @@
-import {
-  badArgument,
-  invalidArgument,
-  isRecord,
-  type ModelOptions,
-  type Price,
-  parseDollars,
-} from "#core";
+import * as z from "zod/mini";
+import { badArgument, invalidArgument, type ModelOptions, type Price } from "#core";
+import { DOLLARS, parseAs } from "#core/forms";
 import type { Endpoint } from "./endpoint.js";
 import { isLocal } from "./providers.js";
 import { variable } from "./variables.js";
@@ -38,13 +33,8 @@ export async function embeddingPrice(
 }
 
 export function parsePrice(argument: string, given: unknown): Price {
-  if (!isRecord(given)) {
-    throw invalidArgument(argument, "{ input, output }, in dollars per million tokens", given);
-  }
-  return {
-    input: parseDollars(`${argument}.input`, given.input),
-    output: parseDollars(`${argument}.output`, given.output),
-  };
+  const wanted = "{ input, output }, in dollars per million tokens";
+  return parseAs(z.object({ input: DOLLARS, output: DOLLARS }, wanted), given, argument);
 }
 
 function statedPrice({ price, model }: ModelOptions): Price | undefined {

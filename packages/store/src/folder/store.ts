@@ -4,12 +4,13 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { parseAs, recordOf } from "#core/forms";
 import { CASES_FILE, casesFile, jsonText, META_FILE } from "../files.js";
-import type { Store, Tools } from "../store.js";
+import type { Store } from "../store.js";
 import { FolderApprovals } from "./approvals.js";
 import { countUse } from "./count.js";
+import { stagingDir } from "./disk/paths.js";
 import { readJson } from "./disk/read.js";
-import { makeFolder, replaceFile } from "./disk/write.js";
-import { createStaging, stagingPath } from "./drafts/staging.js";
+import { makeFolder, randomSuffix, replaceFile } from "./disk/write.js";
+import { createStaging } from "./drafts/staging.js";
 import { claimDraft, findDraft, listDrafts } from "./drafts/waiting.js";
 import { loadTool, scanTool, scanTools } from "./load.js";
 import { filesIn } from "./tools/folder.js";
@@ -32,9 +33,29 @@ export function folderStore(root: string, home: string, signal?: AbortSignal): S
   const read = async <T>(form: z.ZodMiniType<T>, ...path: string[]): Promise<T> =>
     parseAs(form, readJson(join(root, ...path)), "", join(root, ...path));
   return {
-    tools: toolsIn(root, approvals, signal),
+    tools: {
+      has: async (name) => existsSync(join(root, name, META_FILE)),
+      assertNameFree: (name) => assertNameFree(root, name),
+      scan: (name) => scanTool(root, name),
+      scanAll: () => scanTools(root),
+      load: (name) => loadTool(root, name),
+      versions: (name) => listVersions(root, name),
+      async publish(content, options) {
+        const { name } = content;
+        const meta = await publishTool({ root, name, signal }, approvals, content, options);
+        return { ...filesIn(join(root, name)), name, meta };
+      },
+      writeCases(name, cases) {
+        const path = join(root, name, CASES_FILE);
+        return withSavedTool({ root, name, signal }, () =>
+          cases.length > 0 ? replaceFile(path, casesFile(cases)) : rm(path, { force: true }),
+        );
+      },
+      retire: (name) => retireTool({ root, name, signal }, approvals),
+      countUse: (name, { gatherMs, signal } = {}) => countUse({ root, name, signal }, gatherMs),
+    },
     drafts: {
-      newDir: (name) => stagingPath(root, name),
+      newDir: (name) => join(stagingDir(root), `${name}-${randomSuffix()}`),
       create: createStaging,
       list: () => listDrafts(root),
       read: async (id) => findDraft(root, id),
@@ -47,29 +68,5 @@ export function folderStore(root: string, home: string, signal?: AbortSignal): S
       await makeFolder(join(root, ".packs"));
       await replaceFile(join(root, ".packs", `${pack}.json`), jsonText(digests));
     },
-  };
-}
-
-function toolsIn(root: string, approvals: FolderApprovals, signal?: AbortSignal): Tools {
-  return {
-    has: async (name) => existsSync(join(root, name, META_FILE)),
-    assertNameFree: (name) => assertNameFree(root, name),
-    scan: (name) => scanTool(root, name),
-    scanAll: () => scanTools(root),
-    load: (name) => loadTool(root, name),
-    versions: (name) => listVersions(root, name),
-    async publish(content, options) {
-      const { name } = content;
-      const meta = await publishTool({ root, name, signal }, approvals, content, options);
-      return { ...filesIn(join(root, name)), name, meta };
-    },
-    writeCases(name, cases) {
-      const path = join(root, name, CASES_FILE);
-      return withSavedTool({ root, name, signal }, () =>
-        cases.length > 0 ? replaceFile(path, casesFile(cases)) : rm(path, { force: true }),
-      );
-    },
-    retire: (name) => retireTool({ root, name, signal }, approvals),
-    countUse: (name, { gatherMs, signal } = {}) => countUse({ root, name, signal }, gatherMs),
   };
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { onExit, signals } from "signal-exit";
 import { throwIfAborted, untilAborted } from "#core";
 import { clearGroup, HAS_GROUPS, signalGroup } from "./group.js";
-import { capture, captureTail } from "./output.js";
+import { capture } from "./output.js";
 import type { Launch, ProcessResult } from "./run.js";
 
 /** Time for a program to remove its lock files before it is killed. */
@@ -31,8 +31,8 @@ export async function supervise(launch: Launch, abort?: AbortSignal): Promise<Pr
   };
 
   const outputs = [
-    capture(child.stdout, maxOutput, stopWhenFull ? stop : undefined),
-    stderrTail ? captureTail(child.stderr, stderrTail) : capture(child.stderr, maxOutput),
+    capture(child.stdout, maxOutput, false, stopWhenFull ? stop : undefined),
+    capture(child.stderr, stderrTail || maxOutput, Boolean(stderrTail)),
   ] as const;
   // A program need not read its input.
   child.stdin.on("error", () => {}).end(launch.stdin);

@@ -35,7 +35,15 @@ export class StagedFiles {
   }
 
   private async update(submission: Submission | undefined): Promise<HeldDraft> {
-    this.held ??= await this.create();
+    const { host, dir, name } = this;
+    if (!this.held) {
+      await host.require({
+        effect: "std::toolbox::createStaging",
+        message: `Make a folder for the draft of ${name}`,
+        data: { root: host.dir, dir, name },
+      });
+      this.held = await host.store.drafts.create(dir);
+    }
     if (!submission || submission === this.written) return this.held;
     const { candidate, cases } = submission;
     for (const [filename, content] of Object.entries(candidate.files))
@@ -44,16 +52,6 @@ export class StagedFiles {
     else await this.removeFile(this.held, CASES_FILE);
     this.written = submission;
     return this.held;
-  }
-
-  private async create(): Promise<HeldDraft> {
-    const { host, dir, name } = this;
-    await host.require({
-      effect: "std::toolbox::createStaging",
-      message: `Make a folder for the draft of ${name}`,
-      data: { root: host.dir, dir, name },
-    });
-    return host.store.drafts.create(dir);
   }
 
   private async writeFile(held: HeldDraft, filename: string, content: string): Promise<void> {

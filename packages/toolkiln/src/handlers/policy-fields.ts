@@ -19,6 +19,7 @@ export interface Syntax {
 
 const TEXT: Syntax = { wanted: "text", normalize: (pattern) => pattern };
 export const PATH = shaped('a path with no slash at its end, such as "data/*"', /[^/]$|^\/$/);
+export const FOLDER = shaped("a folder, with no * (patterns go in `match`)", /^[^*]*$/);
 const FLAG = oneOf("true", "false");
 const NAME = shaped("one name, of letters, digits, _ and -", /^[\w*-]+$/);
 /** A script has this in place of a name. */

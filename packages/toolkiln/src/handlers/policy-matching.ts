@@ -1,6 +1,7 @@
+import { contains } from "#capabilities";
 import { type Interrupt, matchesWildcard, own } from "#core";
 import { type Data, FIELDS, PATH, type Syntax } from "./policy-fields.js";
-import { formsOf, isInside, readAsGlob } from "./policy-paths.js";
+import { formsOf, readAsGlob } from "./policy-paths.js";
 import type { PolicyRule } from "./policy-rules.js";
 
 /** With `"perhaps"`, the author may have meant it: another port of a host, or one item of a list. */
@@ -36,7 +37,7 @@ export function candidatesFor(
     if (!syntax || value === undefined) return "no";
     if (field === "path") return "yes";
     if (syntax !== PATH) return patternFit(syntax, written, value, data);
-    if (kind === "within") return holds(forms(written), isInside, value) ? "yes" : "no";
+    if (kind === "within") return holds(forms(written), contains, value) ? "yes" : "no";
     if (holds(forms(written), matchesWildcard, value)) return "yes";
     return holds(globs(written), matchesWildcard, value) ? "perhaps" : "no";
   }
@@ -58,7 +59,7 @@ export function candidatesFor(
 export function ruleFor(candidates: Candidate[], path: string): PolicyRule {
   const matching = candidates.filter(
     ({ folders, patterns }) =>
-      holds(folders, isInside, path) && holds(patterns, matchesWildcard, path),
+      holds(folders, contains, path) && holds(patterns, matchesWildcard, path),
   );
   const first = matching.findIndex(({ fit }) => fit === "yes");
   const doubtful = first < 0 ? matching : matching.slice(0, first);
@@ -82,7 +83,7 @@ function patternFit(syntax: Syntax, written: string, value: string, data: Data):
     : "no";
 }
 
-function holds(forms: string[] | undefined, test: typeof isInside, path: string): boolean {
+function holds(forms: string[] | undefined, test: typeof contains, path: string): boolean {
   return forms?.some((form) => test(form, path)) ?? true;
 }
 

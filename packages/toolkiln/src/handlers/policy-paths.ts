@@ -1,6 +1,6 @@
 import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join, sep } from "node:path";
 import { errnoOf, matchesWildcard, throwIfAborted } from "#core";
 import { expandPath, isMissing, realPath } from "#system";
 
@@ -26,11 +26,6 @@ export function readAsGlob(pattern: string): string[] {
     pattern.slice(found.index + found[0].length),
   ];
   return (found[1]?.split(",") ?? ["*/", ""]).flatMap((part) => readAsGlob(head + part + tail));
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return isAbsolute(path) && way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
 /** Whether a pattern may match some of a tree, its root included, and not the rest. */

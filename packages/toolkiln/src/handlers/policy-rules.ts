@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { formatPath, invalidArgument, matchesWildcard, own } from "#core";
+import { formatPath, invalidArgument, matchesWildcard } from "#core";
 import { fitting, parseAs, recordOf } from "#core/forms";
-import { FIELDS, PATH } from "./policy-fields.js";
+import { FIELDS, FOLDER, PATH } from "./policy-fields.js";
 
 /** One rule of a policy. It applies when its effect and all of its conditions match. */
 export interface PolicyRule {
@@ -46,33 +46,22 @@ export function parseRules(given: unknown): PolicyRule[] {
 
 /** Each condition narrows the effects that the rule could match, as one effect must meet them all. */
 function checkConditions(rule: PolicyRule, path: string): void {
-  let effects = Object.entries(FIELDS).flatMap(([name, fields]) =>
-    matchesWildcard(rule.effect, name) ? [fields] : [],
-  );
+  let effects = EFFECTS.filter((name) => matchesWildcard(rule.effect, name));
   for (const kind of ["match", "within"] as const) {
     for (const [field, pattern] of Object.entries(rule[kind] ?? {})) {
-      const usable = effects
-        .flatMap((fields) => Object.entries(fields))
-        .filter(([, syntax]) => kind === "match" || syntax === PATH);
-      const syntaxes = usable.filter(([name]) => name === field).map(([, syntax]) => syntax);
-      if (syntaxes.length === 0) {
-        const names = [...new Set(usable.map(([name]) => name))].join(", ");
-        const wanted = names ? `one of ${names}` : "a field that holds a path";
-        throw invalidArgument(`Each key of ${path}.${kind}`, wanted, field);
-      }
-      const place = `${path}.${kind}.${field}`;
-      if (kind === "within" && pattern.includes("*"))
-        throw invalidArgument(place, "a folder, with no * (patterns go in `match`)", pattern);
-      effects = effects.filter((fields) => {
-        const syntax = own(fields, field);
-        return kind === "within" ? syntax === PATH : syntax?.normalize(pattern) !== undefined;
-      });
-      if (effects.length === 0)
-        throw invalidArgument(
-          place,
-          [...new Set(syntaxes.map(({ wanted }) => wanted))].join(", or "),
-          pattern,
-        );
+      const usable = effects.flatMap((effect) =>
+        Object.entries(FIELDS[effect] ?? {})
+          .filter(([, syntax]) => kind === "match" || syntax === PATH)
+          .map(([name, syntax]) => ({ effect, name, ...(kind === "match" ? syntax : FOLDER) })),
+      );
+      const named = usable.filter(({ name }) => name === field);
+      effects = named.filter((it) => it.normalize(pattern) !== undefined).map((it) => it.effect);
+      if (effects.length > 0) continue;
+      const wanted = [...new Set(named.map(({ wanted }) => wanted))].join(", or ");
+      if (wanted) throw invalidArgument(`${path}.${kind}.${field}`, wanted, pattern);
+      const names = [...new Set(usable.map(({ name }) => name))].join(", ");
+      const keys = names ? `one of ${names}` : "a field that holds a path";
+      throw invalidArgument(`Each key of ${path}.${kind}`, keys, field);
     }
   }
 }

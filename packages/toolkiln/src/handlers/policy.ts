@@ -1,6 +1,8 @@
+import { isAbsolute } from "node:path";
+import { contains } from "#capabilities";
 import { approve, type Decision, excerpt, type Handler, pass, reject } from "#core";
 import { type Candidate, candidatesFor, ruleFor, stricter } from "./policy-matching.js";
-import { divides, isInside, pathsUnder } from "./policy-paths.js";
+import { divides, pathsUnder } from "./policy-paths.js";
 import { type PolicyRule, parseRules } from "./policy-rules.js";
 
 /** The operations that reach all that is inside their `path`. */
@@ -25,7 +27,7 @@ export function policy(rules: readonly PolicyRule[]): Handler {
     const folders = candidates.flatMap(({ folders = [] }) => folders);
     const patterns = candidates.flatMap(({ patterns = [] }) => patterns);
     const strictest = [...folders, ...patterns]
-      .filter((place) => isInside(path, place))
+      .filter((place) => isAbsolute(place) && contains(path, place))
       .map((place) => ruleFor(candidates, place))
       .reduce(stricter, rule);
     if (!patterns.some((pattern) => divides(pattern, path))) return decisionForTree(strictest);

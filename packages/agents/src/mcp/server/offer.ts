@@ -6,7 +6,7 @@ import type { AgentTools, ToolDefinition } from "../../tools/types.js";
 import { AUTHOR_DEFINITIONS, callAuthorTool, findAuthorTool } from "../author/tools.js";
 import type { Caller } from "../calls/call.js";
 import { confirmWith } from "../calls/confirm.js";
-import type { Advise, McpOptions } from "../options.js";
+import type { McpOptions } from "../options.js";
 import { type ServedResult, servedOutput } from "../results.js";
 
 const FOR_AUTHORS =
@@ -22,7 +22,6 @@ export class Offer {
   constructor(
     private readonly toolbox: Toolbox,
     private readonly options: McpOptions,
-    private readonly advise: Advise,
     private readonly onSaved: () => Promise<void>,
   ) {
     this.#tools = agentTools(toolbox, options);
@@ -48,10 +47,10 @@ export class Offer {
 
   async call(name: string, args: unknown, caller: Caller): Promise<ServedResult> {
     const authorTool = this.options.author ? findAuthorTool(name) : undefined;
-    const { advise, onSaved } = this;
+    const { advise = () => undefined } = this.options;
     const result = await this.#onBehalfOf(caller, (toolbox) =>
       authorTool
-        ? callAuthorTool(authorTool, args, { toolbox, caller, advise, onSaved })
+        ? callAuthorTool(authorTool, args, { toolbox, caller, advise, onSaved: this.onSaved })
         : agentTools(toolbox, this.options).call(name, args),
     );
     const advice = result.ok ? undefined : advise(result.error);

@@ -4,7 +4,7 @@ import { Host } from "#toolbox";
 import { bound, type Toolbox } from "#toolkiln";
 import { Calls } from "../calls/calls.js";
 import { identity } from "../identity.js";
-import type { Advise, McpOptions } from "../options.js";
+import type { McpOptions } from "../options.js";
 import { resultOf, toolOf } from "../results.js";
 import { Changes } from "./changes.js";
 import { Offer } from "./offer.js";
@@ -20,9 +20,8 @@ export class Service {
     private readonly toolbox: Toolbox,
     options: McpOptions,
     knowsClient: boolean,
-    advise: Advise,
   ) {
-    this.#offer = new Offer(toolbox, options, advise, () => this.changes.look());
+    this.#offer = new Offer(toolbox, options, () => this.changes.look());
     this.#calls = new Calls(knowsClient);
     this.changes = new Changes(() => this.#offer.list());
   }

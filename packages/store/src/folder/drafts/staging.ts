@@ -4,24 +4,12 @@ import { basename, dirname, join } from "node:path";
 import { Failure, invalidArgument, type Pause } from "#core";
 import { jsonText } from "../../files.js";
 import type { HeldDraft } from "../../store.js";
-import { stagingDir } from "../disk/paths.js";
 import { entriesOf, ifReadable, readText } from "../disk/read.js";
-import {
-  ensureUntracked,
-  flush,
-  move,
-  randomSuffix,
-  replaceFile,
-  withTemporary,
-} from "../disk/write.js";
+import { ensureUntracked, flush, move, replaceFile, withTemporary } from "../disk/write.js";
 import { HEARTBEAT_MS, heldRecord, nameIn, PAUSED } from "./record.js";
 import { removeDraft, sweepToolbox } from "./sweep.js";
 
-export function stagingPath(root: string, name: string): string {
-  return join(stagingDir(root), `${name}-${randomSuffix()}`);
-}
-
-/** Makes the folder that `stagingPath` named, and clears those that dead processes abandoned. */
+/** Makes a draft's folder, and clears those that dead processes abandoned. */
 export async function createStaging(dir: string): Promise<Staging> {
   const staging = dirname(dir);
   await sweepToolbox(dirname(staging));
