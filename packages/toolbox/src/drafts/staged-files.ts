@@ -1,4 +1,4 @@
-import { Failure, isFailure, type Proposal, type TestCase } from "#core";
+import type { Proposal, TestCase } from "#core";
 import { CASES_FILE, casesFile, type HeldDraft, type ScannedTool } from "#store";
 import type { Candidate } from "../build/candidate.js";
 import type { Host, Notice } from "../host/host.js";
@@ -25,16 +25,7 @@ export class StagedFiles {
     this.dir = held?.dir ?? host.store.drafts.newDir(name);
   }
 
-  /** A refusal carries the source, which may have been paid for and is now nowhere else. */
-  write(submission: Submission | undefined): Promise<HeldDraft> {
-    return this.update(submission).catch((thrown: unknown) => {
-      if (!submission || !isFailure(thrown, "rejected")) throw thrown;
-      const { source } = submission.proposal;
-      throw new Failure("rejected", thrown.message, { ...thrown.details, source });
-    });
-  }
-
-  private async update(submission: Submission | undefined): Promise<HeldDraft> {
+  async write(submission: Submission | undefined): Promise<HeldDraft> {
     const { host, dir, name } = this;
     if (!this.held) {
       await host.require({

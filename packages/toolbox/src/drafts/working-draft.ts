@@ -1,6 +1,8 @@
 import {
   type Decision,
+  Failure,
   type Interrupt,
+  isFailure,
   isHandlerFault,
   newPause,
   type Pause,
@@ -73,7 +75,12 @@ export class WorkingDraft {
 
   /** Puts the draft on record as waiting at this interrupt, under a new id. */
   async record(interrupt: Interrupt, { kind, ...call }: DraftCall): Promise<Pause> {
-    const held = await this.stage();
+    const held = await this.stage().catch((thrown: unknown) => {
+      if (kind !== "design" || !isFailure(thrown, "rejected")) throw thrown;
+      // The source was paid for, and is nowhere else.
+      const source = this.submission?.proposal.source;
+      throw new Failure("rejected", thrown.message, { ...thrown.details, source });
+    });
     const { calls = {}, reach = {} } =
       this.submission?.candidate.manifest ?? this.brief.known ?? {};
     const state = { ...call, brief: { ...this.brief, known: { calls, reach } } };
