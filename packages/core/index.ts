@@ -1,4 +1,17 @@
 export { type AskGuard, Budget } from "./src/budget.js";
+export { checkScenario, zoneNamed } from "./src/case-check.js";
+export type {
+  Body,
+  CallPattern,
+  Does,
+  Entry,
+  ExecPattern,
+  FetchPattern,
+  FileContent,
+  Given,
+  LlmPattern,
+} from "./src/case-given.js";
+export { CASE_SCHEMA, CASES_FILE_SCHEMA } from "./src/case-schema.js";
 export {
   type Answer,
   asWritten,
@@ -12,20 +25,7 @@ export {
   isScenario,
   type TestCase,
   type TestReport,
-} from "./src/cases/cases.js";
-export { checkScenario, zoneNamed } from "./src/cases/check.js";
-export type {
-  Body,
-  CallPattern,
-  Does,
-  Entry,
-  ExecPattern,
-  FetchPattern,
-  FileContent,
-  Given,
-  LlmPattern,
-} from "./src/cases/given.js";
-export { CASE_SCHEMA, CASES_FILE_SCHEMA } from "./src/cases/schema.js";
+} from "./src/cases.js";
 export { describeCauses, rootCause } from "./src/causes.js";
 export { BilledFailure } from "./src/cost.js";
 export {

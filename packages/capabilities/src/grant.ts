@@ -3,13 +3,13 @@ import type {
   Decision,
   EffectCall,
   EmbedModel,
+  Failure,
   Interrupt,
   Json,
   Lookup,
   Model,
   Permissions,
 } from "#core";
-import type { StandIn } from "./sealed/stand-in.js";
 
 /** All that one run of a tool is given: its ceiling, and the host's services. */
 export interface Grant {
@@ -25,7 +25,7 @@ export interface Grant {
   allow?: readonly Permissions[];
   /** The code is not approved, so every effect's fallback is `"deny"`. */
   draft: boolean;
-  /** Set in a sealed run. Once an effect has passed every check, this answers in the world's place. */
+  /** Set in a sealed run. */
   standIn?: StandIn;
   /** `defaulted`: nobody chose it; it is the current folder. */
   workspace: { path: string; defaulted: boolean };
@@ -48,4 +48,28 @@ export interface Grant {
   callee(name: string): Promise<{ external: boolean; readOnly: boolean }>;
   /** Runs that tool, and throws if it fails. */
   call(name: string, request: Json, call: EffectCall): Promise<Json>;
+}
+
+type Headers = [name: string, value: string][];
+
+/** Answers in the world's place, once an effect has passed every check. Each method may throw. */
+export interface StandIn {
+  fetch(request: { method: string; url: URL; headers: Headers; body: Buffer | null }): {
+    status: number;
+    statusText: string;
+    headers: Headers;
+    body: Buffer;
+    location?: string;
+  };
+  exec(command: {
+    program: string;
+    args: string[];
+    cwd: string;
+    stdin: string;
+    maxOutput: number;
+  }): Json;
+  /** `form` shows what a reply would look like. */
+  llm(question: { prompt: string; system?: string }, form: Json): Json;
+  /** Fails the case, whatever the tool makes of the error that this gives. */
+  lacks(message: string): Failure;
 }

@@ -1,4 +1,4 @@
-import type { TestReport } from "./cases/cases.js";
+import type { TestReport } from "./cases.js";
 import type { Interrupt } from "./interrupts.js";
 import { excerpt } from "./text.js";
 

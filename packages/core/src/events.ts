@@ -1,4 +1,4 @@
-import type { TestReport } from "./cases/cases.js";
+import type { TestReport } from "./cases.js";
 import type { Diagnostic } from "./errors.js";
 import type { ModelRole } from "./model.js";
 

@@ -1,4 +1,4 @@
-import type { Answer, Behaviour, CaseResult, Dispute, TestReport } from "./cases/cases.js";
+import type { Answer, Behaviour, CaseResult, Dispute, TestReport } from "./cases.js";
 import type { Json } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Permissions, Reach, ToolEffect } from "./permissions.js";

@@ -23,7 +23,7 @@ test("a right draft with a wrong generated case reaches review unchanged, with t
   ]);
   expect(events).toContainEqual({
     type: "note",
-    message: expect.stringContaining('for {"n":4}, double gives 8, not 9'),
+    message: expect.stringContaining('for {"n":4}, the draft says 8 and the tester says 9'),
   });
   expect(okValue(await box.testTool("double")).passed).toBe(1);
   for (const prompt of [...prompts.tester, ...prompts.second])

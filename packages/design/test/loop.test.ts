@@ -145,17 +145,9 @@ test("the author's question is put to the handlers, and the answer reaches every
   }
 });
 
-test.each([
-  [
-    "has effects",
-    'import { env } from "std:env";\nexport const permissions = { env: ["N"] };\n',
-    'Number(env("N")) * n',
-    0,
-  ],
-  ["uses randomness", "", "Math.floor(Math.random()) + n * 2", 1],
-])("a tool that %s gets no generated cases", async (cause, head, expression, passed) => {
+test("a tool that uses randomness gets no generated cases", async () => {
   const { box, prompts, reviews } = await workshop({
-    author: `\`\`\`ts\n${head}${sourceOf(expression)}\`\`\``,
+    author: code("Math.floor(Math.random()) + n * 2"),
   });
   okValue(
     await box.designTool({
@@ -166,9 +158,9 @@ test.each([
   );
   expect([...prompts.tester, ...prompts.second]).toEqual([]);
   expect(reviews[0]).toMatchObject({
-    tested: passed > 0,
-    tests: { passed, notRun: 1 - passed },
-    notes: [expect.stringContaining(cause)],
+    tested: true,
+    tests: { passed: 1, notRun: 0 },
+    notes: [expect.stringContaining("uses randomness")],
   });
 });
 

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkTool, proposeTool } from "#design";
+import { proposeTool } from "#design";
+import { checkTool } from "#toolbox";
 import { approve, bound, pass } from "#toolkiln";
 import { toolkiln } from "../../../test/support/cli.js";
 import { cases, code, designServer, sourceOf, TASK } from "../../../test/support/design.js";

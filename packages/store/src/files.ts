@@ -30,7 +30,7 @@ const CASE = z.looseObject({
   request: GIVEN,
 });
 const LIST = z.optional(z.array(CASE));
-const FORM = 'an object of the form { "cases": [...], "scenarios": [...] }';
+const FORM = 'an object of the form { "cases": [...] }, with or without "scenarios"';
 const CASES = z.object({ cases: LIST, scenarios: LIST }, FORM);
 
 export async function readSource({ dir, read }: Files): Promise<string> {

@@ -57,7 +57,6 @@ export function childScript() {
     platform: "node",
     format: "esm",
     conditions: ["toolkiln-source"],
-    external: ["ajv", "ajv-formats"],
   });
   return childScript();
 }

@@ -116,14 +116,13 @@ test.each([
     expect((await merged({ [key]: toolbox }, { [key]: call }))[key]).toBe(low);
 });
 
-test("a limit binds a run and a tool's cases alike", async () => {
+test("a call's limit binds a run, and a case keeps the tool's own", async () => {
   const box = testToolbox();
   const hog =
     "export const run = () => Array.from({ length: 40 }, () => Array(1e5).fill(1)).length;";
   await save(box, "hog", hog, { examples: [{ request: {}, expected: 40 }] });
   errorOf(await box.runTool("hog", {}, { maxMemory: 8 }), "memory_limit");
-  const { report } = errorOf(await box.testTool("hog", { maxMemory: 8 }), "tests_failed").details;
-  expect(report.cases[0].actual.error.code).toBe("memory_limit");
+  expect(okValue(await box.testTool("hog", { maxMemory: 8 })).passed).toBe(1);
 });
 
 test("a guard that the options inherit is kept", async () => {

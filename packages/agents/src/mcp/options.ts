@@ -6,7 +6,10 @@ export interface McpOptions extends AgentToolsOptions {
   author?: boolean;
   /** Serves Streamable HTTP. Without it, the protocol has this process's stdin and stdout. */
   http?: HttpOptions;
-  /** Gives a sentence to add to an error that the agent is shown. */
+}
+
+/** The command line's own: `advise` gives a sentence to add to an error that the agent is shown. */
+export interface AdvisedOptions extends McpOptions {
   advise?: Advise;
 }
 

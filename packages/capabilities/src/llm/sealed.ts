@@ -1,7 +1,7 @@
 // A sealed case's model. Its replies must be ones that a real call could hand to the tool.
 import { formatIssues, type Json, type JsonSchema, type Validator } from "#core";
 import { extractJson } from "#model";
-import type { StandIn } from "../sealed/stand-in.js";
+import type { StandIn } from "../grant.js";
 
 export function sealedReply(
   standIn: StandIn,

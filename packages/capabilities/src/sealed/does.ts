@@ -1,10 +1,10 @@
 import { type Does, sameJson } from "#core";
+import type { Answers } from "./answers.js";
 import { type Asked, bytesOf } from "./patterns.js";
-import type { StandIn } from "./stand-in.js";
 import type { SealedWorkspace } from "./workspace.js";
 
 /** What was changed, for each kind in which that is not what `does` says. */
-export function departures(does: Does, { seen }: StandIn, workspace: SealedWorkspace): Does {
+export function departures(does: Does, { seen }: Answers, workspace: SealedWorkspace): Does {
   const changed: Record<string, unknown> = {};
   for (const kind of ["fetch", "exec", "call"] as const) {
     const patterns = does[kind];

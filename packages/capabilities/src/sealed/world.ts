@@ -14,9 +14,9 @@ import {
   messageOf,
 } from "#core";
 import type { Grant } from "../grant.js";
+import { Answers } from "./answers.js";
 import { brief, briefOf, briefReply } from "./did.js";
 import { departures } from "./does.js";
-import { StandIn } from "./stand-in.js";
 import { SealedWorkspace } from "./workspace.js";
 
 const MOST_DID = 500;
@@ -27,7 +27,7 @@ const MOST_SENT = MAX.payloadBytes;
 
 /** All that a sealed run and its callees can reach, and what they did to it. Close it when done. */
 export class SealedWorld {
-  readonly standIn: StandIn;
+  readonly answers: Answers;
   private readonly workspace: SealedWorkspace;
   private readonly did: Did[] = [];
   private effects = 0;
@@ -42,7 +42,7 @@ export class SealedWorld {
     private readonly given: Given,
     private readonly now: string,
   ) {
-    this.standIn = new StandIn(given);
+    this.answers = new Answers(given);
     this.workspace = new SealedWorkspace(given.files ?? {});
   }
 
@@ -55,7 +55,7 @@ export class SealedWorld {
   seal(grant: Grant): Grant {
     return {
       ...grant,
-      standIn: this.standIn,
+      standIn: this.answers,
       workspace: { path: this.workspace.path, defaulted: false },
       protect: [],
       withWriteLock: undefined,
@@ -85,7 +85,7 @@ export class SealedWorld {
       return call.operation === "fs.stat" ? this.pinned(reply) : reply;
     } catch (thrown) {
       note({ error: brief(messageOf(thrown)) });
-      const stuck = this.standIn.unanswered.length >= MOST_UNANSWERED;
+      const stuck = this.answers.unanswered.length >= MOST_UNANSWERED;
       if (stuck && thrown instanceof Failure) call.stop(thrown);
       throw thrown;
     } finally {
@@ -96,12 +96,12 @@ export class SealedWorld {
   /** What the run did, and where that is not what the case says. */
   observe(does: Does = {}): Omit<Behaviour, "actual"> {
     if (this.fault) throw this.fault;
-    const { did, effects, standIn, workspace } = this;
-    const changed = departures(does, standIn, workspace);
+    const { did, effects, answers, workspace } = this;
+    const changed = departures(does, answers, workspace);
     return {
       did,
       ...(effects > did.length && { didMore: effects - did.length }),
-      ...(standIn.unanswered.length > 0 && { unanswered: [...new Set(standIn.unanswered)] }),
+      ...(answers.unanswered.length > 0 && { unanswered: [...new Set(answers.unanswered)] }),
       ...(Object.keys(changed).length > 0 && { changed }),
     };
   }

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import type { AgentMode, McpOptions } from "#agents";
+import type { AdvisedOptions, AgentMode } from "#agents";
 import { badArgument, onAbort, type ToolkilnEvent, unwrap } from "#core";
 import { oneLine, openToolbox } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
@@ -10,7 +10,7 @@ import { adviceOn } from "../output/advice.js";
 interface McpFlags {
   mode?: AgentMode;
   author?: boolean;
-  http?: McpOptions["http"];
+  http?: AdvisedOptions["http"];
   token?: string;
 }
 
@@ -52,16 +52,16 @@ export const mcp: CommandSpec = {
   },
 };
 
-function servingOptions(flags: Invocation<McpFlags>["flags"]): McpOptions {
+function servingOptions(flags: Invocation<McpFlags>["flags"]): AdvisedOptions {
   const { mode, readOnly, author, http, token } = flags;
   if (token !== undefined && !http) {
     throw badArgument("--token", "--token is for --http. Add that, or drop it.");
   }
-  const advise: McpOptions["advise"] = (error) => adviceOn(error, "mcp", flags);
+  const advise: AdvisedOptions["advise"] = (error) => adviceOn(error, "mcp", flags);
   return { mode, readOnly, author, http: http && { ...http, token }, advise };
 }
 
-function address(text: string): McpOptions["http"] {
+function address(text: string): AdvisedOptions["http"] {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]:|([^:]+):)?(\d+)$/.exec(text) ?? [];
   if (port) return { host: bracketed ?? plain, port: Number(port) };
   throw new InvalidArgumentError("It must be a port or an address, such as 3920 or [::1]:3920.");

@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { MAX } from "#core";
-import type { Job } from "../job.js";
 import { BUNDLE_FILE } from "../protocol/boundary.js";
 import type { Probes } from "./probes.js";
 
-type Probed = Probes & { bundle: Job["bundle"] };
+type Bundle = { key: string; code: string };
+type Probed = Probes & { bundle: Bundle };
 
 const PLACE = new RegExp(`(?<=${BUNDLE_FILE}:)(\\d+):(\\d+)`, "g");
 
@@ -17,7 +17,7 @@ const cache = new LRUCache<string, Probed>({
 /** Which lines of impl.ts some runs of a bundle have reached. */
 export class Coverage {
   /** What is run in the bundle's place: the same code, with a probe before each statement. */
-  readonly bundle: Job["bundle"];
+  readonly bundle: Bundle;
   private readonly reached = new Set<number>();
 
   private constructor(private readonly probed: Probed) {
@@ -25,7 +25,7 @@ export class Coverage {
   }
 
   /** Gives nothing for a bundle in which impl.ts cannot be found, such as one made by hand. */
-  static async of({ key, code }: Job["bundle"]): Promise<Coverage | undefined> {
+  static async of({ key, code }: Bundle): Promise<Coverage | undefined> {
     const probed = cache.get(key) ?? (await probe(key, code));
     cache.set(key, probed);
     return probed && new Coverage(probed);

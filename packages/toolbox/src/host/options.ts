@@ -18,8 +18,9 @@ import { expandPath } from "#system";
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
 export const OUTER_CEILINGS = Symbol("outer ceilings");
 
-/** Options as a call has them. A limit holds for every run of the call, whichever function it is. */
-export type CallOptions = Options & LimitOptions & { [OUTER_CEILINGS]?: Permissions[] };
+/** Options as a call has them. A limit holds for every run of the call but a case's. */
+export type CallOptions = Options &
+  LimitOptions & { keepExamples?: unknown; [OUTER_CEILINGS]?: Permissions[] };
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const isLookup = (value: unknown): boolean => isRecord(value) || isFunction(value);

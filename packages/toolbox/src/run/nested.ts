@@ -64,7 +64,7 @@ export async function callTool(caller: Caller, name: string, request: Json): Pro
 /** The case's answer or, failing that, the saved tool's. It needs no approval, and is not counted. */
 async function callSealed(
   run: Run,
-  { standIn }: SealedWorld,
+  { answers }: SealedWorld,
   name: string,
   request: Json,
   external: boolean,
@@ -72,13 +72,13 @@ async function callSealed(
   const { host } = run;
   if (external) {
     await encodeRequest(name, own(host.options.external, name)?.requestSchema ?? {}, request);
-    return standIn.call(name, request, true) ?? null;
+    return answers.call(name, request, true) ?? null;
   }
   const tool = await host.store.tools.load(name);
   const { permissions, requestSchema } = tool.meta;
   assertAllowed(host, name, permissions);
   const text = await encodeRequest(name, requestSchema, request);
-  const reply = standIn.call(name, request, false);
+  const reply = answers.call(name, request, false);
   return reply === undefined ? execute(run, programOf(tool, permissions), text) : reply;
 }
 

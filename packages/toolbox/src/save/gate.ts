@@ -56,7 +56,7 @@ export async function buildAndTest(
   const report = await runCases(host, candidate, cases);
   if (testable) host.emit({ type: "tested", name, report });
   assertPassed(name, report);
-  if (brief.replaces && Reflect.get(host.options, "keepExamples")) assertRun(name, report);
+  if (brief.replaces && host.options.keepExamples) assertRun(name, report);
   return { candidate, tests: report };
 }
 

@@ -6,7 +6,7 @@ import type { AgentTools, ToolDefinition } from "../../tools/types.js";
 import { AUTHOR_DEFINITIONS, callAuthorTool, findAuthorTool } from "../author/tools.js";
 import type { Caller } from "../calls/call.js";
 import { confirmWith } from "../calls/confirm.js";
-import type { McpOptions } from "../options.js";
+import type { AdvisedOptions } from "../options.js";
 import { type ServedResult, servedOutput } from "../results.js";
 
 const FOR_AUTHORS =
@@ -21,7 +21,7 @@ export class Offer {
 
   constructor(
     private readonly toolbox: Toolbox,
-    private readonly options: McpOptions,
+    private readonly options: AdvisedOptions,
     private readonly onSaved: () => Promise<void>,
   ) {
     this.#tools = agentTools(toolbox, options);

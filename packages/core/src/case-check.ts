@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { badArgument, invalidArgument } from "../errors.js";
-import { formatPath } from "../json.js";
-import { formatIssues } from "../schema-issues.js";
-import { validatorFor } from "../validation.js";
+import type { Body, Does, Given } from "./case-given.js";
+import { CASE_SCHEMA } from "./case-schema.js";
 import type { Case } from "./cases.js";
-import type { Body, Does, Given } from "./given.js";
-import { CASE_SCHEMA } from "./schema.js";
+import { badArgument, invalidArgument } from "./errors.js";
+import { formatPath } from "./json.js";
+import { formatIssues } from "./schema-issues.js";
+import { validatorFor } from "./validation.js";
 
 /** Throws for the part of a case that `steps` lead to. */
 type Refuse = (steps: (string | number)[], wanted: string, found: unknown) => never;
@@ -33,6 +33,8 @@ export async function checkScenario(written: unknown, root: string, file?: strin
   if (throws !== undefined && (expected ?? null) !== null)
     refuse(["expected"], "left out of a case that throws", expected);
   if (does && !given) refuse(["given"], "there, if only as {}, in a case that has `does`", given);
+  if (does && Object.keys(does).length === 0)
+    refuse(["does"], 'about some kind of change, as in { "fetch": [], "files": {} }', does);
   checkGiven(given ?? {}, (steps, ...fault) => refuse(["given", ...steps], ...fault));
   checkRequestsAndFiles(does ?? {}, (steps, ...fault) => refuse(["does", ...steps], ...fault));
 }

@@ -1,7 +1,7 @@
-import type { ToolkilnError } from "../errors.js";
-import { canonicalJson, type Json } from "../json.js";
-import type { ToolEffect } from "../permissions.js";
-import type { Does, Given } from "./given.js";
+import type { Does, Given } from "./case-given.js";
+import type { ToolkilnError } from "./errors.js";
+import { canonicalJson, type Json } from "./json.js";
+import type { ToolEffect } from "./permissions.js";
 
 /** A request and the result that is right for it. */
 export interface Example {

@@ -1,4 +1,4 @@
-import type { Json } from "../json.js";
+import type { Json } from "./json.js";
 
 /**
  * The world of a sealed case. An effect gets the first entry that matches it and is unused, else the
@@ -11,7 +11,10 @@ export interface Given {
   /** All the variables that are set. */
   env?: Record<string, string>;
   exec?: Entry<ExecPattern, ExecAnswer>[];
-  /** For `llm`, text or a value for its schema. For `embed`, a vector for each text. */
+  /**
+   * For `llm`, text or a value for its schema. For `embed`, whose `prompt` is its texts with a
+   * blank line between, a vector for each text.
+   */
   llm?: Entry<LlmPattern, Json>[];
   /** A saved tool that no entry answers for is run, in this same world. */
   call?: Entry<CallPattern, Json>[];

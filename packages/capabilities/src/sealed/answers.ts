@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { type Entry, excerpt, Failure, type Given, type Json, type JsonObject } from "#core";
+import type { StandIn } from "../grant.js";
 import type { HopReply } from "../net/exchange.js";
 import { isRedirect } from "../net/redirects.js";
 import type { Hop } from "../net/request.js";
@@ -12,7 +13,7 @@ type Reply<K extends Kind> = Exclude<NonNullable<Given[K]>[number]["reply"], und
 const LONGEST_TEXT = 1500;
 
 /** Answers from a case's `given` in place of the network, programs, models and other tools. */
-export class StandIn {
+export class Answers implements StandIn {
   /** Each effect that passed the permission checks, in order. */
   readonly seen: Record<Kind, Asked[]> = { fetch: [], exec: [], llm: [], call: [] };
   readonly unanswered: string[] = [];
@@ -49,7 +50,6 @@ export class StandIn {
     return { exitCode, signal: timedOut ? "SIGTERM" : null, ...output, timedOut, truncated };
   }
 
-  /** `form` shows what a reply would look like. */
   llm({ prompt, system = "" }: { prompt: string; system?: string }, form: Json): Json {
     const fail = (message: string): Error => new Failure("model_error", message, {});
     return this.answer("llm", asked({ prompt, system }), form, fail);
@@ -64,7 +64,6 @@ export class StandIn {
     return undefined;
   }
 
-  /** Fails the case, whatever the tool makes of the error that this gives. */
   lacks(message: string): Failure {
     this.unanswered.push(message);
     return new Failure("denied", message, { reason: "sealed" });

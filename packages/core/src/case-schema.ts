@@ -1,5 +1,5 @@
 // The form of a case. Toolkiln checks cases against it, and editors complete tool.test.json from it.
-import type { JsonSchema } from "../json.js";
+import type { JsonSchema } from "./json.js";
 
 const text = (description?: string): JsonSchema => ({ type: "string", description });
 const any = (description: string): JsonSchema => ({ description });
