@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { readOnly, temporaryToolbox } from "#toolkiln";
 import { plant } from "../support/files.js";
 import { startModelServer } from "../support/model-server.js";
-import { installTool } from "../support/packs.js";
+import { expectTrueOnDisk, installTool, packTool } from "../support/packs.js";
 import { errorOf, okValue } from "../support/toolbox.js";
 
 const SYNONYMS = { refund: "reimburse", password: "credentials" };
@@ -59,9 +59,9 @@ function project(tree = SHOP) {
   return { workspace, index, parts, run, search };
 }
 
-test("the example is true, and needs no model", async () => {
-  const { workspace } = project({ "notes/todo.txt": "buy milk\n" });
-  expect(okValue(await toolbox.testTool("codeSearch", { workspace })).passed).toBe(1);
+test("the example of a folder with no code is true, and needs no model", async () => {
+  const example = packTool("code", "codeSearch").examples.find(({ given }) => !given.llm);
+  await expectTrueOnDisk(toolbox, "codeSearch", example);
 });
 
 test("leaves alone the index's .gitignore once it is there", async () => {

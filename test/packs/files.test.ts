@@ -1,12 +1,11 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { approve, readOnly, temporaryToolbox } from "#toolkiln";
 import { link, PIPE, plant, plantSparse, treeOf } from "../support/files.js";
-import { installPack } from "../support/packs.js";
+import { expectTrueOnDisk, installPack, packTool, toolsOf } from "../support/packs.js";
 import { errorOf, okValue } from "../support/toolbox.js";
 
-const PACK = join(import.meta.dirname, "../../toolbox-template/packs/files");
 const toolbox = temporaryToolbox();
 beforeAll(() => installPack(toolbox, "files"));
 afterAll(() => toolbox.close());
@@ -27,17 +26,11 @@ function project(tree, options = {}) {
 const approving = { onInterrupt: () => approve() };
 const numbers = (count) => Array.from({ length: count }, (_, n) => `line ${n + 1}\n`).join("");
 
-test.each(readdirSync(PACK).filter((name) => name !== "pack.json"))(
-  "%s's examples are true",
-  async (tool) => {
-    const { examples } = JSON.parse(readFileSync(join(PACK, tool, "tool.json"), "utf8"));
-    expect(examples).not.toEqual([]);
-    for (const { request, expected } of examples) {
-      const { value } = project({ "notes/todo.txt": "buy milk\ncall Ana\n" }, approving);
-      expect(await value(tool, request)).toEqual(expected);
-    }
-  },
-);
+test.each(toolsOf("files"))("%s's examples are true", async (tool) => {
+  const { examples } = packTool("files", tool);
+  expect(examples).not.toEqual([]);
+  for (const example of examples) await expectTrueOnDisk(toolbox, tool, example, approving);
+});
 
 describe("readFile", () => {
   test.each([

@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { readOnly, temporaryToolbox } from "#toolkiln";
 import { toolkiln } from "../support/cli.js";
 import { plant } from "../support/files.js";
-import { installPack } from "../support/packs.js";
+import { expectOutcome, installPack, packTool } from "../support/packs.js";
 import { errorOf, okValue } from "../support/toolbox.js";
 
 const TOOLS = ["gitLog", "gitBlame", "gitShow"];
@@ -22,6 +22,7 @@ function toolsIn(workspace) {
     toolbox.runTool(tool, request, { workspace, onInterrupt: readOnly });
   const value = async (tool, request = {}) => okValue(await run(tool, request));
   return {
+    run,
     value,
     fault: async (tool, request, code = "tool_error") =>
       errorOf(await run(tool, request), code).message,
@@ -73,11 +74,16 @@ beforeAll(() => {
 });
 
 test.each(TOOLS)("%s's examples are true", async (tool) => {
-  const file = join(import.meta.dirname, "../../toolbox-template/packs/git", tool, "tool.json");
-  const [{ request, expected }] = JSON.parse(readFileSync(file, "utf8")).examples;
-  const { commit, value } = repository();
-  commit("Start a list", { "notes/todo.txt": "buy milk\n" });
-  expect(await value(tool, request)).toEqual(expected);
+  const sample = repository();
+  sample.commit("Start a list", { "notes/todo.txt": "buy milk\n" });
+  sample.commit("Add a call", { "notes/todo.txt": "buy milk\ncall Ana\n" });
+  plant(sample.dir, { "notes/todo.txt": "buy milk\ncall Ana\nrest\n", "new.txt": "" });
+  const elsewhere = {
+    "a repository with no commits": repository(),
+    "a folder in no repository": toolsIn(newFolder()),
+  };
+  for (const example of packTool("git", tool).examples)
+    expectOutcome(await (elsewhere[example.name] ?? sample).run(tool, example.request), example);
 });
 
 test("the command runs the pack with --read-only", async () => {

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { readOnly } from "#toolkiln";
 import { toolkiln } from "../support/cli.js";
 import { link, plant, treeOf } from "../support/files.js";
-import { caller, packToolbox } from "../support/packs.js";
+import { caller, expectTrueOnDisk, packTool, packToolbox } from "../support/packs.js";
 import { okValue } from "../support/toolbox.js";
 
 const toolbox = packToolbox("notes");
@@ -17,8 +17,14 @@ function using(tool, tree = {}, options = {}) {
 
 test.each(["todo", "claims", "skills"])("%s's examples pass, and change nothing", async (tool) => {
   const { workspace } = using(tool);
-  expect(okValue(await toolbox.testTool(tool, { workspace })).passed).toBe(1);
+  const { examples } = packTool("notes", tool);
+  expect(okValue(await toolbox.testTool(tool, { workspace })).passed).toBe(examples.length);
   expect(treeOf(workspace)).toEqual({});
+});
+
+test.each(["todo", "claims", "skills"])("%s's examples are true", async (tool) => {
+  for (const example of packTool("notes", tool).examples)
+    await expectTrueOnDisk(toolbox, tool, example);
 });
 
 describe("todo", () => {

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { approve, readOnly, temporaryToolbox } from "#toolkiln";
 import { plant } from "../support/files.js";
-import { installPack } from "../support/packs.js";
+import { expectOutcome, installPack, packTool } from "../support/packs.js";
 import { errorOf, okValue, recorder } from "../support/toolbox.js";
 
 const toolbox = temporaryToolbox();
@@ -15,8 +15,11 @@ const approving = () => approve();
 const run = (tool, request, onInterrupt = approving) =>
   toolbox.runTool(tool, request, { onInterrupt });
 
-test.each(["runCommand", "commandHelp"])("%s's examples are true", async (tool) => {
-  expect(okValue(await toolbox.testTool(tool, { onInterrupt: approving })).passed).toBe(1);
+test.each(["runCommand", "commandHelp"])("%s's example of Node is true", async (tool) => {
+  const example = packTool("shell", tool).examples.find(
+    ({ request }) => request.program === "node",
+  );
+  expectOutcome(await run(tool, example.request), example);
 });
 
 test.each(["runCommand", "commandHelp"])("%s runs nothing without an approval", async (tool) => {

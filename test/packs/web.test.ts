@@ -1,11 +1,9 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { readOnly, reject } from "#toolkiln";
 import { plant, treeOf } from "../support/files.js";
-import { caller, PACKS, packToolbox } from "../support/packs.js";
+import { caller, packTool, packToolbox } from "../support/packs.js";
 import { okValue, on, save } from "../support/toolbox.js";
 
 let answer;
@@ -28,16 +26,17 @@ beforeEach(() => {
 afterAll(() => server.close().closeAllConnections());
 
 // As shipped, neither tool can reach loopback. Only their addresses are changed here.
+// readUrl keeps the made-up site of its sealed cases.
 const edit = (source) =>
   source
-    .replace('net: ["*"]', `net: ["${host}"]`)
-    .replace("https://api.search.brave.com", origin)
+    .replace('net: ["*"]', `net: ["${host}", "docs.example"]`)
+    .replaceAll("https://api.search.brave.com", origin)
     .replaceAll("api.search.brave.com", host);
 const toolbox = packToolbox("web", { edit, secrets: { BRAVE_API_KEY: "the-key-123" } });
 
 describe("readUrl", () => {
   const { value, fault } = caller(toolbox, "readUrl");
-  const shipped = (file) => readFileSync(join(PACKS, "web/readUrl", file), "utf8");
+  const shipped = packTool("web", "readUrl");
 
   /** Serves a body, and gives its address. */
   function serving(body, type = "text/html", status = 200) {
@@ -47,7 +46,7 @@ describe("readUrl", () => {
   }
 
   test("as shipped, it refuses an address that is not public", async () => {
-    await save(toolbox, "shipped", shipped("impl.ts"));
+    await save(toolbox, "shipped", shipped.source);
     expect(await caller(toolbox, "shipped").fault({ url: serving("Hi") }, "denied")).toContain(
       "public",
     );
@@ -55,7 +54,7 @@ describe("readUrl", () => {
   });
 
   test("its example fits a page like the one that it names", async () => {
-    const [{ expected }] = JSON.parse(shipped("tool.json")).examples;
+    const [{ expected }] = shipped.examples;
     const url = serving(
       `<title>Start</title><p>Read the <a href="https://docs.example/guide">guide</a>.`,
     );
@@ -200,8 +199,11 @@ describe("webSearch, against a stand-in for Brave Search", () => {
     date: "2025-03-04",
   };
 
-  test("its example passes without a request", async () => {
-    expect(okValue(await toolbox.testTool("webSearch")).passed).toBe(1);
+  test("its examples pass without a request, and a blank query is never sent", async () => {
+    const { examples } = packTool("web", "webSearch");
+    expect(okValue(await toolbox.testTool("webSearch")).passed).toBe(examples.length);
+    const blank = examples.find(({ given }) => !given.fetch);
+    expect(await value(blank.request)).toEqual(blank.expected);
     expect(requests).toEqual([]);
   });
 

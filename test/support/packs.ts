@@ -1,7 +1,15 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, expect } from "vitest";
 import { temporaryToolbox } from "#toolkiln";
+import { plant, treeOf } from "./files.js";
 import { errorOf, okValue, save } from "./toolbox.js";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -21,17 +29,50 @@ export function linkPackages({ dir }, pack) {
   }
 }
 
-/** Saves one tool of a starter pack, as a user's own tool would be. `edit` may change its source. */
-export function installTool(toolbox, pack, name, edit = (source) => source) {
+export function toolsOf(pack) {
+  return readdirSync(join(PACKS, pack)).filter((name) => name !== "pack.json");
+}
+
+/** One tool of a starter pack, as `writeTool` takes it. */
+export function packTool(pack, name) {
   const read = (file) => readFileSync(join(PACKS, pack, name, file), "utf8");
-  return save(toolbox, name, edit(read("impl.ts")), JSON.parse(read("tool.json")));
+  return { ...JSON.parse(read("tool.json")), name, source: read("impl.ts") };
+}
+
+/**
+ * Saves one tool of a starter pack, as a user's own tool would be. `edit` may change its source, and
+ * the addresses in its cases to match.
+ */
+export function installTool(toolbox, pack, name, edit = (text) => text) {
+  const { source, examples, ...more } = packTool(pack, name);
+  const edited = JSON.parse(edit(JSON.stringify(examples)));
+  return save(toolbox, name, edit(source), { ...more, examples: edited });
 }
 
 export async function installPack(toolbox, pack, edit) {
   linkPackages(toolbox, pack);
-  for (const entry of readdirSync(join(PACKS, pack), { withFileTypes: true })) {
-    if (entry.isDirectory()) await installTool(toolbox, pack, entry.name, edit);
-  }
+  for (const name of toolsOf(pack)) await installTool(toolbox, pack, name, edit);
+}
+
+/** Checks that a real run ended as a case says. */
+export function expectOutcome(result, { name, expected, throws }) {
+  if (throws === undefined) expect(okValue(result), name).toEqual(expected);
+  else expect(errorOf(result, "tool_error").message, name).toContain(throws);
+}
+
+/** Runs a sealed case unsealed, on a real workspace with its files, which must end as it says. */
+export async function expectTrueOnDisk(toolbox, tool, example, options = {}) {
+  const { name, request, given, does } = example;
+  const workspace = mkdtempSync(join(toolbox.workspace, "my project "));
+  for (const [path, content] of Object.entries(given.files ?? {}))
+    plant(workspace, { [path]: content.base64 ? Buffer.from(content.base64, "base64") : content });
+  const filesIn = (tree) =>
+    Object.fromEntries(
+      Object.entries(tree).filter(([path, content]) => content !== null && !path.endsWith("/")),
+    );
+  const wanted = filesIn({ ...treeOf(workspace), ...does?.files });
+  expectOutcome(await toolbox.runTool(tool, request, { workspace, ...options }), example);
+  expect(filesIn(treeOf(workspace)), name).toEqual(wanted);
 }
 
 /** A toolbox that has a pack, or `only` one of its tools, for as long as the file's tests run. */
