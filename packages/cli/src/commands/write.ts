@@ -33,8 +33,16 @@ export const KEEP_EXAMPLES = flag(
   "fail, and not rewrite a saved example that no longer holds",
 );
 export const EXAMPLE_FLAGS: Option[] = [
-  flag("--example <json>", '{"request": …, "expected": …}, which must pass (repeatable)', repeated),
-  flag("--examples <file>", "a JSON list of such examples (repeatable)", repeated),
+  flag(
+    "--example <json>",
+    '{"request": …, "expected": …}, which must pass; "throws" expects an error, and "given" answers its effects (repeatable)',
+    repeated,
+  ),
+  flag(
+    "--examples <file>",
+    "a JSON list of such examples, or a tool.test.json (repeatable)",
+    repeated,
+  ),
 ];
 
 export const write: CommandSpec = {

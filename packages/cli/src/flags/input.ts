@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import {
   badArgument,
-  type Example,
+  type Case,
   errnoOf,
   Failure,
   formatBytes,
@@ -58,10 +58,30 @@ export async function readExamples({
 }: {
   examples?: string[];
   example?: string[];
-}): Promise<Example[]> {
+}): Promise<Case[]> {
   const files = await Promise.all(examples.map(readJsonInput));
-  const listed = files.map((file) => (isRecord(file) && "cases" in file ? file.cases : file));
-  return [...listed, example.map((text) => parseJson(text, "--example"))].flat() as Example[];
+  const typed = example.map((text) => parseJson(text, "--example"));
+  return [...files.flatMap(listedIn), ...typed] as Case[];
+}
+
+function listedIn(file: unknown): unknown {
+  if (!isRecord(file) || !("cases" in file || "scenarios" in file)) return file;
+  const { cases = [], scenarios = [] } = file;
+  return [cases, scenarios].flat();
+}
+
+/** A request: an argument, a file or stdin. With none of them it is `{}`. */
+export async function readRequest(
+  argument: string | undefined,
+  file: string | undefined,
+): Promise<unknown> {
+  if (argument !== undefined && file !== undefined) {
+    throw badArgument("request", "Give the request as an argument or with --file, not both.");
+  }
+  if (file !== undefined) return readJsonInput(file);
+  if (argument !== undefined && argument !== "-") return parseJson(argument, "The request");
+  const piped = argument === "-" || !process.stdin.isTTY ? await readInput("-") : "";
+  return piped.trim() ? parseJson(piped, originOf("-")) : {};
 }
 
 export function originOf(path: string): string {
