@@ -3,6 +3,8 @@ export {
   type BriefInput,
   briefFrom,
   briefOfEdited,
+  briefOfSaved,
+  findSaved,
   following,
   parseText,
 } from "./src/build/brief.js";
@@ -21,6 +23,7 @@ export { answerOf, PINNED_TIME, refusalOf, runSealed } from "./src/cases/run-cas
 export { runCases } from "./src/cases/run-cases.js";
 export { testTool } from "./src/cases/test-tool.js";
 export {
+  assertPassed,
   caseAsRun,
   describeAnswer,
   describeDispute,
@@ -53,11 +56,11 @@ export { runCandidate } from "./src/run/execute.js";
 export { requestText } from "./src/run/request.js";
 export { Run, type RunOptions, type RunOutcome } from "./src/run/run.js";
 export { runCode } from "./src/run/run-code.js";
-export { runTool } from "./src/run/run-tool.js";
+export { raiseRun, runTool } from "./src/run/run-tool.js";
 export { savedCases } from "./src/save/carried-cases.js";
 export { type Checked, type CheckToolInput, checkTool } from "./src/save/check-tool.js";
 export { examine, passGate, submit } from "./src/save/gate.js";
-export { propose } from "./src/save/proposal.js";
+export { proposalOf, propose } from "./src/save/proposal.js";
 export { type WriteToolInput, writeTool } from "./src/save/write-tool.js";
 export { approveTool } from "./src/versions/approve.js";
 export { removeTool, rollbackTool, type ToolVersion, toolHistory } from "./src/versions/history.js";

@@ -26,18 +26,24 @@ export class Invocation<Own = unknown> {
     private readonly bridge?: McpBridge,
   ) {
     this.progress = new ProgressDisplay(!flags.json);
-    this.toolbox = openToolbox({
-      ...options,
-      signal: this.signal,
-      onEvent: (event) => this.progress.show(event),
-      onInterrupt: [...options.onInterrupt, (interrupt, signal) => this.decide(interrupt, signal)],
-    });
+    this.toolbox = openToolbox(this.attended());
   }
 
   static async open(flags: Flags): Promise<Invocation> {
     const options = await optionsOf(flags);
     const bridge = flags.bridge === undefined ? undefined : await openBridge(flags.bridge);
     return new Invocation(flags, { ...options, external: bridge?.external }, bridge);
+  }
+
+  /** The options of `toolbox`. `ask` gets what the guards and --yes leave to decide. */
+  attended(ask: Handler = (interrupt, signal) => this.askPerson(interrupt, signal)): Options {
+    const decide: Handler = (interrupt, signal) => this.decide(interrupt) ?? ask(interrupt, signal);
+    return {
+      ...this.options,
+      signal: this.signal,
+      onEvent: (event) => this.progress.show(event),
+      onInterrupt: [...this.options.onInterrupt, decide],
+    };
   }
 
   /** Puts an interrupt to the person at the terminal. It passes if there is none. */
@@ -55,11 +61,11 @@ export class Invocation<Own = unknown> {
     await this.bridge?.close();
   }
 
-  private decide(interrupt: Interrupt, signal?: AbortSignal): Decision | Promise<Decision> {
+  private decide(interrupt: Interrupt): Decision | undefined {
     if (interrupt.fallback === "proceed") return pass();
     // --yes is no leave to spend more: a bare approval does not raise a cost limit.
     if (this.flags.yes && this.yesCovers(interrupt)) return approve();
     if (this.pausesAtReview && interrupt.effect === "std::toolbox::review") return pass();
-    return this.askPerson(interrupt, signal);
+    return undefined;
   }
 }

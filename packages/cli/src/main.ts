@@ -1,9 +1,8 @@
 import { CommanderError } from "commander";
 import { attempt, type Result, type ToolkilnError } from "#core";
-import type { CommandSpec } from "./command.js";
 import type { Flags } from "./flags/flags.js";
 import { Invocation } from "./invocation.js";
-import { adviceOn } from "./output/advice.js";
+import { withAdvice } from "./output/advice.js";
 import { print, type Report } from "./output/report.js";
 import { buildProgram } from "./program.js";
 
@@ -19,7 +18,7 @@ export async function main(argv: string[]): Promise<number> {
   const program = buildProgram(async (command, args, flags) => {
     const report = await perform(flags, (invocation) => command.run(invocation, ...args));
     if (!report) return;
-    result = withAdvice(report.result, command, flags);
+    result = withAdvice(report.result, command.usage.replace(/ .*/, ""), flags);
     print({ ...report, result }, Boolean(flags.json));
   });
 
@@ -45,17 +44,6 @@ async function perform(
   });
   await invocation?.close();
   return outcome.ok ? outcome.value : { result: outcome };
-}
-
-function withAdvice(
-  result: Result<unknown>,
-  { usage }: CommandSpec,
-  flags: Flags,
-): Result<unknown> {
-  if (result.ok) return result;
-  const advice = adviceOn(result.error, usage.replace(/ .*/, ""), flags);
-  const message = advice ? `${result.error.message} ${advice}` : result.error.message;
-  return { ...result, error: { ...result.error, message } };
 }
 
 function usageError({ message }: CommanderError): ToolkilnError {

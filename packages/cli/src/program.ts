@@ -6,17 +6,19 @@ import { add } from "./commands/add.js";
 import { approveCommand, edit, verify } from "./commands/approval.js";
 import { list, search, show } from "./commands/browse.js";
 import { design, revise } from "./commands/design.js";
+import { check, tryCommand } from "./commands/develop.js";
 import { doctor } from "./commands/doctor.js";
 import { init } from "./commands/init.js";
 import { mcp } from "./commands/mcp.js";
 import { review } from "./commands/review.js";
-import { run, test } from "./commands/run.js";
+import { run } from "./commands/run.js";
+import { test } from "./commands/test.js";
 import { history, remove, rollback } from "./commands/versions.js";
 import { write } from "./commands/write.js";
 import { COMMON_FLAGS, type Flags } from "./flags/flags.js";
 
 const GROUPS: Record<string, CommandSpec[]> = {
-  "Make tools:": [design, write, add, review],
+  "Make tools:": [design, check, tryCommand, write, add, review],
   "Use them:": [run, list, search, show, mcp],
   "Change them:": [revise, edit, test, history, rollback, remove],
   "Look after a toolbox:": [init, approveCommand, verify, doctor],

@@ -1,7 +1,18 @@
 // Messages from the library name no command or flag, as its caller may have none. They are added here.
-import { shellWord, type ToolkilnError } from "#core";
+import { type Result, shellWord, type ToolkilnError } from "#core";
 import { Host } from "#toolbox";
 import type { Flags } from "../flags/flags.js";
+
+export function withAdvice(
+  result: Result<unknown>,
+  command: string,
+  flags: Flags,
+): Result<unknown> {
+  if (result.ok) return result;
+  const advice = adviceOn(result.error, command, flags);
+  const message = advice ? `${result.error.message} ${advice}` : result.error.message;
+  return { ...result, error: { ...result.error, message } };
+}
 
 /** What to type next about an error of this command, if anything helps. */
 export function adviceOn(error: ToolkilnError, command: string, flags: Flags): string | undefined {

@@ -1,8 +1,10 @@
 // What the command line shares with the terminal handler. It is loaded only when a person is to be
 // shown or asked something, as a plain run needs neither a highlighter nor prompts.
 export { terminal } from "./handler.js";
-export { choose, hasTerminal, show } from "./prompts/console.js";
+export { choose, dialogue, hasTerminal, show } from "./prompts/console.js";
 export { editFile } from "./prompts/editor.js";
+export { decideEffect } from "./prompts/effect.js";
+export { answersInMemory } from "./standing-answers.js";
 export { limitsView, powersView } from "./views/facts.js";
 export { labelled } from "./views/layout.js";
 export { proposalView } from "./views/proposal.js";

@@ -1,0 +1,4 @@
+// The work of commands that a plain run must not load. One door makes one chunk of them.
+export { checkFile } from "./develop/check.js";
+export { tryFile } from "./develop/try.js";
+export { testTools } from "./testing/test-tools.js";
