@@ -1,9 +1,7 @@
-import { attempt, excerpt, type VersionChanges } from "#core";
+import { attempt } from "#core";
 import {
   assertPassed,
   type Checked,
-  describeAnswer,
-  describeFailedCase,
   Host,
   mergeCases,
   parseExamples,
@@ -12,7 +10,7 @@ import {
   runCases,
   withNewDraft,
 } from "#toolbox";
-import { loadScreens, oneLine, visible } from "#toolkiln";
+import { loadScreens, visible } from "#toolkiln";
 import { readExamples } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
 import { done, paint, type Report } from "../output/report.js";
@@ -64,26 +62,12 @@ async function checkOnce(
 }
 
 async function checkedView(checked: Checked): Promise<string[]> {
-  const { labelled, powersView, testsView } = await loadScreens();
+  const { changesView, labelled, powersView, testsView } = await loadScreens();
   const { signature, tests, changes } = checked;
-  const warnings = (label: string, texts: string[] = []): string[] =>
-    labelled(
-      paint,
-      label,
-      texts.map((text) => paint.yellow(oneLine(text))),
-    );
   return [
     ...labelled(paint, "Signature", [visible(signature)]),
     ...powersView(paint, checked, changes?.addedPermissions),
     ...labelled(paint, "Tests", testsView(paint, tests)),
-    ...warnings("Breaks", changes?.breaking),
-    ...warnings("New results", changes?.changedCases.map(describeChange)),
+    ...(changes ? changesView(paint, changes) : []),
   ];
-}
-
-function describeChange(change: VersionChanges["changedCases"][number]): string {
-  // A sealed case may give the same result, and differ in what it does.
-  if (change.case) return describeFailedCase(change.case);
-  const { request, before, after } = change;
-  return `for ${excerpt(request)}: was ${excerpt(before)}, now ${describeAnswer(after)}`;
 }

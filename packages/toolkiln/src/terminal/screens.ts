@@ -7,6 +7,6 @@ export { decideEffect } from "./prompts/effect.js";
 export { answersInMemory } from "./standing-answers.js";
 export { limitsView, powersView } from "./views/facts.js";
 export { labelled } from "./views/layout.js";
-export { proposalView } from "./views/proposal.js";
+export { changesView, proposalView } from "./views/proposal.js";
 export { sourceView } from "./views/source.js";
 export { testsView } from "./views/tests.js";

@@ -57,7 +57,7 @@ function heading(paint: Paint, proposal: Proposal & Partial<Review>): string {
   return `${paint.bold(oneLine(name))} ${paint.dim(`(${remarks.filter(Boolean).join(", ")})`)}`;
 }
 
-function changesView(paint: Paint, { breaking, changedCases }: VersionChanges): string[] {
+export function changesView(paint: Paint, { breaking, changedCases }: VersionChanges): string[] {
   const results = changedCases.map(({ request, before, after, case: whole }) =>
     whole
       ? describeFailedCase(whole)

@@ -10,7 +10,7 @@ import { describeAnswer, faultsOf, narrate, thrownText } from "#toolbox";
 import { LABEL_WIDTH, wrapped } from "./layout.js";
 import { oneLine, type Paint } from "./text.js";
 
-const NOT_RUN = "not run (until a tool with effects is approved, only cases with `given` run)";
+const NOT_RUN = "not run (with no `given`, the tool would really act)";
 
 /** A summary; for each case its request, what the tool did and the result; and what none reached. */
 export function testsView(paint: Paint, report: TestReport): string[] {
