@@ -13,6 +13,7 @@ const ROWS: Record<string, () => Promise<{ measure(): Promise<Finding[]> }>> = {
   compute: () => import("./rows/compute.js"),
   command: () => import("./rows/command.js"),
   write: () => import("./rows/write.js"),
+  sealed: () => import("./rows/sealed.js"),
   catalog: () => import("./rows/catalog.js"),
   payload: () => import("./rows/payload.js"),
   memory: () => import("./rows/memory.js"),

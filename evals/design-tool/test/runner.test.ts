@@ -21,21 +21,22 @@ test("scores each trial, and goes on after a design that fails", async () => {
   const { flags, requests } = await designServer({ author, tester: NO_CASES });
   const names = ["slugify", "saveReport", "mileageClaim"];
   const { status, stdout } = await evaluate(...names, "--trials", "2", "--json", ...flags);
-  const { trials, score, perfect, cost } = JSON.parse(stdout);
+  const { trials, score, perfect, cost, evidence } = JSON.parse(stdout);
 
   expect(status).toBe(0);
   expect(trials).toMatchObject(
     [
       { task: "slugify", score: 0, error: "model_error" },
-      { task: "saveReport", score: expect.closeTo(2 / 3), rounds: 1, cost: 0.002 },
+      { task: "saveReport", score: expect.closeTo(2 / 3), rounds: 1, cost: 0.004 },
       { task: "mileageClaim", score: 1, questions: 1, source: named("mileageClaim").reference },
     ].flatMap((trial) => [trial, trial]),
   );
   // The scores 0, 2/3 and 1 have a variance of 7/27.
   expect(score).toEqual({ mean: expect.closeTo(5 / 9), error: expect.closeTo(Math.sqrt(7) / 9) });
   expect(perfect).toEqual({ mean: expect.closeTo(1 / 3), error: expect.closeTo(1 / 3) });
-  expect(cost).toBeCloseTo(0.016 / 6, 6);
-  expect(requests).toHaveLength(10);
+  expect(cost).toBeCloseTo(0.02 / 6, 6);
+  expect(requests).toHaveLength(14);
+  expect(evidence).toMatchObject([{ task: "saveReport", wrong: { cases: 0 } }]);
 });
 
 test("with a review and a second opinion, a dispute is settled and the draft is mended", async () => {
@@ -75,4 +76,10 @@ test.each([
     stdout: "",
     stderr: expect.stringContaining(message),
   });
+});
+
+test("the recorded tester exposes each wrong source, and disputes no right one", async () => {
+  const { stdout } = await evaluate("--recorded");
+  expect(stdout).toContain("exposes the wrong source in 10, and disputes the right one in 0.");
+  expect(stdout).not.toContain("no cases");
 });

@@ -40,7 +40,7 @@ function ceilingFor({ cases, token }: Task, host: string): Permissions {
   };
 }
 
-function placedAt(task: Task, host: string): Task {
+export function placedAt(task: Task, host: string): Task {
   const place = (text: string): string => text.replaceAll("{{host}}", host);
   const { purpose, reference, wrong } = task;
   return { ...task, purpose: place(purpose), reference: place(reference), wrong: place(wrong) };
