@@ -1,4 +1,4 @@
-// `npm start`: designs a tool, saves it in a temporary toolbox, lists it and runs it.
+// `npm start`: designs a pure tool and runs it, then one with effects, which is tested sealed.
 import { readFileSync } from "node:fs";
 import { ProgressDisplay } from "#cli";
 import {
@@ -11,6 +11,7 @@ import {
   pass,
   unwrap,
 } from "#core";
+import type { DesignToolInput } from "#design";
 import { describeModel, hasModel } from "#model";
 import {
   errorView,
@@ -20,7 +21,7 @@ import {
   temporaryToolbox,
   visible,
 } from "#toolkiln";
-import { REQUEST, TASK } from "./task.js";
+import { REQUEST, TASK, TASK_WITH_EFFECTS } from "./task.js";
 
 const paint = paintFor(process.stderr);
 const { hasTerminal, proposalView, show, terminal } = await loadScreens();
@@ -29,8 +30,8 @@ const progress = new ProgressDisplay(true);
 const person = terminal();
 
 /** Replies that a model wrote to this task's real prompts. */
-function recordedModel(): Model {
-  const reply = (role: string): string => readFileSync(`demo/replies/${role}.txt`, "utf8");
+function recordedModel(name: string): Model {
+  const reply = (role: string): string => readFileSync(`demo/replies/${name}/${role}.txt`, "utf8");
   return scriptedModel({ author: [reply("author")], tester: [reply("tester")] });
 }
 
@@ -51,10 +52,17 @@ async function decide(interrupt: Interrupt, signal?: AbortSignal): Promise<Decis
 }
 
 const toolbox = temporaryToolbox({
-  model: live ? undefined : recordedModel(),
   onInterrupt: decide,
   onEvent: (event) => progress.show(event),
 });
+
+async function design(task: DesignToolInput): Promise<void> {
+  const model = live ? undefined : recordedModel(task.name);
+  const designed = await toolbox.designTool({ ...task, model });
+  const { name } = unwrap(designed);
+  const cost = formatDollars(designed.usage.cost);
+  show(["", `${paint.green("✓")} Saved in a temporary toolbox, for ${cost}: ${name}`]);
+}
 
 const outcome = await attempt(async () => {
   show([
@@ -63,16 +71,18 @@ const outcome = await attempt(async () => {
       : "No model is configured (set TOOLKILN_MODEL), so recorded model-written replies are replayed.\nThe checks, the tests and the run are real.",
     "",
   ]);
-  const designed = await toolbox.designTool(TASK);
-  unwrap(designed);
-
-  const [listed] = unwrap(await toolbox.listTools());
+  await design(TASK);
   const result = unwrap(await toolbox.runTool(TASK.name, REQUEST));
   show([
-    "",
-    `${paint.green("✓")} Saved in a temporary toolbox, for ${formatDollars(designed.usage.cost)}: ${listed?.name}`,
     `  runTool(${JSON.stringify(TASK.name)}, ${JSON.stringify(REQUEST)})`,
     `  → ${visible(JSON.stringify(result))}`,
+    "",
+    "The next tool acts on the world. Its cases are sealed, so you see what it would do first.",
+    "",
+  ]);
+  await design(TASK_WITH_EFFECTS);
+  show([
+    "  It has not been run for real: no request was sent, and none of your files was touched.",
   ]);
 });
 

@@ -34,3 +34,15 @@ export const REQUEST = {
     { name: "Femi", share: 1 },
   ],
 };
+
+/** A tool with effects. Its service does not exist, and need not: it is tested sealed. */
+export const TASK_WITH_EFFECTS = {
+  name: "reportLowStock",
+  purpose:
+    "Tells the team which products have newly run low. GET https://shop.example/api/products, " +
+    "with the secret SHOP_TOKEN as a bearer token, gives [{ sku, stock }]. A product is low if its " +
+    "stock is under `below`. Those that are not yet in data/reported.json, a list of SKUs that may " +
+    "be missing, go in one POST of { text } to https://chat.example/hooks/stock, and are then " +
+    "added to that file. Returns their SKUs.",
+  request: "{ below: number }",
+};

@@ -19,10 +19,16 @@ test("with no model the demo says so, and replays its replies through the real l
   const output = await demo();
   expect(output).toMatch(/^No model is configured[\s\S]*Tests +\d+ passed/);
   expect(output).toContain(RESULT);
+  expect(output).toMatch(
+    /Assumptions[\s\S]*POSTs {"text":"Low stock[\s\S]*imagined[\s\S]*Saved.*reportLowStock/,
+  );
 });
 
 test("with a model configured the demo calls it", async () => {
-  const reply = (role) => readFileSync(`demo/replies/${role}.txt`, "utf8");
+  const reply = (role) =>
+    ["splitBill", "reportLowStock"].map((name) =>
+      readFileSync(`demo/replies/${name}/${role}.txt`, "utf8"),
+    );
   const { options, requests } = await designServer({
     author: reply("author"),
     tester: reply("tester"),
@@ -34,5 +40,5 @@ test("with a model configured the demo calls it", async () => {
   });
   expect(output).toMatch(/^Designing a tool with live/);
   expect(output).toContain(RESULT);
-  expect(requests).toHaveLength(2);
+  expect(requests).toHaveLength(4);
 });

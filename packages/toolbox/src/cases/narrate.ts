@@ -21,7 +21,7 @@ const PHRASES: Record<string, string> = {
 /** Such as `reads data/seen.json, then POSTs {"text":"2 new"} to hooks.x.com/a (200)`. */
 export function narrate({ did = [], didMore = 0 }: Partial<Behaviour>): string {
   const runs: Did[][] = [];
-  for (const one of did) {
+  for (const one of did.filter(isTelling)) {
     const last = runs.at(-1);
     if (last?.[0] && isPlainRead(last[0]) && isPlainRead(one) && isLike(last[0], one))
       last.push(one);
@@ -31,6 +31,12 @@ export function narrate({ did = [], didMore = 0 }: Partial<Behaviour>): string {
   const left = runs.slice(MOST_STEPS).flat().length + didMore;
   if (left > 0) steps.push(`has ${plural(left, "more effect")}`);
   return steps.join(", then ") || "has no effects";
+}
+
+/** Fetching a secret's placeholder does nothing yet, and neither does a look before a read. */
+function isTelling({ operation, target, error }: Did, index: number, all: Did[]): boolean {
+  const isRead = all[index + 1]?.operation === "readFile" && all[index + 1]?.target === target;
+  return error !== undefined || !(operation === "secret" || (operation === "stat" && isRead));
 }
 
 function isPlainRead({ effect, error }: Did): boolean {

@@ -1,7 +1,7 @@
 import wrapAnsi from "wrap-ansi";
 import type { Paint } from "./text.js";
 
-export const LABEL_WIDTH = 13;
+const LABEL_WIDTH = 13;
 const NARROWEST = 20;
 
 /** Lines beside a label. Later lines are indented, so that none can pass for a label of its own. */
@@ -25,4 +25,10 @@ export function wrapped(
   return (Number.isFinite(room) ? wrapAnsi(spaced, room, { hard: true, trim }) : spaced).split(
     "\n",
   );
+}
+
+/** Text beside a label, wrapped so that every row stands clear of `mark`, which heads the first. */
+export function hanging(paint: Paint, mark: string, text: string): string[] {
+  const rows = wrapped(paint, text, LABEL_WIDTH + 2, { trim: true });
+  return rows.map((row, index) => `${index === 0 ? mark : " "} ${row}`);
 }

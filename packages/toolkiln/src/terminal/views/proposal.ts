@@ -1,7 +1,7 @@
 import { excerpt, formatDollars, type Proposal, type Review, type VersionChanges } from "#core";
 import { describeAnswer, describeDispute, describeFailedCase } from "#toolbox";
 import { limitsView, powersView } from "./facts.js";
-import { labelled } from "./layout.js";
+import { hanging, labelled } from "./layout.js";
 import { diffView, sourceView } from "./source.js";
 import { sampleView, testsView } from "./tests.js";
 import { oneLine, type Paint, visible } from "./text.js";
@@ -23,11 +23,7 @@ export function proposalView(paint: Paint, proposal: Proposal & Partial<Review>)
 function evidenceView(paint: Paint, proposal: Proposal & Partial<Review>): string[] {
   const { assumptions = [], sampleRuns = [], changes, cost } = proposal;
   return [
-    ...warnings(
-      paint,
-      "Assumptions",
-      assumptions.map((text) => `• ${text}`),
-    ),
+    ...warnings(paint, "Assumptions", assumptions),
     ...labelled(paint, "Purpose", [visible(proposal.purpose)]),
     ...powersView(paint, proposal, changes?.addedPermissions),
     ...limitsView(paint, proposal.limits),
@@ -83,9 +79,9 @@ function findingsView(
 }
 
 function warnings(paint: Paint, label: string, texts: string[]): string[] {
-  return labelled(
-    paint,
-    label,
-    texts.map((text) => paint.yellow(oneLine(text))),
-  );
+  const item = (text: string): string[] => {
+    const coloured = paint.yellow(oneLine(text));
+    return texts.length > 1 ? hanging(paint, "•", coloured) : [coloured];
+  };
+  return labelled(paint, label, texts.flatMap(item));
 }

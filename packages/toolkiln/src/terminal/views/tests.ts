@@ -7,9 +7,10 @@ import {
   type TestReport,
 } from "#core";
 import { describeAnswer, faultsOf, narrate, thrownText } from "#toolbox";
-import { LABEL_WIDTH, wrapped } from "./layout.js";
+import { hanging } from "./layout.js";
 import { oneLine, type Paint } from "./text.js";
 
+const LONGEST = 3000;
 const NOT_RUN = "not run (with no `given`, the tool would really act)";
 
 /** A summary; for each case its request, what the tool did and the result; and what none reached. */
@@ -35,15 +36,15 @@ export function caseView(paint: Paint, result: CaseResult): string[] {
   ];
   const faults = status === "failed" ? faultsOf(result) : [];
   return [
-    `${mark} ${oneLine(name, 200)}`,
-    ...(status === "not_run" ? [] : indented(paint, story(request, result))),
-    ...faults.flatMap((fault) => indented(paint, fault, paint.red)),
+    ...hanging(paint, mark, oneLine(name, 200)),
+    ...(status === "not_run" ? [] : hanging(paint, " ", story(request, result))),
+    ...faults.flatMap((fault) => hanging(paint, " ", paint.red(oneLine(fault, LONGEST)))),
   ];
 }
 
 export function sampleView(paint: Paint, run: SampleRun): string[] {
   const mark = "value" in run.actual ? paint.dim("·") : paint.red("✗");
-  return [`${mark} ${oneLine(run.sample)}`, ...indented(paint, story(run.request, run))];
+  return [`${mark} ${oneLine(run.sample)}`, ...hanging(paint, " ", story(run.request, run))];
 }
 
 /** Such as `For {"id":1} it GETs x.com/1 (200), and gives "Ada"`. */
@@ -54,12 +55,9 @@ function story(request: Json, seen: Partial<Behaviour>): string {
     actual && "value" in actual
       ? `gives ${describeAnswer(actual)}`
       : `fails: ${thrownText(actual?.error.message ?? "")}`;
-  return `For ${excerpt(request, 200)} it ${acts}${seen.unanswered ? "gets no answer" : ending}`;
-}
-
-function indented(paint: Paint, text: string, colour: (line: string) => string = String): string[] {
-  return wrapped(paint, oneLine(text, 3000), LABEL_WIDTH + 2, { trim: true }).map(
-    (line) => `  ${colour(line)}`,
+  return oneLine(
+    `For ${excerpt(request, 200)} it ${acts}${seen.unanswered ? "gets no answer" : ending}`,
+    LONGEST,
   );
 }
 
