@@ -22,6 +22,7 @@ export {
   type Did,
   type Dispute,
   type Example,
+  hasMisspeltWorld,
   isScenario,
   type TestCase,
   type TestReport,
@@ -46,6 +47,7 @@ export type {
   FetchReply,
   FetchRequest,
 } from "./src/effects.js";
+export { UNAWAITED } from "./src/effects.js";
 export {
   badArgument,
   checkFailed,
@@ -122,7 +124,15 @@ export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
 export { formatIssues } from "./src/schema-issues.js";
 export { fieldsOf, followReference, listOf, schemaChoices } from "./src/schema-parts.js";
 export { aborted, onAbort, throwIfAborted, untilAborted, withAnySignal } from "./src/signals.js";
-export { excerpt, fenced, formatBytes, normalizeText, plural, shellWord } from "./src/text.js";
+export {
+  cutText,
+  excerpt,
+  fenced,
+  formatBytes,
+  normalizeText,
+  plural,
+  shellWord,
+} from "./src/text.js";
 export {
   type CallSchemas,
   CODE_FILES,

@@ -20,7 +20,7 @@ export {
 } from "./src/cases/examples.js";
 export { describeDid, narrate } from "./src/cases/narrate.js";
 export { answerOf, PINNED_TIME, refusalOf, runSealed } from "./src/cases/run-case.js";
-export { runCases } from "./src/cases/run-cases.js";
+export { runCases, summarize } from "./src/cases/run-cases.js";
 export { testTool } from "./src/cases/test-tool.js";
 export {
   assertPassed,

@@ -35,6 +35,9 @@ export async function checkScenario(written: unknown, root: string, file?: strin
   if (does && !given) refuse(["given"], "there, if only as {}, in a case that has `does`", given);
   if (does && Object.keys(does).length === 0)
     refuse(["does"], 'about some kind of change, as in { "fetch": [], "files": {} }', does);
+  const read = does?.fetch?.findIndex(({ method = "" }) => /^(GET|HEAD)$/i.test(method)) ?? -1;
+  if (read >= 0)
+    refuse(["does", "fetch", read], "a change, which no GET or HEAD is", does?.fetch?.[read]);
   checkGiven(given ?? {}, (steps, ...fault) => refuse(["given", ...steps], ...fault));
   checkRequestsAndFiles(does ?? {}, (steps, ...fault) => refuse(["does", ...steps], ...fault));
 }
@@ -44,7 +47,11 @@ function checkGiven(given: Given, refuse: Refuse): void {
   for (const kind of ["fetch", "exec", "llm", "call"] as const) {
     for (const [index, entry] of (given[kind] ?? []).entries()) {
       if ("reply" in entry === "error" in entry)
-        refuse([kind, index], "an entry with one of `reply` and `error`", entry);
+        refuse(
+          [kind, index],
+          'an entry with one of `reply` and `error`, if only "reply": {}',
+          entry,
+        );
     }
   }
   for (const [index, { reply = {} }] of (given.fetch ?? []).entries())

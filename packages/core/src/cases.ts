@@ -1,6 +1,6 @@
 import type { Does, Given } from "./case-given.js";
 import type { ToolkilnError } from "./errors.js";
-import { canonicalJson, type Json } from "./json.js";
+import { canonicalJson, isRecord, type Json } from "./json.js";
 import type { ToolEffect } from "./permissions.js";
 
 /** A request and the result that is right for it. */
@@ -67,8 +67,10 @@ export interface Behaviour {
   did?: Did[];
   /** How many more there were. */
   didMore?: number;
-  /** Each effect that `given` had no answer for, with the entry to add. */
+  /** Each effect that `given` had no answer for, with the entry to add, or that was not awaited. */
   unanswered?: string[];
+  /** The entries of `given` that answered nothing, such as `fetch[1]`. They fail no case. */
+  unused?: string[];
   /** What it changed, for the kinds that `does` names, if that is not what `does` says. */
   changed?: Does;
 }
@@ -83,7 +85,7 @@ export interface TestReport {
   failed: number;
   notRun: number;
   cases: CaseResult[];
-  /** The lines of impl.ts with code that no case reached. Absent if none ran, or one was real. */
+  /** The lines of impl.ts with code that no case reached. Absent if none ran, or one was real or timed out. */
   untested?: number[];
 }
 
@@ -108,6 +110,18 @@ export function caseKey({ request, given }: Pick<Case, "request" | "given">): st
 export function asWritten({ name, request, given, expected, throws, does }: Case): Case {
   const outcome = throws === undefined ? { expected } : { throws };
   return { name, request, ...(given && { given }), ...outcome, ...(does && { does }) };
+}
+
+/** Whether a case has what can only be a `given` or a `does`, under a misspelt name. */
+export function hasMisspeltWorld({
+  name,
+  request,
+  expected,
+  ...rest
+}: Record<string, unknown>): boolean {
+  const isWorld = (value: unknown): boolean =>
+    isRecord(value) && Object.keys(value).some((key) => /^(fetch|files|exec|llm|call)$/.test(key));
+  return Object.values(rest).some(isWorld);
 }
 
 /** Whether a case uses a field that the first release would overlook. */

@@ -22,6 +22,9 @@ export interface EffectCall {
  */
 export type EffectHost = (call: EffectCall) => Promise<Json>;
 
+/** Heads the operation of each call that a sealed run asked for, and did not wait for before it ended. */
+export const UNAWAITED = "unawaited ";
+
 /** Wraps an `EffectHost`: it sees each call and what came of it, and may answer in its place. */
 export type EffectLayer = (call: EffectCall, next: EffectHost) => Promise<Json>;
 

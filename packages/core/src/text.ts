@@ -5,8 +5,13 @@ export function normalizeText(text: string): string {
 
 /** A value as it would be typed, cut short enough for a message. */
 export function excerpt(value: unknown, length = 80): string {
-  const text = spell(value, length);
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+  return cutText(spell(value, length), length);
+}
+
+/** At most `length` units of a text, with `…` if it was cut, and never half a character. */
+export function cutText(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }
 
 function spell(value: unknown, length: number): string {

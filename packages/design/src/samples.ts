@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
-import { badArgument, Failure, formatBytes, invalidArgument, MAX, messageOf } from "#core";
+import { badArgument, cutText, Failure, formatBytes, invalidArgument, MAX, messageOf } from "#core";
 import { expandPath } from "#system";
 import type { Host } from "#toolbox";
 import type { Sample } from "./state.js";
@@ -41,7 +41,7 @@ export async function readSample(file: string): Promise<Buffer> {
 function describe(bytes: Buffer): Pick<Sample, "start" | "facts"> {
   const head = bytes.subarray(0, 4 * START.characters);
   const text = head.toString();
-  const lines = text.slice(0, START.characters).split("\n").slice(0, START.lines);
+  const lines = cutText(text, START.characters).split("\n").slice(0, START.lines);
   const binary = head.includes(0);
   const facts = [
     formatBytes(bytes.length),

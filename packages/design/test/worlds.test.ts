@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { approve, pass, scriptedModel } from "#toolkiln";
-import { cases, code, TASK } from "../../../test/support/design.js";
+import { code, TASK } from "../../../test/support/design.js";
 import { errorOf, okValue, recorder, testToolbox } from "../../../test/support/toolbox.js";
 import { workshop } from "./harness.js";
 
@@ -68,7 +68,7 @@ describe("a tool with effects", () => {
     ]);
     expect(reviews[0].source).not.toContain("reply.ok");
     expect(prompts.author[1]).toMatch(
-      /expected an error but got ""\n +It GETs shop.test\/orders\/1 \(500\)/,
+      /expected an error but got ""\.\n +It GETs shop.test\/orders\/1 \(500\)/,
     );
     expect(reviews[1]).toMatchObject({ disputes: [], tests: { passed: 2 } });
   });
@@ -96,7 +96,6 @@ describe("a tool with effects", () => {
   test.each([
     ["has no reply", {}, "no reply for tester"],
     ["writes no cases", { tester: "Sorry." }, "held no cases"],
-    ["gives no worlds", { tester: cases([1, 2]) }, "held no cases"],
     [
       "runs out of budget",
       { author: { text: lookUp(), usage: { inputTokens: 1, outputTokens: 1, cost: 1 } } },
@@ -232,13 +231,13 @@ export const run = ({ path }: Request) => readFile(path).then((text) => ${total}
   );
 
   test("a pure tool gets the text in its request", async () => {
-    const author = fence(`export type Request = { text: string; unit: string };
+    const author = fence(`export type Request = { text: string; unit: "kilogrammes" };
 export const run = ({ text }: Request) => ${total};`);
-    const tester = written({ request: { text: "amount\n1", unit: "kg" }, expected: 1 });
+    const tester = written({ request: { text: "amount\n1", unit: "kilogrammes" }, expected: 1 });
     const { box, reviews } = await withSample({ author, tester });
-    okValue(await box.designTool({ ...TOTAL, request: "{ text: string; unit: string }" }));
+    okValue(await box.designTool({ ...TOTAL, request: '{ text: string; unit: "kilogrammes" }' }));
     expect(reviews[0].sampleRuns).toMatchObject([
-      { request: { text: "<export.csv>", unit: "kg" }, actual: { value: 1000 } },
+      { request: { text: "<export.csv>", unit: "kilogrammes" }, actual: { value: 1000 } },
     ]);
   });
 

@@ -8,6 +8,7 @@ import {
   checkScenario,
   Failure,
   formatPath,
+  hasMisspeltWorld,
   invalidArgument,
   isScenario,
   parseJson,
@@ -62,7 +63,8 @@ export async function casesIn(json: unknown, path: string): Promise<TestCase[]> 
   for (const [key, list = []] of Object.entries(lists)) {
     for (const [index, one] of list.entries()) {
       const place = formatPath(key, [index]);
-      if (key === "scenarios" || isScenario(one)) await checkScenario(one, place, path);
+      if (key === "scenarios" || isScenario(one) || hasMisspeltWorld(one))
+        await checkScenario(one, place, path);
       else parseAs(GIVEN, one.expected, `${place}.expected`, path);
       cases.push({ name: `case ${cases.length + 1}`, expected: null, ...one } as TestCase);
     }

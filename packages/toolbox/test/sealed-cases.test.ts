@@ -116,6 +116,9 @@ describe("a malformed case", () => {
     [{ does: { fetch: [] } }, "given"],
     [{ given: {}, does: {} }, "does"],
     [{ given: {}, does: { llm: [] } }, "does.llm"],
+    [{ given: {}, dose: { files: {} } }, "dose"],
+    [{ givn: { fetch: [] } }, "givn"],
+    [{ given: {}, does: { fetch: [{ method: "get" }] } }, "does.fetch[0]"],
     [{ throws: true }, "throws"],
     [{ throws: "", expected: 1 }, "expected"],
   ])("%j is refused at %s", async (fields, path) => {

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { reject, scriptedModel } from "#toolkiln";
@@ -43,6 +43,23 @@ describe("fetch", () => {
     const entry = JSON.parse(/given\.fetch: (.*)/.exec(message)[1]);
     expect(entry).toMatchObject({ method: "PUT", url: `${URL}/a?q=x%20y`, json: { n: 1 } });
     expect(await resultOf(box, source, { given: { fetch: [entry] } })).toMatchObject(gives(null));
+  });
+
+  test("an entry that misses is named with its fault, and listed as unused", async () => {
+    const source = tool(NET, `return (await fetch("${URL}/søk")).status;`);
+    const fetch = [
+      { url: "*/other", reply: {} },
+      { url: "*/søk", headers: { a: "1" }, reply: {} },
+    ];
+    const { message, unused } = await resultOf(testToolbox(), source, { given: { fetch } });
+    expect(message).toContain("given.fetch[1] differs in its headers;");
+    expect(unused).toEqual(["fetch[0]", "fetch[1]"]);
+  });
+
+  test("a denial is not just any error", async () => {
+    const source = tool(NET, `return fetch("https://" + "other.test").then(() => 1);`);
+    const statusOf = async (throws) => (await resultOf(testToolbox(), source, { throws })).status;
+    expect([await statusOf(""), await statusOf("may not connect")]).toEqual(["failed", "passed"]);
   });
 
   test("a tool that retries for ever is stopped", async () => {
@@ -141,6 +158,18 @@ describe("files, variables and programs", () => {
     );
     expect(result.status).toBe("passed");
     expect(readdirSync(box.workspace)).toEqual([]);
+  });
+
+  test("a repository around the temporary folder has no say in a search", async () => {
+    const box = testToolbox();
+    mkdirSync(join(box.workspace, ".git"));
+    writeFileSync(join(box.workspace, ".gitignore"), "*.log");
+    vi.stubEnv("TMPDIR", box.workspace);
+    const one = { given: { files: { "a.log": "" } }, expected: ["a.log"] };
+    const result = await resultOf(box, tool({ read: ["."] }, 'return glob("*");'), one).finally(
+      vi.unstubAllEnvs,
+    );
+    expect(result.status).toBe("passed");
   });
 
   test("what a case can write has a limit", async () => {
@@ -249,6 +278,13 @@ describe("called tools", () => {
     expect((await resultOf(box, caller, one, { allow })).actual.error.code).toBe("denied");
   });
 
+  test("an entry's reply must fit its result type", async () => {
+    const box = testToolbox();
+    await save(box, "inner", "export type Request = { n: number };\nexport const run = () => 1;");
+    const one = { given: { call: [{ reply: "one" }] }, expected: "one" };
+    expect((await resultOf(box, caller, one)).message).toContain("reply must be number");
+  });
+
   test("an external one is never called, and need not be there", async () => {
     const box = testToolbox();
     const run = vi.fn();
@@ -297,15 +333,17 @@ describe("time and chance", () => {
     expect([distinct, Math.round(low / 100)]).toEqual([1000, 5]);
   });
 
-  test("parallel effects all happen, in order, and one that is not awaited never does", async () => {
+  test("parallel effects all happen, in order, and a change that is not awaited fails the case", async () => {
     const source = tool(
       { ...NET, write: ["."] },
       `await Promise.all([fetch("${URL}"), writeFile("a", "1"), writeFile("b", "2")]).catch(() => {});
        void writeFile("c", "3");
+       void fetch("${URL}");
        return null;`,
     );
     const one = { given: { fetch: [{ error: "down" }] }, does: { files: { a: "1", b: "2" } } };
-    const { status, did } = await resultOf(testToolbox(), source, one);
-    expect([status, did.map(({ target }) => target)]).toEqual(["passed", [`${URL}/`, "a", "b"]]);
+    const { unanswered, did } = await resultOf(testToolbox(), source, one);
+    expect(did.map(({ target }) => target)).toEqual([`${URL}/`, "a", "b"]);
+    expect(unanswered).toEqual([expect.stringContaining("without awaiting writeFile c")]);
   });
 });

@@ -1,5 +1,13 @@
 import { STATUS_CODES } from "node:http";
-import { type Entry, excerpt, Failure, type Given, type Json, type JsonObject } from "#core";
+import {
+  cutText,
+  type Entry,
+  excerpt,
+  Failure,
+  type Given,
+  type Json,
+  type JsonObject,
+} from "#core";
 import type { StandIn } from "../grant.js";
 import type { HopReply } from "../net/exchange.js";
 import { isRedirect } from "../net/redirects.js";
@@ -64,6 +72,14 @@ export class Answers implements StandIn {
     return undefined;
   }
 
+  unused(): string[] {
+    return (Object.keys(this.seen) as Kind[]).flatMap((kind) =>
+      (this.given[kind] ?? []).flatMap((entry, index) =>
+        this.used.has(entry) ? [] : `${kind}[${index}]`,
+      ),
+    );
+  }
+
   lacks(message: string): Failure {
     this.unanswered.push(message);
     return new Failure("denied", message, { reason: "sealed" });
@@ -79,7 +95,9 @@ export class Answers implements StandIn {
     const entry = this.find(kind, effect);
     if (!entry) {
       const wanted = JSON.stringify({ ...shortened(effect.written), reply: form });
-      throw this.lacks(`Nothing answers this effect. Add it to given.${kind}: ${wanted}`);
+      throw this.lacks(
+        `Nothing answers this effect${this.nearest(kind, effect)}. Add it to given.${kind}: ${wanted}`,
+      );
     }
     this.used.add(entry);
     const { error, reply } = entry;
@@ -90,8 +108,25 @@ export class Answers implements StandIn {
     throw thrown instanceof Failure ? thrown : Object.assign(thrown, more);
   }
 
+  /** Which entry was probably meant, and why it is no match. */
+  private nearest(kind: Kind, effect: Asked): string {
+    const missed = (this.given[kind] ?? []).map((entry, index) => ({
+      index,
+      entry,
+      fields: effect.misses(entry),
+    }));
+    const distance = ({ entry, fields }: (typeof missed)[number]): number =>
+      fields.length + Number(this.used.has(entry)) + Number(fields.includes("url")) / 2;
+    const [near] = missed.sort((a, b) => distance(a) - distance(b));
+    if (!near) return "";
+    const hint = near.fields.includes("headers")
+      ? "; a secret is toolkiln-secret-NAME-sealed here"
+      : "";
+    return ` (given.${kind}[${near.index}] differs in its ${near.fields.join(" and ")}${hint})`;
+  }
+
   private find(kind: Kind, effect: Asked): Entry<object, unknown> | undefined {
-    const matching = (this.given[kind] ?? []).filter((entry) => effect.matches(entry));
+    const matching = (this.given[kind] ?? []).filter((entry) => effect.misses(entry).length === 0);
     return matching.find((entry) => !this.used.has(entry)) ?? matching.at(-1);
   }
 }
@@ -102,7 +137,7 @@ function shortened(written: JsonObject): JsonObject {
     if (excerpt(value, LONGEST_TEXT + 1).length <= LONGEST_TEXT)
       return value === "" ? [] : [[key, value]];
     return typeof value === "string" && key !== "base64"
-      ? [[key, `${value.slice(0, LONGEST_TEXT)}*`]]
+      ? [[key, `${cutText(value, LONGEST_TEXT).replace(/…$/, "")}*`]]
       : [];
   });
   return Object.fromEntries(fields);

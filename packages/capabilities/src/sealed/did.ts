@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import {
+  cutText,
   type Did,
   type EffectCall,
   excerpt,
@@ -17,14 +18,14 @@ const READS = ["readFile", "list", "stat", "glob", "grep"];
 type Args = Record<string, unknown>;
 
 /** An effect in brief: one entry, or one for each file of a `writeFiles`. */
-export function briefOf({ operation: name, args: given }: EffectCall): Did[] {
+export function didOf({ operation: name, args: given }: EffectCall): Did[] {
   const args: Args = isRecord(given) ? given : {};
   const [family, operation = name] = name.split(".");
   const did = (effect: ToolEffect, target: unknown, sent?: unknown): Did => ({
     effect,
     operation,
-    target: brief(target),
-    ...(sent !== undefined && sent !== null && { sent: brief(sent) }),
+    target: gist(target),
+    ...(sent !== undefined && sent !== null && { sent: gist(sent) }),
   });
   const written = ({ path, text, base64 }: Args): Did =>
     did("std::write", path, text ?? decoded(base64));
@@ -34,7 +35,7 @@ export function briefOf({ operation: name, args: given }: EffectCall): Did[] {
       return [
         {
           ...did("std::fetch", args.url, decoded(args.body)),
-          operation: brief(args.method).toUpperCase(),
+          operation: gist(args.method).toUpperCase(),
         },
       ];
     case "fs":
@@ -47,7 +48,7 @@ export function briefOf({ operation: name, args: given }: EffectCall): Did[] {
           : written({ path: args.dir, ...args }),
       ];
     case "shell": {
-      const words = [args.program, args.args ?? []].flat().map((word) => shellWord(brief(word)));
+      const words = [args.program, args.args ?? []].flat().map((word) => shellWord(gist(word)));
       return [did("std::exec", words.join(" "), Object(args.options).stdin)];
     }
     case "llm":
@@ -60,16 +61,15 @@ export function briefOf({ operation: name, args: given }: EffectCall): Did[] {
 }
 
 /** The part of a reply that tells what the tool had to deal with. */
-export function briefReply({ operation }: EffectCall, reply: Json): string | undefined {
+export function gistOfReply({ operation }: EffectCall, reply: Json): string | undefined {
   const { status, exitCode, timedOut }: Args = Object(reply);
   if (operation === "fetch") return String(status);
   if (operation === "shell.exec") return timedOut ? "timed out" : `exit ${exitCode}`;
-  return ["llm.llm", "tools.call"].includes(operation) ? brief(reply) : undefined;
+  return ["llm.llm", "tools.call"].includes(operation) ? gist(reply) : undefined;
 }
 
-export function brief(value: unknown): string {
-  const text = typeof value === "string" ? value : excerpt(value, LONGEST);
-  return text.length > LONGEST ? `${text.slice(0, LONGEST - 1)}…` : text;
+export function gist(value: unknown): string {
+  return typeof value === "string" ? cutText(value, LONGEST) : excerpt(value, LONGEST);
 }
 
 function decoded(base64: unknown): string | undefined {

@@ -21,7 +21,9 @@ function pairUp(patterns: Record<string, unknown>[], effects: Asked[]): boolean 
   const partners = new Map<Asked, Record<string, unknown>>();
   // A wide pattern gives its effect up to a narrow one, if it can have another.
   const place = (pattern: Record<string, unknown>, tried: Set<Asked>): boolean => {
-    const open = effects.filter((effect) => !tried.has(effect) && effect.matches(pattern));
+    const open = effects.filter(
+      (effect) => !tried.has(effect) && effect.misses(pattern).length === 0,
+    );
     for (const effect of open) tried.add(effect);
     const found =
       open.find((effect) => !partners.has(effect)) ??

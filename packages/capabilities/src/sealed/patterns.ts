@@ -17,19 +17,19 @@ import type { Command } from "../programs/command.js";
 export interface Asked {
   /** A pattern for just this effect, as a person would write it. */
   written: JsonObject;
-  matches(pattern: Record<string, unknown>): boolean;
+  /** The fields of a pattern that it does not match. */
+  misses(pattern: Record<string, unknown>): string[];
 }
 
 type Tests = Record<string, (wanted: never) => boolean>;
 
 /** A field with no test of its own is held against the field of that name in `written`. */
 export function asked(written: JsonObject, tests: Tests = {}): Asked {
-  const holds = ([field, wanted]: [string, unknown]): boolean =>
+  const holds = (field: string, wanted: unknown): boolean =>
     own(tests, field)?.(wanted as never) ?? fits(wanted, own(written, field));
-  return {
-    written,
-    matches: ({ reply, error, ...pattern }) => Object.entries(pattern).every(holds),
-  };
+  const misses: Asked["misses"] = ({ reply, error, ...pattern }) =>
+    Object.keys(pattern).filter((field) => !holds(field, pattern[field]));
+  return { written, misses };
 }
 
 export function askedFetch({ method, url, headers, body }: Hop): Asked {
@@ -39,7 +39,13 @@ export function askedFetch({ method, url, headers, body }: Hop): Asked {
     { method, url: url.href, ...(bytes.length > 0 && bodyOf(bytes)) },
     {
       method: (wanted: string) => fits(wanted.toUpperCase(), method),
-      url: (wanted: string) => fits(wanted, url.href) || fits(sorted(wanted), sorted(url.href)),
+      url: (wanted: string) =>
+        fits(wanted, url.href) ||
+        fits(sorted(wanted), sorted(url.href)) ||
+        fits(
+          wanted.replace(/\P{ASCII}+/gu, (text) => encodeURI(Buffer.from(text).toString())),
+          url.href,
+        ),
       headers: (wanted: Record<string, string>) =>
         Object.entries(wanted).every(([name, value]) => fits(value, sent.get(name.toLowerCase()))),
       text: (wanted: string) => fits(wanted, bytes.toString()),

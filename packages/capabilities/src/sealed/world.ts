@@ -12,14 +12,16 @@ import {
   type Json,
   MAX,
   messageOf,
+  UNAWAITED,
 } from "#core";
 import type { Grant } from "../grant.js";
 import { Answers } from "./answers.js";
-import { brief, briefOf, briefReply } from "./did.js";
+import { didOf, gist, gistOfReply } from "./did.js";
 import { departures } from "./does.js";
 import { SealedWorkspace } from "./workspace.js";
 
 const MOST_DID = 500;
+const MOST_EFFECTS = 2000;
 /** A tool that retries for ever is stopped, as its case has failed already. */
 const MOST_UNANSWERED = 20;
 /** What a tool sends is kept, in memory or on disk, and nobody has approved that tool. */
@@ -67,9 +69,10 @@ export class SealedWorld {
 
   /** Writes each effect down, with what came of it. */
   readonly layer: EffectLayer = async (call, next) => {
+    if (call.operation.startsWith(UNAWAITED)) return this.refuseUnawaited(call);
     this.admit(call);
     const by = this.callees.at(-1);
-    const entries = briefOf(call).map((entry): Did => ({ ...entry, ...(by && { by }) }));
+    const entries = didOf(call).map((entry): Did => ({ ...entry, ...(by && { by }) }));
     const note = (more: Partial<Did>): void => {
       for (const entry of entries) Object.assign(entry, more);
     };
@@ -80,11 +83,11 @@ export class SealedWorld {
     if (callee) this.callees.push(callee);
     try {
       const reply = await next(call);
-      const said = briefReply(call, reply);
+      const said = gistOfReply(call, reply);
       if (said !== undefined) note({ reply: said });
       return call.operation === "fs.stat" ? this.pinned(reply) : reply;
     } catch (thrown) {
-      note({ error: brief(messageOf(thrown)) });
+      note({ error: gist(messageOf(thrown)) });
       const stuck = this.answers.unanswered.length >= MOST_UNANSWERED;
       if (stuck && thrown instanceof Failure) call.stop(thrown);
       throw thrown;
@@ -98,10 +101,12 @@ export class SealedWorld {
     if (this.fault) throw this.fault;
     const { did, effects, answers, workspace } = this;
     const changed = departures(does, answers, workspace);
+    const unused = answers.unused();
     return {
       did,
       ...(effects > did.length && { didMore: effects - did.length }),
       ...(answers.unanswered.length > 0 && { unanswered: [...new Set(answers.unanswered)] }),
+      ...(unused.length > 0 && { unused }),
       ...(Object.keys(changed).length > 0 && { changed }),
     };
   }
@@ -110,11 +115,22 @@ export class SealedWorld {
     this.workspace.remove();
   }
 
+  /** A real run would have begun it, and may or may not have finished. That matters for a change. */
+  private refuseUnawaited(call: EffectCall): null {
+    const [one] = didOf({ ...call, operation: call.operation.slice(UNAWAITED.length) });
+    const reads = /read|llm/.test(one?.effect ?? "") || /^(GET|HEAD)$/.test(one?.operation ?? "");
+    if (!one || reads) return null;
+    this.answers.lacks(
+      `The tool ended without awaiting ${one.operation} ${one.target}, which a real run may or may not do. Await it.`,
+    );
+    return null;
+  }
+
   private admit({ operation, args, stop }: EffectCall): void {
     this.sent += JSON.stringify(args ?? null).length;
-    if (this.sent > MOST_SENT) {
-      const message = `A sealed case can write and send ${formatBytes(MOST_SENT)} in all. Test with less.`;
-      const failure = new Failure("too_large", message, { what: "case", limit: MOST_SENT });
+    if (this.sent > MOST_SENT || this.effects >= MOST_EFFECTS) {
+      const message = `A sealed case can have ${MOST_EFFECTS} effects, and write and send ${formatBytes(MOST_SENT)} in all. If the tool loops, mind that the last matching entry answers again and again.`;
+      const failure = new Failure("too_large", message, { what: "case" });
       stop(failure);
       throw failure;
     }

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import type { Option } from "commander";
-import { MAX } from "#core";
+import { MAX, shellWord } from "#core";
 import type { CommandSpec } from "../command.js";
 import {
   BRIDGE,
@@ -62,9 +63,15 @@ export const write: CommandSpec = {
   ],
   examples: ['toolkiln write slugify ./slugify.ts --purpose "Turns a title into a URL slug"'],
 
-  async run({ toolbox, flags }: Invocation<BriefFlags>, name: string, file: string) {
+  async run({ toolbox, flags, progress }: Invocation<BriefFlags>, name: string, file: string) {
     const { purpose, request, replace, keepExamples, maxTime, maxCost, maxMemory } = flags;
     const source = await readInput(file, MAX.sourceBytes);
+    const beside = file.replace(/\.ts$/, ".test.json");
+    if (!flags.examples && beside !== file && existsSync(beside))
+      progress.show({
+        type: "note",
+        message: `To save its cases too, add --examples ${shellWord(beside)}`,
+      });
     const tool = { name, purpose, request, source, examples: await readExamples(flags) };
     const settings = { replace, keepExamples, maxTime, maxCost, maxMemory };
     return savedReport(await toolbox.writeTool({ ...tool, ...settings }));

@@ -89,5 +89,6 @@ export async function casesOf(host: Host, { name, cases, saved }: Subject): Prom
   if (saved) return (await readCases(await host.store.tools.scan(name))).filter(isExample);
   if (!cases || !existsSync(expandPath(cases))) return [];
   const text = await readInput(cases);
-  return text.trim() ? casesIn(parseJson(text, cases), cases) : [];
+  const json = text.trim() ? parseJson(text, cases) : [];
+  return casesIn(Array.isArray(json) ? { cases: json } : json, cases);
 }

@@ -7,7 +7,7 @@ import {
   throwIfAborted,
 } from "#core";
 import { readCases } from "#store";
-import { assertPassed, Host, raiseRun, runCases } from "#toolbox";
+import { assertPassed, Host, raiseRun, runCases, summarize } from "#toolbox";
 import type { Invocation } from "../invocation.js";
 
 /** How one tool's test went. */
@@ -51,9 +51,5 @@ async function testSealed(host: Host, name: string): Promise<TestReport> {
 
 /** The cases of all the tools as one report. */
 export function totalOf(tools: Tested[]): TestReport {
-  const reports = tools.flatMap(({ report }) => report ?? []);
-  const sum = (key: "passed" | "failed" | "notRun"): number =>
-    reports.reduce((total, report) => total + report[key], 0);
-  const cases = reports.flatMap((report) => report.cases);
-  return { passed: sum("passed"), failed: sum("failed"), notRun: sum("notRun"), cases };
+  return summarize(tools.flatMap(({ report }) => report?.cases ?? []));
 }

@@ -13,11 +13,11 @@ import type { Design } from "../design.js";
 import { plausibleRequests } from "../inputs/requests.js";
 import { gapsMessage, worldsPrompt } from "../prompts/tester.js";
 import { askJson } from "./ask-json.js";
-import { casesIn, NO_CASES, notesOnLeftOut, sortOut } from "./write-cases.js";
+import { casesInReply, NO_CASES, notesOnLeftOut, sortOut } from "./write-cases.js";
 
 /** A tool shows its later effects only once the earlier ones are answered. */
 const MOST_TURNS = 3;
-const PROBES = 2;
+const EMPTY_RUNS = 2;
 
 /**
  * Has the tester write sealed cases for a tool with effects, unless it has since the last feedback.
@@ -30,12 +30,14 @@ export async function imagineCases(design: Design, candidate: Candidate): Promis
   if (design.resumed || (state.generated?.feedback === feedback && state.generated.sealed)) return;
 
   design.begin("test");
-  const messages = worldsPrompt(state, candidate.manifest, await probe(design, candidate));
+  const messages = worldsPrompt(state, candidate.manifest, await wantsOf(design, candidate));
   let written: JsonObject[] = [];
   const notes: string[] = [];
   try {
     for (let turn = 1; ; turn++) {
-      const reply = await askJson(design, "tester", messages, casesIn);
+      const reply = await askJson(design, "tester", messages, (json) =>
+        casesInReply(json, turn === 1),
+      );
       const before = written;
       written = amended(written, reply ?? []);
       if (turn === MOST_TURNS || sameJson(written, before)) break;
@@ -49,19 +51,23 @@ export async function imagineCases(design: Design, candidate: Candidate): Promis
     if (!isFailure(thrown, "model_error", "cost_limit")) throw thrown;
     notes.push(`The tester did not finish its cases. ${thrown.message}`);
   }
-  const { cases, faults } = await sortOut(candidate, written);
+  const sorted = await sortOut(candidate, written);
+  const { faults } = sorted;
+  // Cases from before the feedback may be out of date, but a dispute says more than no case at all.
+  const cases =
+    written.length === 0 && state.generated?.sealed ? state.generated.cases : sorted.cases;
   state.generated = { cases, feedback, notes: [...notes, ...notesOnLeftOut(faults)], sealed: true };
 }
 
 /** What the draft asks of an empty world. */
-async function probe({ host, state }: Design, candidate: Candidate): Promise<string[]> {
+async function wantsOf({ host, state }: Design, candidate: Candidate): Promise<string[]> {
   const known = state.examples.map(({ request }) => request);
   const requests = [
     ...known,
     ...(await plausibleRequests(candidate.manifest.requestSchema, known)),
   ];
   const asked: string[] = [];
-  for (const request of requests.slice(0, PROBES)) {
+  for (const request of requests.slice(0, EMPTY_RUNS)) {
     const seen = await runSealed(host, candidate, { request });
     const reads = (seen.did ?? []).filter(
       ({ effect }) => effect === "std::read" || effect === "std::env",
@@ -74,10 +80,7 @@ async function probe({ host, state }: Design, candidate: Candidate): Promise<str
 
 /** A case that is sent again takes the place of the one of its name. */
 function amended(written: JsonObject[], again: JsonObject[]): JsonObject[] {
-  // With no world a case could not be run. One that throws may well need nothing of it.
-  const sealed = again.flatMap<JsonObject>((one) =>
-    "given" in one || "throws" in one ? { given: {}, ...one } : [],
-  );
+  const sealed = again.map((one): JsonObject => ({ given: {}, ...one }));
   if (written.length === 0) return sealed;
   return written.map((one) => sealed.find(({ name }) => name === one.name) ?? one);
 }

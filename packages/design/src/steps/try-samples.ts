@@ -9,7 +9,7 @@ import {
   type Json,
   type SampleRun,
 } from "#core";
-import { type Candidate, type Host, runSealed } from "#toolbox";
+import { type Candidate, type Host, refusalOf, runSealed } from "#toolbox";
 import type { Design } from "../design.js";
 import { plausibleRequests } from "../inputs/requests.js";
 import { readSample } from "../samples.js";
@@ -43,7 +43,9 @@ export async function trySamples(
 
 async function inventCase({ manifest }: Candidate, { name }: Sample): Promise<Case | undefined> {
   const [request] = await plausibleRequests(manifest.requestSchema, []);
-  return request === undefined ? undefined : { request: withText(request, name) ?? request };
+  return request === undefined
+    ? undefined
+    : { request: replacing(request, textsIn(request)[0], name) };
 }
 
 /** The sample goes where the draft looks for such a file. Others of its kind would blur the result. */
@@ -75,22 +77,25 @@ async function inRequest(
   { name }: Sample,
   bytes: Buffer,
 ): Promise<SampleRun | undefined> {
-  const request = isUtf8(bytes) && withText(model, bytes.toString());
-  if (!request) return undefined;
-  const seen = await runSealed(host, candidate, { request, given });
-  return { sample: name, request: withText(model, `<${name}>`) ?? null, ...cutShort(seen) };
+  const { requestSchema } = candidate.manifest;
+  for (const old of isUtf8(bytes) ? textsIn(model) : []) {
+    const request = replacing(model, old, bytes.toString());
+    if (await refusalOf(candidate.name, requestSchema, request)) continue;
+    const seen = await runSealed(host, candidate, { request, given });
+    return { sample: name, request: replacing(model, old, `<${name}>`), ...cutShort(seen) };
+  }
+  return undefined;
 }
 
-/** A request with `text` in place of its longest string, if it has any. */
-function withText(request: Json, text: string): Json | undefined {
-  const strings: string[] = [];
-  JSON.stringify(request, (_, value) => {
-    if (typeof value === "string") strings.push(value);
-    return value;
-  });
-  const [longest] = strings.sort((a, b) => b.length - a.length);
-  if (longest === undefined) return undefined;
-  return JSON.parse(JSON.stringify(request, (_, value) => (value === longest ? text : value)));
+/** A request's strings, longest first. */
+function textsIn(request: Json): string[] {
+  if (typeof request === "string") return [request];
+  const parts = typeof request === "object" ? Object.values(request ?? {}) : [];
+  return parts.flatMap(textsIn).sort((a, b) => b.length - a.length);
+}
+
+function replacing(request: Json, old: string | undefined, text: string): Json {
+  return JSON.parse(JSON.stringify(request, (_, value) => (value === old ? text : value)));
 }
 
 /** The run is stored with the draft, and a result can be as large as the file. */

@@ -27,14 +27,19 @@ export async function writeCases(design: Design, candidate: Candidate): Promise<
   if (state.generated?.feedback === feedback && !state.generated.sealed) return;
 
   design.begin("test");
-  const written = await askJson(design, "tester", testerPrompt(state, candidate.manifest), casesIn);
+  const written = await askJson(
+    design,
+    "tester",
+    testerPrompt(state, candidate.manifest),
+    casesInReply,
+  );
   const plain = written?.map(({ given, does, ...rest }) => rest);
   const { cases, faults } = await sortOut(candidate, plain ?? []);
   state.generated = { cases, feedback, notes: written ? notesOnLeftOut(faults) : [NO_CASES] };
 }
 
-/** The cases in a tester's reply, each with a name, but not yet checked. */
-export function casesIn(json: unknown): JsonObject[] | undefined {
+/** The cases in a tester's reply, not yet checked. One with no name is given its number, if `numbered`. */
+export function casesInReply(json: unknown, numbered = true): JsonObject[] | undefined {
   const list = isRecord(json) ? json.cases : json;
   if (!Array.isArray(list)) return undefined;
   const cases = list
@@ -42,9 +47,12 @@ export function casesIn(json: unknown): JsonObject[] | undefined {
       (item) => isRecord(item) && "request" in item && ("expected" in item || "throws" in item),
     )
     .slice(0, MOST_CASES)
-    .map(({ name, throws, ...rest }: JsonObject, index) => ({
-      name: typeof name === "string" && name ? name : `case ${index + 1}`,
-      ...rest,
+    .map(({ name, request = null, given, expected, throws, does }: JsonObject, index) => ({
+      name: typeof name === "string" && name ? name : numbered ? `case ${index + 1}` : "",
+      request,
+      ...(given && { given }),
+      ...(expected !== undefined && { expected }),
+      ...(isRecord(does) && Object.keys(does).length > 0 && { does }),
       // Models also write `true`, and `false` or `null` beside a result.
       ...((throws === true || typeof throws === "string") && {
         throws: throws === true ? "" : throws,

@@ -6,6 +6,7 @@ import {
   checkScenario,
   Failure,
   formatPath,
+  hasMisspeltWorld,
   invalidArgument,
   isRecord,
   isScenario,
@@ -45,13 +46,13 @@ export async function parseCase(
 ): Promise<TestCase> {
   if (!isRecord(one) || one.request === undefined || !("expected" in one || isScenario(one)))
     throw invalidArgument(place, "{ request, expected }", one);
-  const { name, request, given, expected, throws, does }: Case = JSON.parse(JSON.stringify(one));
-  const named = typeof name === "string" && name ? name : labels.name;
-  // A function that returns nothing is expected to give `undefined`, which JSON leaves out.
-  const result = "expected" in one ? (expected ?? null) : undefined;
-  const parsed = { name: named, request, given, expected: result, throws, does };
-  if (isScenario(one)) await checkScenario(JSON.parse(JSON.stringify(parsed)), place);
-  return asCase({ ...parsed, expected: result ?? null, origin: labels.origin });
+  // A report's cases may be given again. A function that returns nothing gives `undefined`.
+  const { status, actual, did, didMore, unanswered, unused, changed, ...fields } = one;
+  const name = typeof one.name === "string" && one.name ? one.name : labels.name;
+  const result = "expected" in one && { expected: one.expected ?? null };
+  const parsed: Case = JSON.parse(JSON.stringify({ ...fields, ...result, name }));
+  if (isScenario(parsed) || hasMisspeltWorld(fields)) await checkScenario(parsed, place);
+  return asCase({ ...parsed, name, expected: parsed.expected ?? null, origin: labels.origin });
 }
 
 /** A case with nothing else on it, such as its results. */

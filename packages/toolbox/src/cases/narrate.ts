@@ -1,5 +1,5 @@
 // What a sealed run did, in plain words.
-import { type Behaviour, type Did, excerpt, own, plural } from "#core";
+import { type Behaviour, type Did, excerpt, own, plural, sameJson } from "#core";
 
 const MOST_STEPS = 16;
 /** Of several reads in a row, this many are named. */
@@ -23,8 +23,7 @@ export function narrate({ did = [], didMore = 0 }: Partial<Behaviour>): string {
   const runs: Did[][] = [];
   for (const one of did.filter(isTelling)) {
     const last = runs.at(-1);
-    if (last?.[0] && isPlainRead(last[0]) && isPlainRead(one) && isLike(last[0], one))
-      last.push(one);
+    if (last?.[0] && goTogether(last[0], one)) last.push(one);
     else runs.push([one]);
   }
   const steps = runs.slice(0, MOST_STEPS).map(describeRun);
@@ -39,15 +38,14 @@ function isTelling({ operation, target, error }: Did, index: number, all: Did[])
   return error !== undefined || !(operation === "secret" || (operation === "stat" && isRead));
 }
 
-function isPlainRead({ effect, error }: Did): boolean {
-  return effect === "std::read" && error === undefined;
-}
-
-function isLike(a: Did, b: Did): boolean {
-  return a.operation === b.operation && a.by === b.by;
+/** Repeats are told once, and so are reads of one kind. */
+function goTogether(a: Did, b: Did): boolean {
+  return sameJson(a, a.effect === "std::read" && !a.error ? { ...b, target: a.target } : b);
 }
 
 function describeRun(run: Did[]): string {
+  if (run.length > 1 && run.every((one) => sameJson(one, run[0])))
+    return `${describeDid(run[0] as Did)} ${run.length} times`;
   const targets = run.slice(0, MOST_NAMED).map(({ target }) => target);
   const more = run.length > MOST_NAMED ? ` and ${run.length - MOST_NAMED} more` : "";
   return describeDid({ ...(run[0] as Did), target: targets.join(", ") + more });

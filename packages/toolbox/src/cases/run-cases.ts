@@ -25,7 +25,7 @@ export async function runCases(
   const acts = Object.keys(granted ?? {}).length > 0 && cases.some(({ given }) => !given);
   const measured = !acts && cases.some((one) => isContained(code, one));
   const bundle = { key: digest, code: files["bundle.js"] };
-  const coverage = measured ? await Coverage.of(bundle) : undefined;
+  let coverage = measured ? await Coverage.of(bundle) : undefined;
 
   const observe = async (one: TestCase): Promise<Behaviour | undefined> => {
     if (one.given) return runSealed(host, code, one, { coverage });
@@ -40,7 +40,12 @@ export async function runCases(
 
   const results: CaseResult[] = [];
   for (const one of cases) {
-    const seen = await observe(one);
+    let seen = await observe(one);
+    // Probes slow a loop down, and a run that is stopped tells nothing of what it reached.
+    if (coverage && seen && "error" in seen.actual && seen.actual.error.code === "time_limit") {
+      coverage = undefined;
+      seen = await observe(one);
+    }
     const status = !seen ? "not_run" : passes(one, seen) ? "passed" : "failed";
     results.push({ ...one, status, ...seen });
   }

@@ -10,6 +10,7 @@ import {
   type ErrorCode,
   excerpt,
   Failure,
+  own,
   plural,
   sameJson,
   type TestCase,
@@ -22,8 +23,10 @@ const MOST_SHOWN = 10;
 const VALUE_LENGTH = 300;
 const COMPOSITION = " (the same letters, in another Unicode form: see String's normalize)";
 
-/** What a tool can throw: an error of its own, or one that an effect gave it. */
-const THROWN: readonly ErrorCode[] = ["tool_error", "denied", "model_error", "invalid_argument"];
+/** Errors of the tool's own, or of a service. They count as any error. */
+const THROWN: readonly ErrorCode[] = ["tool_error", "model_error"];
+/** Refusals that a tool lets escape. Unless a case names one, the tool never got to what is tested. */
+const REFUSED: readonly ErrorCode[] = ["denied", "invalid_argument"];
 
 export function passes(wanted: Case, seen: Behaviour): boolean {
   return !seen.unanswered && !seen.changed && endsAsWanted(wanted, seen.actual);
@@ -32,7 +35,8 @@ export function passes(wanted: Case, seen: Behaviour): boolean {
 function endsAsWanted({ expected, throws }: Case, actual: Answer): boolean {
   if ("value" in actual) return throws === undefined && sameJson(actual.value, expected);
   const { code, message } = actual.error;
-  return throws !== undefined && THROWN.includes(code) && thrownText(message).includes(throws);
+  const counts = THROWN.includes(code) || (throws && REFUSED.includes(code));
+  return throws !== undefined && Boolean(counts) && thrownText(message).includes(throws);
 }
 
 /** An error as the tool threw it. The tool's name and the place of the throw are our words. */
@@ -60,27 +64,48 @@ export function describeAnswer(answer: Answer): string {
 
 export function describeExpected({ expected, throws }: Pick<Case, "expected" | "throws">): string {
   if (throws === undefined) return excerpt(expected, VALUE_LENGTH);
-  return throws ? `an error with ${excerpt(throws, VALUE_LENGTH)}` : "an error";
+  return throws ? `an error that holds ${excerpt(throws, VALUE_LENGTH)}` : "an error";
 }
 
 export function describeFailedCase(result: CaseResult): string {
   const request = excerpt(result.request, VALUE_LENGTH);
   const did = result.did?.length ? `\n  It ${narrate(result)}.` : "";
-  return `${result.name}: for ${request}, ${faultsOf(result).join("; ")}${did}`;
+  return `${result.name}: for ${request}, ${faultsOf(result).join("; ")}${did && `.${did}`}`;
 }
 
 /** Each way in which a case has failed. An effect with no answer explains all the rest. */
 export function faultsOf(result: CaseResult): string[] {
   const { expected, actual, unanswered, does = {}, changed = {} } = result;
   if (unanswered) return unanswered.slice(0, 3);
-  const changes = (Object.keys(changed) as (keyof Does)[]).map(
-    (kind) =>
-      `does.${kind} says ${excerpt(does[kind], 1000)} but it did ${excerpt(changed[kind], 1000)}`,
+  const changes = (Object.keys(changed) as (keyof Does)[]).flatMap((kind) =>
+    kind === "files"
+      ? fileFaults(does.files ?? {}, changed.files ?? {})
+      : `does.${kind} says ${excerpt(does[kind], 1000)} but it did ${excerpt(changed[kind], 1000)}`,
   );
   if (!actual || (changes.length > 0 && endsAsWanted(result, actual))) return changes;
   const hint = "value" in actual && looksAlike(expected, actual.value) ? COMPOSITION : "";
-  const got = `but got ${describeAnswer(actual)}${result.throws === undefined ? hint : ""}`;
+  const unthrown =
+    "error" in actual && !THROWN.includes(actual.error.code)
+      ? " (which the tool's own code did not throw)"
+      : "";
+  const got = `but got ${describeAnswer(actual)}${result.throws === undefined ? hint : unthrown}`;
   return [`expected ${describeExpected(result)} ${got}`, ...changes];
+}
+
+function fileFaults(wanted: NonNullable<Does["files"]>, found: typeof wanted): string[] {
+  const fate = (content: unknown): string =>
+    content === undefined ? "unchanged" : content === null ? "removed" : excerpt(content, 1000);
+  return Object.keys({ ...wanted, ...found })
+    .filter(
+      (path) =>
+        fate(own(wanted, path)) !== fate(own(found, path)) ||
+        !sameJson(own(wanted, path), own(found, path)),
+    )
+    .slice(0, MOST_SHOWN)
+    .map(
+      (path) =>
+        `does.files has ${path} as ${fate(own(wanted, path))}, but it is ${fate(own(found, path))}`,
+    );
 }
 
 export function describeDispute({ request, draft, other, from, case: sealed }: Dispute): string {

@@ -1,5 +1,15 @@
 import type { SealedWorld } from "#capabilities";
-import { attempt, type ErrorCode, Failure, type Json, MAX, own, type Result } from "#core";
+import {
+  attempt,
+  type ErrorCode,
+  Failure,
+  formatIssues,
+  type Json,
+  MAX,
+  own,
+  type Result,
+  validatorFor,
+} from "#core";
 import { changesNothing, describeCallee, hasGrown } from "../build/reach.js";
 import { execute } from "./execute.js";
 import { assertAllowed } from "./granted.js";
@@ -70,16 +80,18 @@ async function callSealed(
   external: boolean,
 ): Promise<Json> {
   const { host } = run;
-  if (external) {
-    await encodeRequest(name, own(host.options.external, name)?.requestSchema ?? {}, request);
-    return answers.call(name, request, true) ?? null;
-  }
-  const tool = await host.store.tools.load(name);
-  const { permissions, requestSchema } = tool.meta;
-  assertAllowed(host, name, permissions);
+  const tool = external ? undefined : await host.store.tools.load(name);
+  const { requestSchema = {}, resultSchema = {} } =
+    tool?.meta ?? own(host.options.external, name) ?? {};
+  if (tool) assertAllowed(host, name, tool.meta.permissions);
   const text = await encodeRequest(name, requestSchema, request);
-  const reply = answers.call(name, request, false);
-  return reply === undefined ? execute(run, programOf(tool, permissions), text) : reply;
+  const reply = answers.call(name, request, external);
+  if (tool && reply === undefined)
+    return execute(run, programOf(tool, tool.meta.permissions), text);
+
+  const issues = (await validatorFor(resultSchema))(reply, "reply");
+  if (issues.length === 0) return reply ?? null;
+  throw answers.lacks(`In given.call, ${name} could never give that: ${formatIssues(issues)}.`);
 }
 
 function isExternal(chain: Caller["chain"], name: string): boolean {

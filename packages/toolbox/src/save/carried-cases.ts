@@ -74,14 +74,17 @@ export function examplesFirst(cases: TestCase[]): TestCase[] {
   return [...byKey.values()];
 }
 
-/** In words, what has become of each example that a save does not keep as it was. */
+/** In words, what has become of each example or scenario that a save does not keep as it was. */
 export function changedExamples(before: TestCase[], after: TestCase[]): string[] {
   const byKey = new Map(after.map((one) => [caseKey(one), one]));
-  return before.filter(isExample).flatMap((old) => {
+  return before.flatMap((old) => {
     const now = byKey.get(caseKey(old));
-    if (now && sameDemand(now, old)) return [];
-    const change = now ? `now expects ${demandOf(now)}` : "is dropped, as it now ends in an error";
-    return `The example ${excerpt(old.name)} expected ${demandOf(old)} for ${excerpt(old.request, 300)}, and ${change}.`;
+    if (now ? !isExample(old) || sameDemand(now, old) : !isExample(old) && !old.given) return [];
+    const lack = old.given ? ", or asks for what its world lacks" : "";
+    const change = now
+      ? `now expects ${demandOf(now)}.${isExample(now) ? "" : " It counts as generated from now on."}`
+      : `is dropped, as it now ends in an error${lack}. The tool's history keeps it.`;
+    return `The ${isExample(old) ? "example" : "case"} ${excerpt(old.name)} expected ${demandOf(old)} for ${excerpt(old.request, 300)}, and ${change}`;
   });
 }
 

@@ -69,6 +69,7 @@ export const checkDraft: AuthorTool = {
     const { passed, notRun, untested, cases } = checked.tests;
     const did = cases.flatMap((one) => (one.did ? `${one.name}: it ${narrate(one)}.` : []));
     const evidence = {
+      ...(notRun > 0 && { next: "The tool has effects, so only examples with `given` are run." }),
       ...(did.length > 0 && { did }),
       ...(untested?.length && { untestedLines: untested }),
     };

@@ -24,8 +24,8 @@ export class Ignored {
    * The rules that `folder` inherits, from the top of its repository or else of the workspace, or
    * `undefined` if they ignore the folder itself.
    */
-  static above(folder: string, workspace: string): Ignored | undefined {
-    const folders = lineage(folder);
+  static above(folder: string, workspace: string, alone: boolean): Ignored | undefined {
+    const folders = lineage(folder).filter((path) => !alone || contains(workspace, path));
     const top = folders.find((path) => peek(join(path, ".git"))) ?? workspace;
     const route = folders.slice(0, folders.indexOf(top) + 1).reverse();
     let ignored = new Ignored([]);

@@ -12,6 +12,8 @@ export interface Selection {
   /** Relative to `start`. */
   globs: string[];
   gitignore: boolean;
+  /** No repository around the workspace has a say. */
+  alone: boolean;
 }
 
 /** Which lines to find in them. */

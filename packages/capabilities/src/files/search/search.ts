@@ -63,7 +63,9 @@ function search(
       // A missing folder is an error, and not a search that finds nothing.
       lstatSync(place.real);
       const { names: start, shown } = place;
-      const selection = { workspace: boundary.workspace, read, start, shown, globs, gitignore };
+      const { workspace } = boundary;
+      const alone = scope.grant.standIn !== undefined;
+      const selection = { workspace, read, start, shown, globs, gitignore, alone };
       return searchInThread({ selection, lines, limit }, call.signal);
     });
     return untilAborted(found, call.signal);

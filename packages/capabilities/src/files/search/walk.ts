@@ -59,7 +59,7 @@ export function* walk(selection: Selection): Generator<Found> {
   const real = join(workspace, ...start);
   const coverage = readable.at(start);
   if (peek(real)?.isDirectory()) {
-    const ignored = gitignore ? Ignored.above(real, workspace) : undefined;
+    const ignored = gitignore ? Ignored.above(real, workspace, selection.alone) : undefined;
     if (ignored || !gitignore) yield* visit({ real, route: "", coverage, ignored });
   } else if (globs.takesFile(basename(shown)) && linkedFile(real)) {
     yield { path: shown, real };

@@ -1,6 +1,6 @@
-import { MAX } from "#core/portable";
+import { MAX, UNAWAITED } from "#core/portable";
 import { MOST_OPEN_EFFECTS, type Refusal } from "../../protocol/messages.js";
-import { end, ended, refusedEffects, runDetached, toJson } from "./ending.js";
+import { end, ended, lastWords, refusedEffects, runDetached, toJson } from "./ending.js";
 import { ask, tell } from "./port.js";
 import { whenIdle } from "./timers.js";
 
@@ -29,6 +29,10 @@ let batched = false;
  */
 export function batchEffects(): void {
   batched = true;
+  lastWords.push(() => {
+    for (const { id, operation, args } of waiting.values())
+      ask("blockingEffect", `${id}`, UNAWAITED + operation, args);
+  });
 }
 
 /** A cancelled call's `reply` never settles. */

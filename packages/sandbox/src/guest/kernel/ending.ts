@@ -14,9 +14,13 @@ export const reached: Record<number, true> = Object.create(null);
 
 export let ended = false;
 
+/** Run just before the ending is reported. */
+export const lastWords: (() => void)[] = [];
+
 /** Only the first ending counts. */
 export function end(report: () => void): void {
   if (ended) return;
+  for (const say of lastWords) say();
   const probes = keys(reached);
   if (probes.length > 0) tell("reached", `${probes}`);
   report();

@@ -6,8 +6,10 @@ import {
   type Dispute,
   excerpt,
   type Json,
+  plural,
 } from "#core";
 import { caseAsRun, describeAnswer, describeExpected } from "#toolbox";
+import { labelled } from "../views/layout.js";
 import { caseView } from "../views/tests.js";
 import { oneLine } from "../views/text.js";
 import { askJson, choose, paint, show } from "./console.js";
@@ -41,20 +43,43 @@ async function ruleOn({ request, draft, other, from }: Dispute): Promise<Case | 
 }
 
 async function ruleOnSealed(result: CaseResult): Promise<Case | undefined> {
-  const world = `In this imagined world: ${oneLine(JSON.stringify(result.given), 2000)}`;
-  show(["", ...caseView(paint, result), paint.dim(`  ${world}`)]);
+  const world = Object.entries(result.given ?? {}).flatMap(([kind, part]) =>
+    (typeof part === "object" ? Object.entries(part) : [["", part]]).map(
+      ([key, value]) => `${kind}${Array.isArray(part) ? "" : ` ${key}`}: ${excerpt(value, 600)}`,
+    ),
+  );
+  show([
+    "",
+    ...caseView(paint, result),
+    ...labelled(
+      paint,
+      "Imagined",
+      world.map((line) => oneLine(line)),
+    ),
+    "",
+  ]);
   const asRun = caseAsRun(result);
-  const changes = result.does ? ", with the changes in `does`" : "";
   const choices = {
-    draft: asRun && "What the draft did",
-    other: `${describeExpected(result)}${changes}   (the tester)`,
+    draft: asRun && `${describeDemand(asRun)}   (the draft)`,
+    other: `${describeDemand(result)}   (the tester)`,
     ...OTHERS,
   };
   const choice = await choose("Which is right?", choices, "skip");
   if (choice === "draft" && asRun) return asWritten(asRun);
   if (choice === "other") return asWritten(result);
   const typed = choice === "neither" ? await typedAnswer() : undefined;
-  return typed && asWritten({ ...result, throws: undefined, expected: typed.value });
+  // The person has ruled on the result alone.
+  return (
+    typed && asWritten({ ...result, throws: undefined, does: undefined, expected: typed.value })
+  );
+}
+
+function describeDemand({ does, ...ending }: Case): string {
+  const count = Object.values(does ?? {}).flatMap((changes) => Object.keys(changes)).length;
+  return (
+    describeExpected(ending) +
+    (does ? `, and ${count ? plural(count, "change") : "no change"}` : "")
+  );
 }
 
 async function typedAnswer(): Promise<{ value: Json } | undefined> {

@@ -24,9 +24,13 @@ export async function decideProposal(
 ): Promise<Decision> {
   const disputes = "disputes" in proposal ? proposal.disputes : [];
   const open = disputes.length > 0 && plural(disputes.length, "dispute");
+  const failsSample =
+    "disputes" in proposal && proposal.sampleRuns?.some(({ actual }) => "error" in actual);
   const choices = {
     settle: open && `Settle ${open}`,
-    accept: open ? `Accept, with ${open} open` : "Accept",
+    accept: open
+      ? `Accept, with ${open} open`
+      : `Accept${failsSample ? ", though it fails on a sample" : ""}`,
     feedback: "disputes" in proposal && "Give feedback",
     try: "Try it on a request",
     source: showsDiff(proposal) && "Show the whole source",

@@ -27,7 +27,7 @@ function evidenceView(paint: Paint, proposal: Proposal & Partial<Review>): strin
     ...labelled(paint, "Purpose", [visible(proposal.purpose)]),
     ...powersView(paint, proposal, changes?.addedPermissions),
     ...limitsView(paint, proposal.limits),
-    ...labelled(paint, "Tests", testsView(paint, proposal.tests)),
+    ...labelled(paint, "Tests", testsView(paint, proposal.tests, ", marked ! in the source")),
     ...labelled(
       paint,
       "Samples",
@@ -59,7 +59,12 @@ export function changesView(paint: Paint, { breaking, changedCases }: VersionCha
       ? describeFailedCase(whole)
       : `for ${excerpt(request)}: was ${excerpt(before)}, now ${describeAnswer(after)}`,
   );
-  return [...warnings(paint, "Breaks", breaking), ...warnings(paint, "New results", results)];
+  const fate = "Saving rewrites each such case to its new result, and drops one that has none.";
+  return [
+    ...warnings(paint, "Breaks", breaking),
+    ...warnings(paint, "New results", results),
+    ...labelled(paint, "", results.length > 0 ? [fate] : []),
+  ];
 }
 
 function findingsView(

@@ -14,7 +14,7 @@ const LONGEST = 3000;
 const NOT_RUN = "not run (with no `given`, the tool would really act)";
 
 /** A summary; for each case its request, what the tool did and the result; and what none reached. */
-export function testsView(paint: Paint, report: TestReport): string[] {
+export function testsView(paint: Paint, report: TestReport, marked = ""): string[] {
   const { passed, failed, notRun, cases, untested = [] } = report;
   const counts = [
     passed > 0 && paint.green(`${passed} passed`),
@@ -25,7 +25,7 @@ export function testsView(paint: Paint, report: TestReport): string[] {
   return [
     counts.join(", ") || "none",
     ...cases.flatMap((result) => caseView(paint, result)),
-    ...(untested.length > 0 ? [paint.yellow(`Untested: ${lines}, marked ! in the source`)] : []),
+    ...(untested.length > 0 ? [paint.yellow(`Untested: ${lines}${marked}`)] : []),
   ];
 }
 
@@ -38,6 +38,9 @@ export function caseView(paint: Paint, result: CaseResult): string[] {
   return [
     ...hanging(paint, mark, oneLine(name, 200)),
     ...(status === "not_run" ? [] : hanging(paint, " ", story(request, result))),
+    ...(result.unused && status === "passed" && result.origin === "example"
+      ? hanging(paint, " ", paint.dim(`Not used: given.${result.unused.join(", ")}`))
+      : []),
     ...faults.flatMap((fault) => hanging(paint, " ", paint.red(oneLine(fault, LONGEST)))),
   ];
 }
@@ -56,7 +59,7 @@ function story(request: Json, seen: Partial<Behaviour>): string {
       ? `gives ${describeAnswer(actual)}`
       : `fails: ${thrownText(actual?.error.message ?? "")}`;
   return oneLine(
-    `For ${excerpt(request, 200)} it ${acts}${seen.unanswered ? "gets no answer" : ending}`,
+    `For ${excerpt(request, 200)} it ${acts}${seen.unanswered && !(actual && "value" in actual) ? "gets no answer" : ending}`,
     LONGEST,
   );
 }

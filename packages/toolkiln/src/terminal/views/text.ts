@@ -4,9 +4,14 @@ import colors from "picocolors";
 export type Paint = ReturnType<typeof colors.createColors> & { columns: number };
 
 /** A pipe gets no colours and no limit on width. NO_COLOR is honoured. */
-export function paintFor({ isTTY = false, columns }: { isTTY?: boolean; columns?: number }): Paint {
-  const coloured = isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  return { ...colors.createColors(coloured), columns: columns || Number.POSITIVE_INFINITY };
+export function paintFor(stream: { isTTY?: boolean; columns?: number }): Paint {
+  const coloured = Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return {
+    ...colors.createColors(coloured),
+    get columns() {
+      return stream.columns || Number.POSITIVE_INFINITY;
+    },
+  };
 }
 
 /** What a terminal would obey or hide: controls, direction marks, invisible letters. Not emoji's selector. */
