@@ -64,10 +64,11 @@ async function accept(
   { disputes }: Evidence,
 ): Promise<ToolEntry> {
   const entry = await passGate(draft, submission, submission.candidate.digest);
-  for (const dispute of disputes)
-    host.note(
-      `Accepted with a dispute open, and no case saved for it: ${describeDispute(dispute)}.`,
-    );
+  for (const dispute of disputes) {
+    // An effect with no answer may end in an entry to copy.
+    const told = describeDispute(dispute) + (dispute.case?.unanswered ? "" : ".");
+    host.note(`Accepted with a dispute open, and no case saved for it: ${told}`);
+  }
   return entry;
 }
 

@@ -45,6 +45,16 @@ describe("fetch", () => {
     expect(await resultOf(box, source, { given: { fetch: [entry] } })).toMatchObject(gives(null));
   });
 
+  test("each of several entries to add ends its line", async () => {
+    const source = tool(
+      NET,
+      `for (const path of ["a", "b"]) await fetch("${URL}/" + path).catch(() => {}); return null;`,
+    );
+    const { message } = await resultOf(testToolbox(), source, {});
+    const fetch = [...message.matchAll(/given\.fetch: (.*)/g)].map(([, text]) => JSON.parse(text));
+    expect(fetch).toMatchObject([{ url: `${URL}/a` }, { url: `${URL}/b` }]);
+  });
+
   test("an entry that misses is named with its fault, and listed as unused", async () => {
     const source = tool(NET, `return (await fetch("${URL}/søk")).status;`);
     const fetch = [

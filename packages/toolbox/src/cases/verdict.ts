@@ -70,7 +70,13 @@ export function describeExpected({ expected, throws }: Pick<Case, "expected" | "
 export function describeFailedCase(result: CaseResult): string {
   const request = excerpt(result.request, VALUE_LENGTH);
   const did = result.did?.length ? `\n  It ${narrate(result)}.` : "";
-  return `${result.name}: for ${request}, ${faultsOf(result).join("; ")}${did && `.${did}`}`;
+  const stop = did && !result.unanswered ? "." : "";
+  return `${result.name}: for ${request}, ${joinedFaults(result)}${stop}${did}`;
+}
+
+/** An effect with no answer ends in an entry to copy, so nothing may follow it on its line. */
+function joinedFaults(result: CaseResult): string {
+  return faultsOf(result).join(result.unanswered ? "\n  " : "; ");
 }
 
 /** Each way in which a case has failed. An effect with no answer explains all the rest. */
@@ -110,8 +116,7 @@ function fileFaults(wanted: NonNullable<Does["files"]>, found: typeof wanted): s
 
 export function describeDispute({ request, draft, other, from, case: sealed }: Dispute): string {
   const asked = `for ${excerpt(request, VALUE_LENGTH)}`;
-  if (sealed)
-    return `${sealed.name}: ${asked}, the tester's case fails: ${faultsOf(sealed).join("; ")}`;
+  if (sealed) return `${sealed.name}: ${asked}, the tester's case fails: ${joinedFaults(sealed)}`;
   const side = from === "tester" ? "the tester" : "a second draft";
   return `${asked}, the draft says ${describeAnswer(draft)} and ${side} says ${describeAnswer(other)}`;
 }

@@ -84,9 +84,14 @@ function findingsView(
 }
 
 function warnings(paint: Paint, label: string, texts: string[]): string[] {
-  const item = (text: string): string[] => {
-    const coloured = paint.yellow(oneLine(text));
-    return texts.length > 1 ? hanging(paint, "•", coloured) : [coloured];
-  };
+  // An indented line is a sentence of its own, and keeps its row.
+  const item = (text: string): string[] =>
+    text
+      .trim()
+      .split(/\n {2}\s*/)
+      .flatMap((line, index) => {
+        const coloured = paint.yellow(oneLine(line));
+        return texts.length > 1 ? hanging(paint, index === 0 ? "•" : " ", coloured) : [coloured];
+      });
   return labelled(paint, label, texts.flatMap(item));
 }
