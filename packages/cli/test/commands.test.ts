@@ -231,7 +231,7 @@ test("without a terminal a draft pauses, whatever is piped in, and `review` deci
   const [id] = await waiting();
   expect((await toolkiln(box, ["review"])).stdout).toContain(id);
   expect((await toolkiln(box, ["review", id])).stdout).toMatch(
-    /return n \* 2;[\s\S]*1 passed[\s\S]*Cost so far +\$0\.004/,
+    /1 passed[\s\S]*Cost so far +\$0\.004[\s\S]*return n \* 2;/,
   );
   expect((await toolkiln(box, ["review", "--yes"])).status).toBe(2);
   expect((await toolkiln(box, ["review", id, "--feedback", "Add instead.", ...flags])).status).toBe(

@@ -11,7 +11,12 @@ const MENU = "Decide later";
 
 async function designing(script, env) {
   const box = testToolbox();
-  const server = await designServer({ author: code("n * 2"), tester: cases([1, 2]), ...script });
+  const server = await designServer({
+    author: code("n * 2"),
+    second: code("2 * n"),
+    tester: cases([1, 2]),
+    ...script,
+  });
   const person = inTerminal(
     box,
     ["design", TASK.name, "-p", TASK.purpose, "-r", TASK.request, ...server.flags],
@@ -38,7 +43,7 @@ test("a person answers a question, tries the draft, gives feedback, and accepts 
     /Permissions +none/,
     /Limits +3 min, \$1\.00 and 128 MB/,
     /Tests +1 passed/,
-    /Cost so far +\$0\.006/,
+    /Cost so far +\$0\.008/,
   ]) {
     expect(screen).toMatch(part);
   }

@@ -141,7 +141,7 @@ describe.each(GENERATIONS)("at the %s client's prompt", (generation) => {
       state: "rejected",
       feedback: ["Not needed"],
     });
-    expect(agent.prompts[1]).toMatch(/^````\n[\s\S]*\\u001b\[2K \\u202e[\s\S]*Use addition/m);
+    expect(agent.prompts[1]).toMatch(/^````\n[\s\S]*Use addition[\s\S]*\\u001b\[2K \\u202e/m);
     expect(staged(toolbox)).toEqual([]);
   });
 

@@ -67,7 +67,7 @@ test.each(pairs)("the %s client works with the command over %s", async (generati
   const examples = [{ request: { n: 2 }, expected: 4 }];
   const draft = { name: "double", purpose: "Doubles a number.", source: DOUBLE, examples };
   expect(await agent.value("propose_tool", draft)).toMatchObject({ state: "saved", version: 1 });
-  expect(agent.prompts).toEqual([expect.stringMatching(/return n \* 2[\s\S]*1 passed/)]);
+  expect(agent.prompts).toEqual([expect.stringMatching(/1 passed[\s\S]*return n \* 2/)]);
   expect(staged(toolbox)).toEqual([]);
   await eventually(() => agent.changes).not.toEqual([]);
 
