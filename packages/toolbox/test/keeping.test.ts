@@ -68,8 +68,8 @@ test("each example that a new version changes is told of, and keepExamples fails
 
   okValue(await box.writeTool({ ...CALC, source }));
   expect(notes).toEqual([
-    'The example "2 and 3" expected 5 for {"a":2,"b":3}, and now expects 6.',
-    'The example "0 and 1" expected 1 for {"a":0,"b":1}, and is dropped, as it now ends in an error.',
+    'The example "2 and 3" expected 5 for {"a":2,"b":3}, and now expects 6. It counts as generated from now on.',
+    `The example "0 and 1" expected 1 for {"a":0,"b":1}, and is dropped, as it now ends in an error. The tool's history keeps it.`,
   ]);
 });
 
