@@ -246,6 +246,78 @@ test("without a terminal a draft pauses, whatever is piped in, and `review` deci
   expect(await waiting()).toEqual([]);
 });
 
+async function waitingReview(box) {
+  const [{ id }] = okValue(await box.listDrafts());
+  return (await toolkiln(box, ["review", id])).stdout;
+}
+
+test("a piped review has assumptions, then evidence, then a source with untested lines marked", async () => {
+  const box = testToolbox();
+  const source = `export type Request = { n: number };
+export function run({ n }: Request): number {
+  if (n < 0) throw new Error("negative");
+  return n * 2;
+}
+${"// More.\n".repeat(200)}`;
+  const { flags, prompts } = await designServer({
+    author: `\`\`\`ts\n${source}\`\`\`\nASSUMPTION: No negatives.\nASSUMPTION: Fractions are kept.`,
+    tester: cases([1, 2]),
+  });
+  expect((await toolkiln(box, [...DESIGN, ...flags])).status).toBe(3);
+  expect(prompts.second).toEqual([]);
+
+  const screen = await waitingReview(box);
+  expect(screen).toMatch(
+    /^double \(a new tool\)\s+Assumptions +• No negatives\.\n +• Fractions are kept\.\nPurpose/,
+  );
+  expect(screen.slice(0, screen.indexOf("│"))).toMatch(
+    /For \{"n":1\} it gives 2\n +Untested: line 3, marked ! in the source/,
+  );
+  expect(screen.match(/\d+!│.*/g)).toEqual([expect.stringMatching(/^3!│ +if \(n < 0\)/)]);
+  expect(screen).toContain("205 │ // More.");
+});
+
+test("design --sample shows the model a file's start, and tries the draft on all of it", async () => {
+  const box = testToolbox();
+  const { flags, prompts } = await designServer({
+    author: `\`\`\`ts
+export type Request = { text: string };
+export const run = ({ text }: Request): number => text.split("\\n").length;
+\`\`\``,
+    tester: JSON.stringify({ cases: [{ name: "two", request: { text: "a\nb" }, expected: 2 }] }),
+  });
+  const file = put(box, "my rows.csv", `sku,cents\n${"a,1\n".repeat(98)}last,2`);
+  const task = ["design", "rows", "-p", "Counts rows.", "-r", "{ text: string }", ...flags];
+  expect(await toolkiln(box, [...task, "--sample", "missing.csv"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("missing.csv"),
+  });
+  expect(prompts.author).toEqual([]);
+
+  expect((await toolkiln(box, [...task, "--sample", file])).status).toBe(3);
+  for (const prompt of [prompts.author[0], prompts.tester[0]]) {
+    expect(prompt).toContain("sku,cents");
+    expect(prompt).not.toContain("last,2");
+  }
+  expect(await waitingReview(box)).toMatch(/Samples +· my rows\.csv\n.* it gives 100\n/);
+});
+
+test("a review gives a row each to the entry that a saved case now lacks, and to what was done", async () => {
+  const box = testToolbox();
+  const source = (path) => `export type Request = {};
+export const permissions = { net: ["x.test"] };
+export const run = async (_: Request) => (await fetch("https://x.test/${path}")).status;`;
+  const given = { fetch: [{ url: "*/old", reply: {} }] };
+  await save(box, "ping", source("old"), { examples: [{ request: {}, given, expected: 200 }] });
+  const file = put(box, "ping.ts", source("new"));
+  expect((await toolkiln(box, ["write", "ping", file, "-p", "Pings.", "--replace"])).status).toBe(
+    3,
+  );
+  expect(await waitingReview(box)).toMatch(
+    /New results .*given\.fetch: \{.*\}\n +It .*x\.test\/new/,
+  );
+});
+
 test("--yes does not accept a waiting draft that was edited after it was shown", async () => {
   const box = testToolbox({ onInterrupt: [] });
   const { options } = await designServer({ author: code("n * 2"), tester: cases([1, 2]) });

@@ -9,7 +9,7 @@ import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolb
 const { terminal } = await loadScreens();
 const MENU = "Decide later";
 
-async function designing(script, env) {
+async function designing(script, { env = {}, flags = [] } = {}) {
   const box = testToolbox();
   const server = await designServer({
     author: code("n * 2"),
@@ -19,7 +19,7 @@ async function designing(script, env) {
   });
   const person = inTerminal(
     box,
-    ["design", TASK.name, "-p", TASK.purpose, "-r", TASK.request, ...server.flags],
+    ["design", TASK.name, "-p", TASK.purpose, "-r", TASK.request, ...server.flags, ...flags],
     env,
   );
   return { ...server, box, person };
@@ -65,7 +65,7 @@ test("a person answers a question, tries the draft, gives feedback, and accepts 
 test("feedback of several lines is written in the editor", async () => {
   const { person, prompts } = await designing(
     { author: [code("n * 2"), code("n + n")] },
-    { VISUAL: "printf 'One thing.\\nAnd another.\\n' >" },
+    { env: { VISUAL: "printf 'One thing.\\nAnd another.\\n' >" } },
   );
   await person.pick("Give feedback");
   await person.answer("What should change?", "");
@@ -133,6 +133,57 @@ test("a dispute is a plain question, and its answer becomes an example", async (
   expect(await person.exited).toBe(0);
   expect(okValue(await box.testTool("double")).cases).toMatchObject([
     { request: { n: 4 }, expected: 8, origin: "example" },
+  ]);
+});
+
+test("a person gets a second opinion unasked, and the evidence by the question", async () => {
+  const { person, prompts } = await designing({
+    author: `${code("n * 2")}\nASSUMPTION: Fractions are kept.`,
+    second: code("n === 1 ? 2 : 0.5"),
+  });
+  expect(await person.sees(MENU)).toMatch(
+    /return n \* 2;[\s\S]*\(a new tool\)\s+Assumptions +Fractions are kept\.[\s\S]*In dispute +• .*a second draft says 0\.5/,
+  );
+  expect(prompts.second).toHaveLength(1);
+});
+
+test.each(["--no-second-opinion", "--yes"])("%s does without a second opinion", async (flag) => {
+  const { person, prompts } = await designing({}, { flags: [flag] });
+  if (flag !== "--yes") await person.pick("Accept");
+  expect(await person.exited).toBe(0);
+  expect(prompts.second).toEqual([]);
+});
+
+test.each([
+  ["the draft", '"down"', { expected: "down" }, 1],
+  ["the tester", "an error", { throws: "503" }, 2],
+])("a sealed dispute is settled for %s, and keeps its world", async (_, choice, ending, drafts) => {
+  const fetching = (check) => `\`\`\`ts
+export type Request = { n: number };
+export const permissions = { net: ["x.test"] };
+export async function run({ n }: Request): Promise<string> {
+  const reply = await fetch("https://x.test/" + n);
+  ${check}
+  return reply.text();
+}
+\`\`\``;
+  const request = { n: 1 };
+  const given = { fetch: [{ reply: { status: 503, text: "down" } }] };
+  const { box, person, prompts } = await designing({
+    author: [fetching(""), fetching('if (!reply.ok) throw new Error("got " + reply.status);')],
+    tester: JSON.stringify({ cases: [{ name: "outage", request, given, throws: "503" }] }),
+  });
+  await person.pick("Settle 1 dispute");
+  expect(await person.sees(/Which is right\?[\s\S]*Leave it open/)).toMatch(
+    /GETs x\.test\/1 \(503\)[\s\S]*Imagined +fetch: .*503[\s\S]*"down" +\(the draft\)[\s\S]*"503" +\(the tester\)/,
+  );
+  await person.pick(choice);
+  expect(await person.sees(/1 passed[\s\S]*Decide later/)).not.toContain("dispute");
+  await person.pick("Accept");
+  expect(await person.exited).toBe(0);
+  expect(prompts.author).toHaveLength(drafts);
+  expect(okValue(await box.testTool("double")).cases).toMatchObject([
+    { request, given, ...ending, origin: "example", status: "passed" },
   ]);
 });
 

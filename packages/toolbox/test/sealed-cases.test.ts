@@ -203,6 +203,29 @@ describe("saved cases", () => {
     ]);
   });
 
+  test.each([
+    ["ends in an error", 'throw new Error("no");'],
+    [
+      "asks for what its world lacks",
+      'await fetch("https://x.test/new").catch(() => {}); return 1;',
+    ],
+  ])("a case is dropped, with a note, by a new version that %s", async (_, body) => {
+    const [box, notes] = [testToolbox(), []];
+    const NET = { net: ["x.test"] };
+    const one = (name, seed) => ({ name, request: {}, given: { seed }, expected: 1 });
+    await save(box, "one", tool(NET, "return 1;"), { examples: [one("mine", 1)] });
+    const file = JSON.parse(readFileSync(casesFile(box, "one"), "utf8"));
+    file.scenarios.push({ ...one("imagined", 2), origin: "generated" });
+    writeFileSync(casesFile(box, "one"), JSON.stringify(file));
+
+    const onEvent = ({ message }) => message && notes.push(message);
+    await save(box, "one", tool(NET, body), { replace: true, onEvent });
+    const fate =
+      "expected 1 for {}, and is dropped, as it now ends in an error, or asks for what its world lacks. The tool's history keeps it.";
+    expect(notes).toEqual([`The example "mine" ${fate}`, `The case "imagined" ${fate}`]);
+    expect(okValue(await box.testTool("one")).cases).toEqual([]);
+  });
+
   test("keepExamples refuses to vouch for an example that cannot be run", async () => {
     const box = testToolbox();
     await save(box, "poster", poster(), { examples: [{ request: {}, expected: null }] });
@@ -267,6 +290,20 @@ export function run({ n }: Request): string[] {
     const box = testToolbox();
     expect(okValue(await box.checkTool({ source, examples })).tests.untested).toEqual(untested);
     expect(existsSync(box.dir)).toBe(false);
+  });
+
+  test("are absent once a probed run times out, and that case is run again with no probes", async () => {
+    // It never ends while a probe stands before the `return`.
+    const source = tool(
+      {},
+      `function plain() { return 1; }
+       while (!/^[^{]*[{]\\s*return/.test(String(plain))) {}
+       return plain();`,
+    );
+    const input = { source, examples: [{ request: {}, given: {}, expected: 1 }], maxTime: 2000 };
+    const { tests } = okValue(await testToolbox().checkTool(input));
+    expect(tests.passed).toBe(1);
+    expect(tests).not.toHaveProperty("untested");
   });
 
   test("count the saved version's cases too", async () => {

@@ -42,6 +42,32 @@ test("an author reads the guide and checks a draft, and nothing is written", asy
   expect([await saved(), staged(toolbox)]).toEqual([[], []]);
 });
 
+test("check_tool tells what a sealed case did, and which lines none reached", async () => {
+  const { agent } = await author("new");
+  const source = `export type Request = { id: number };
+export const permissions = { net: ["x.test"] };
+export async function run({ id }: Request): Promise<string> {
+  const reply = await fetch("https://x.test/users/" + id);
+  if (!reply.ok) throw new Error("down");
+  return reply.text();
+}`;
+  const given = { fetch: [{ reply: { text: "Ada" } }] };
+  const examples = [{ name: "found", request: { id: 1 }, given, expected: "Ada" }];
+  expect(await agent.value("check_tool", { ...DRAFT, source, examples })).toMatchObject({
+    examples: { passed: 1, notRun: 0 },
+    did: ["found: it GETs x.test/users/1 (200)."],
+    untestedLines: [5],
+  });
+});
+
+test("propose_tool puts the assumptions first in the person's prompt", async () => {
+  const { agent } = await author("new", () => accept({ decision: "later" }));
+  await agent.value("propose_tool", { ...DRAFT, assumptions: ["Fractions are kept."] });
+  expect(agent.prompts).toEqual([
+    expect.stringMatching(/\(a new tool\)\s+Assumptions +Fractions are kept\.\nPurpose/),
+  ]);
+});
+
 test("arguments cannot carry a decision or an option", async () => {
   const { toolbox, agent, saved } = await author("new");
   const extras = [
