@@ -36,7 +36,9 @@ export {
   type Handler,
   isDecision,
   isHandlerFault,
+  isPause,
   pass,
+  pause,
   permits,
   reject,
 } from "./src/decisions.js";

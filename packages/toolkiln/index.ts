@@ -1,4 +1,4 @@
-export { approve, pass, reject } from "#core";
+export { approve, pass, pause, reject } from "#core";
 export { policy } from "./src/handlers/policy.js";
 export type { PolicyRule } from "./src/handlers/policy-rules.js";
 export { readOnly } from "./src/handlers/read-only.js";

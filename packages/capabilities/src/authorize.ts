@@ -16,9 +16,11 @@ export function authorizer(grant: Grant): Scope["authorize"] {
   return async (call, effect, details, message) => {
     throwIfAborted(call.signal);
     const fallback = whyApprovalIsNeeded(grant, effect) ? "deny" : "proceed";
-    const { tool, digest, callers } = grant;
-    const data: unknown = { tool, digest, callers, ...details };
-    const asked = grant.ask({ effect, message, data, fallback } as Interrupt, call.signal);
+    const { tool, digest, callers, runId, durable } = grant;
+    const data: unknown = { tool, digest, callers, runId, ...(durable && { durable }), ...details };
+    const interrupt = { effect, message, data, fallback } as Interrupt;
+    const ask = (): Promise<Decision> => grant.ask(interrupt, call.signal);
+    const asked = call.consult?.(interrupt, ask) ?? ask();
     const decision = await call.offClock(untilAborted(asked, call.signal));
     throwIfAborted(call.signal);
     if (!permits(decision, { fallback })) throw refusal(grant, effect, message, decision);
@@ -36,6 +38,10 @@ function whyApprovalIsNeeded(grant: Grant, effect: ToolEffect): string | undefin
 function refusal(grant: Grant, effect: ToolEffect, message: string, decision: Decision): Failure {
   if (decision.type === "reject") {
     const { reason } = decision;
+    if (decision.pause) {
+      const text = `${message}, and that must wait for a person${reason ? ` (${reason})` : ""}. Only a durable run can wait.`;
+      return new Failure("denied", text, { effect, reason });
+    }
     const outcome = reason ? `: ${reason}` : ".";
     return new Failure("denied", `${message}, and that was rejected${outcome}`, { effect, reason });
   }

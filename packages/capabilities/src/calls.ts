@@ -11,6 +11,7 @@ const callTool: Operation = async (call, { grant, authorize }) => {
   const { external, readOnly } = await grant.callee(name);
   const message = `${grant.tool} wants to call ${name}`;
   await authorize(call, "std::call", { name, request, external, readOnly }, message);
+  if (external && !readOnly) await call.beforeChange?.();
   return grant.call(name, request, call);
 };
 

@@ -15,6 +15,8 @@ import type {
 export interface Grant {
   tool: string;
   digest: string;
+  runId: string;
+  durable?: boolean;
   /** The tools that called it, outermost first. */
   callers: string[];
   permissions: Permissions;

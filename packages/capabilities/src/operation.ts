@@ -28,7 +28,7 @@ export interface Scope {
   authorize<E extends ToolEffect>(
     call: EffectCall,
     effect: E,
-    data: Omit<EffectData[E], "tool" | "digest" | "callers">,
+    data: Omit<EffectData[E], "tool" | "digest" | "callers" | "runId">,
     message: string,
   ): Promise<void>;
   /** Has `release` awaited when the run ends, after its last operation has settled. */

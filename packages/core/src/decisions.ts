@@ -6,11 +6,13 @@ import { excerpt } from "./text.js";
 
 /** A handler's answer. It is plain JSON, so it can be stored or sent. */
 export type Decision =
-  { type: "approve"; value?: unknown } | { type: "reject"; reason?: string } | { type: "pass" };
+  | { type: "approve"; value?: unknown }
+  | { type: "reject"; reason?: string; pause?: boolean }
+  | { type: "pass" };
 
 /**
- * Answers interrupts. Handlers are asked in order, and any rejection wins. One that throws has
- * rejected; one that returns nothing has passed. After an approval, later handlers see
+ * Answers interrupts. Handlers are asked in order, and any rejection wins, then any pause. One that throws has
+ * rejected; one that returns nothing has passed. After an approval or a pause, later handlers see
  * `fallback: "proceed"`. `signal` fires if the answer is no longer wanted: the call was aborted,
  * or the run has ended.
  */
@@ -27,6 +29,18 @@ export function approve(value?: unknown): Decision {
 /** Stops the action, whatever other handlers say. */
 export function reject(reason?: string): Decision {
   return reason === undefined ? { type: "reject" } : { type: "reject", reason };
+}
+
+/**
+ * Has the action wait for a person: a durable run, or a draft, ends as `paused`. Any other run is
+ * denied. It beats an approval, and a plain rejection beats it.
+ */
+export function pause(reason?: string): Decision {
+  return { type: "reject", pause: true, ...(reason !== undefined && { reason }) };
+}
+
+export function isPause(decision: Decision): boolean {
+  return decision.type === "reject" && decision.pause === true;
 }
 
 /** Leaves the answer to other handlers, or to the interrupt's fallback. */
@@ -47,16 +61,17 @@ export async function consult(
   let joint = pass();
   for (const handler of handlers) {
     throwIfAborted(signal);
-    const fallback = joint.type === "approve" ? "proceed" : interrupt.fallback;
+    const fallback = joint.type === "pass" ? interrupt.fallback : "proceed";
     // Each gets a copy, so that none can change what is being decided, or what the next one sees.
     const copy = { ...interrupt, data: structuredClone(interrupt.data), fallback } as Interrupt;
     const answer = await untilAborted(
       answerOf(() => handler(copy, signal)),
       signal,
     );
-    if (answer.type === "reject") return answer;
+    if (answer.type === "reject" && !isPause(answer)) return answer;
     const hasValue = joint.type === "approve" && joint.value !== undefined;
-    if (answer.type === "approve" && !hasValue) joint = answer;
+    if (isPause(answer) || (answer.type === "approve" && !hasValue && !isPause(joint)))
+      joint = answer;
   }
   return joint;
 }

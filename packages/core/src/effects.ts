@@ -1,8 +1,12 @@
+import type { Decision } from "./decisions.js";
 import type { Failure } from "./errors.js";
+import type { Interrupt } from "./interrupts.js";
 import type { Json } from "./json.js";
 
 /** One request from a running tool to its host, and the host's hold on that run. */
 export interface EffectCall {
+  /** Counts the run's effects from 1, in the order in which the tool asked for them. */
+  id: number;
   /** Such as `fs.readFile`. */
   operation: string;
   /** Made by the tool, so never to be trusted. */
@@ -13,6 +17,10 @@ export interface EffectCall {
   offClock<T>(wait: Promise<T>): Promise<T>;
   /** Ends the run with a failure that the tool cannot catch. */
   stop(failure: Failure): void;
+  /** A layer may set this, to come between the effect's interrupts and the handlers. */
+  consult?(interrupt: Interrupt, ask: () => Promise<Decision>): Promise<Decision>;
+  /** A layer may set this. It is awaited after every check, just before the world is changed. */
+  beforeChange?(): Promise<void>;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Answer, Behaviour, CaseResult, Dispute, TestReport } from "./cases.js";
-import type { Json } from "./json.js";
+import type { Json, JsonObject } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Permissions, Reach, ToolEffect } from "./permissions.js";
 
@@ -66,6 +66,9 @@ interface Actor {
   /** Of the code that is running. Absent when a host program calls an external tool itself. */
   digest?: string;
   callers: string[];
+  runId: string;
+  /** Set if the run can wait for an answer: see `pause`. */
+  durable?: boolean;
 }
 
 /** Every effect, with the `data` of its interrupt. Paths are absolute. */
@@ -76,7 +79,8 @@ export interface EffectData {
   "std::toolbox::removeStaging": { root: string; dir: string; name: string };
   "std::toolbox::writeFile": { root: string; dir: string; filename: string; content: string };
   "std::toolbox::removeStagedFile": { root: string; dir: string; name: string; filename: string };
-  "std::run": { dir: string; name: string };
+  /** A long `request` is cut to the start of its JSON. A test of a tool has none, and no `runId`. */
+  "std::run": { dir: string; name: string; runId?: string; request?: Json };
   "std::toolbox::recordUse": { dir: string; name: string };
   "std::toolbox::remove": { dir: string; name: string };
   "std::question": { name: string; question: string };
@@ -92,6 +96,8 @@ export interface EffectData {
   "std::secret": Actor & { name: string };
   "std::llm": Actor & { operation: "llm" | "embed"; prompt: string };
   "std::call": Actor & { name: string; request: Json; external: boolean; readOnly: boolean };
+  /** A change was under way when its process died. `effect` and `data` are its own interrupt's. */
+  "std::uncertain": Actor & { effect: ToolEffect; data: JsonObject };
 }
 
 export type Effect = keyof EffectData;

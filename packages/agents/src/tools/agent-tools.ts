@@ -56,6 +56,7 @@ export function agentTools(toolbox: Toolbox, options: AgentToolsOptions = {}): A
       return {
         usage: { ms: performance.now() - start, cost: 0 },
         logs: [],
+        runId: "",
         ...outcome,
         ...answerText(outcome, whole ? Number.POSITIVE_INFINITY : maxResultLength),
       };

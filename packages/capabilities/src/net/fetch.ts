@@ -44,7 +44,10 @@ async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): 
 
   await vaultOf(scope).watchFor((hosts) => coversHosts(hosts, destinationOf(url)), call.signal);
   const cleared = { hop, wire, range, manual };
-  const reply = throttleOf(scope)(() => exchange(cleared, call, scope));
+  const reply = throttleOf(scope)(async () => {
+    if (method !== "GET" && method !== "HEAD") await call.beforeChange?.();
+    return exchange(cleared, call, scope);
+  });
   return untilAborted(reply, call.signal);
 }
 

@@ -35,7 +35,10 @@ const exec: Operation = async (call, scope) => {
   const file = await findProgram(program, folders, workspace);
   const launch = { ...command, file, cwd, env: minimalEnvironment(folders) };
   try {
-    return await throttleOf(scope)(() => runProcess(launch, call.signal));
+    return await throttleOf(scope)(async () => {
+      if (!readOnly) await call.beforeChange?.();
+      return runProcess(launch, call.signal);
+    });
   } catch (thrown) {
     if (errnoOf(thrown) !== "E2BIG") throw thrown;
     const advice = "Pass fewer at a time, or use `stdin`.";

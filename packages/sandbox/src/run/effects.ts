@@ -42,6 +42,7 @@ export class Effects {
     this.open.set(id, controller);
     if (blocking) this.clock.setIdle(true);
     void this.answer(request, {
+      id,
       operation,
       args,
       signal: controller.signal,

@@ -4,6 +4,7 @@ import {
   type Interrupt,
   isFailure,
   isHandlerFault,
+  isPause,
   newPause,
   type Pause,
   paused,
@@ -60,8 +61,9 @@ export class WorkingDraft {
     const answered = given && pause && isSameQuestion(pause.interrupt, interrupt);
     const recorded = durable && !answered ? await this.record(interrupt, call) : undefined;
 
-    const decision = await this.host.ask(interrupt, undefined, answered ? () => given : undefined);
-    if (decision.type === "reject") {
+    const heard = await this.host.ask(interrupt, undefined, answered ? () => given : undefined);
+    const decision = answered && given.type === "approve" && isPause(heard) ? given : heard;
+    if (decision.type === "reject" && !isPause(decision)) {
       if (!isHandlerFault(decision)) this.fate = "rejected";
       else if (call.kind === "design" && !recorded && !answered) await this.record(interrupt, call);
       throw rejected(interrupt, decision);

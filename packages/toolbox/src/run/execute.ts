@@ -72,6 +72,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
   return {
     tool: program.name,
     digest: program.digest,
+    runId: run.id,
     callers: callers.map(({ name }) => name),
     permissions: program.permissions,
     allow: host.ceilings,

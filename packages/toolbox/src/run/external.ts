@@ -33,7 +33,7 @@ export async function runExternal(
   await host.require({
     effect: "std::call",
     message: `Call ${name}`,
-    data: { tool: name, callers: [], name, request, external: true, readOnly },
+    data: { tool: name, callers: [], runId: run.id, name, request, external: true, readOnly },
   });
 
   const work = (signal: AbortSignal): Promise<Json> => invoke(run, name, tool, request, signal);

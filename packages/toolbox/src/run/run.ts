@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { SealedWorld } from "#capabilities";
 import {
   attempt,
@@ -20,7 +21,7 @@ import { Host } from "../host/host.js";
 export interface RunOptions extends Options, LimitOptions {}
 
 /** A run's result, with what it took and what it and its callees logged, on failure too. */
-export type RunOutcome<T = Json> = Result<T> & { usage: Usage; logs: string[] };
+export type RunOutcome<T = Json> = Result<T> & { usage: Usage; logs: string[]; runId: string };
 
 /** How a run comes about, beyond its call's options. */
 export interface RunSetting {
@@ -45,6 +46,7 @@ export interface Caller {
 /** One run of a saved tool, a draft, an external tool or a script, whoever asks for it. */
 export class Run {
   readonly signal: AbortSignal | undefined;
+  readonly id = randomUUID();
   cost = 0;
   private readonly logs: string[] = [];
   /** They have an allowance of their own, so that they cannot crowd out the tool's. */
@@ -70,7 +72,7 @@ export class Run {
       return work(run);
     });
     const usage = { ms: performance.now() - start, cost: run?.cost ?? 0 };
-    return { ...result, usage, logs: run?.logs ?? [] };
+    return { ...result, usage, logs: run?.logs ?? [], runId: run?.id ?? "" };
   }
 
   /**

@@ -29,6 +29,7 @@ export {
   type Price,
   type Proposal,
   pass,
+  pause,
   type Result,
   type Review,
   reject,

@@ -98,6 +98,7 @@ export const FIELDS: Record<string, Record<string, Syntax>> = {
   "std::secret": { ...ACTOR, name: NAME },
   "std::llm": { ...ACTOR, operation: oneOf("llm", "embed"), prompt: TEXT },
   "std::call": { ...ACTOR, name: NAME, external: FLAG, readOnly: FLAG },
+  "std::uncertain": { ...ACTOR, effect: EFFECTS },
 } satisfies { [E in Effect]: { [Field in keyof EffectData[E]]?: Syntax } };
 
 function shaped(wanted: string, form: RegExp): Syntax {

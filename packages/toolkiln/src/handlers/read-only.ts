@@ -36,6 +36,8 @@ function changesSomething(interrupt: Interrupt): boolean {
     case "std::env":
     case "std::secret":
     case "std::llm":
+    // If the change is done again, it raises its own interrupt.
+    case "std::uncertain":
       return false;
   }
 }

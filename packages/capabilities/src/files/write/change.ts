@@ -16,7 +16,7 @@ const lastChange = new Map<string, Promise<unknown>>();
  * it. One queue for all would let a slow change hold up every other workspace.
  */
 export function exclusively<T>(
-  { signal }: EffectCall,
+  { signal, beforeChange }: EffectCall,
   { workspace }: Boundary,
   work: () => T | Promise<T>,
 ): Promise<T> {
@@ -25,7 +25,8 @@ export function exclusively<T>(
       .filter(([other]) => contains(workspace, other) || contains(other, workspace))
       .map(([, over]) => over),
   );
-  const result = untilAborted(earlier, signal).then(() => {
+  const result = untilAborted(earlier, signal).then(async () => {
+    await beforeChange?.();
     throwIfAborted(signal);
     return work();
   });
