@@ -49,7 +49,7 @@ export type {
   FetchReply,
   FetchRequest,
 } from "./src/effects.js";
-export { UNAWAITED } from "./src/effects.js";
+export { layered, REPLAY_END, UNAWAITED } from "./src/effects.js";
 export {
   badArgument,
   checkFailed,
@@ -123,6 +123,22 @@ export {
   parseLimits,
 } from "./src/quantities.js";
 export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
+export {
+  leastRunId,
+  nestedRunId,
+  newPauseId,
+  newRunId,
+  runIdIn,
+  startOfRun,
+} from "./src/run-ids.js";
+export {
+  type AuditEntry,
+  type RecordLevel,
+  RUN_STATUSES,
+  type RunEffect,
+  type RunRecord,
+  type RunStatus,
+} from "./src/runs.js";
 export { formatIssues } from "./src/schema-issues.js";
 export { fieldsOf, followReference, listOf, schemaChoices } from "./src/schema-parts.js";
 export { aborted, onAbort, throwIfAborted, untilAborted, withAnySignal } from "./src/signals.js";

@@ -10,9 +10,19 @@ export {
 export { readJson } from "./src/folder/disk/read.js";
 export { makeFolder } from "./src/folder/disk/write.js";
 export { initToolbox } from "./src/folder/init.js";
-export { folderStore } from "./src/folder/store.js";
+export { closeRecords, folderStore } from "./src/folder/store.js";
 export { filesIn } from "./src/folder/tools/folder.js";
 export { withWriteLock } from "./src/folder/write-lock.js";
+export type {
+  Hold,
+  JournalEntry,
+  KeptCode,
+  KeptLevel,
+  Records,
+  RunChange,
+  RunSetup,
+  StoredRun,
+} from "./src/records.js";
 export type {
   Files,
   HeldDraft,

@@ -49,9 +49,20 @@ export type { Submission } from "./src/drafts/staged-files.js";
 export type { WorkingDraft } from "./src/drafts/working-draft.js";
 export { Host, raisedBy, withHost } from "./src/host/host.js";
 export { withGuardsOf, withOptions } from "./src/host/merge.js";
-export { misspeltKeys } from "./src/host/options.js";
+export { FULL_IF_FAILED, misspeltKeys, RECORD_LATER } from "./src/host/options.js";
 export { addPack, type PackOutcome } from "./src/packs/add-pack.js";
 export { listPacks, type Pack } from "./src/packs/packs.js";
+export {
+  getRun,
+  type ListAuditOptions,
+  type ListRunsOptions,
+  listAudit,
+  listRuns,
+} from "./src/records/browse.js";
+export { cancelRun } from "./src/records/cancel.js";
+export { caseFromRun, type KeepOptions, keepRun } from "./src/records/keep.js";
+export { type ReplayOptions, replayRun } from "./src/records/replay.js";
+export { resumeRun } from "./src/records/resume.js";
 export { runCandidate } from "./src/run/execute.js";
 export { requestText } from "./src/run/request.js";
 export { Run, type RunOptions, type RunOutcome } from "./src/run/run.js";

@@ -8,7 +8,7 @@ const callTool: Operation = async (call, { grant, authorize }) => {
   if (!grant.permissions.tools?.includes(name)) {
     throw notPermitted(grant, "std::call", `call ${excerpt(name)}`, [name]);
   }
-  const { external, readOnly } = await grant.callee(name);
+  const { external, readOnly } = await grant.callee(name, call);
   const message = `${grant.tool} wants to call ${name}`;
   await authorize(call, "std::call", { name, request, external, readOnly }, message);
   if (external && !readOnly) await call.beforeChange?.();

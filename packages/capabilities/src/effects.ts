@@ -6,6 +6,7 @@ import {
   type EffectLayer,
   invalidArgument,
   type Json,
+  layered,
   own,
   throwIfAborted,
 } from "#core";
@@ -42,10 +43,7 @@ export function createEffects(grant: Grant, layers: readonly EffectLayer[] = [])
     authorize: authorizer(grant),
     onClose: (release) => releases.push(release),
   };
-  const perform = [costLimit(grant.budget), ...layers].reduceRight<EffectHost>(
-    (next, layer) => (call) => layer(call, next),
-    (call) => dispatch(call, scope),
-  );
+  const perform = layered([costLimit(grant.budget), ...layers], (call) => dispatch(call, scope));
   let closed = false;
 
   return {

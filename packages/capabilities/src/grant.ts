@@ -17,6 +17,10 @@ export interface Grant {
   digest: string;
   runId: string;
   durable?: boolean;
+  /** What placeholders are made from, so that a resumed run has the same. Default: random. */
+  seed?: string;
+  /** The secrets that a resumed run has asked for already. */
+  issued?: string[];
   /** The tools that called it, outermost first. */
   callers: string[];
   permissions: Permissions;
@@ -47,7 +51,7 @@ export interface Grant {
   model(): Promise<Model>;
   embedModel(): Promise<EmbedModel | undefined>;
   /** What a tool that is about to be called is. Throws if it may not be called. */
-  callee(name: string): Promise<{ external: boolean; readOnly: boolean }>;
+  callee(name: string, call: EffectCall): Promise<{ external: boolean; readOnly: boolean }>;
   /** Runs that tool, and throws if it fails. */
   call(name: string, request: Json, call: EffectCall): Promise<Json>;
 }

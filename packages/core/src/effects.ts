@@ -17,6 +17,10 @@ export interface EffectCall {
   offClock<T>(wait: Promise<T>): Promise<T>;
   /** Ends the run with a failure that the tool cannot catch. */
   stop(failure: Failure): void;
+  /** Whether the run is over, so that the tool will not hear the reply. */
+  ended(): boolean;
+  /** The milliseconds of its time limit that the run has used. */
+  spent(): number;
   /** A layer may set this, to come between the effect's interrupts and the handlers. */
   consult?(interrupt: Interrupt, ask: () => Promise<Decision>): Promise<Decision>;
   /** A layer may set this. It is awaited after every check, just before the world is changed. */
@@ -33,8 +37,16 @@ export type EffectHost = (call: EffectCall) => Promise<Json>;
 /** Heads the operation of each call that a sealed run asked for, and did not wait for before it ended. */
 export const UNAWAITED = "unawaited ";
 
+/** The operation by which a tape's player says that it has nothing more to give the tool. */
+export const REPLAY_END = "replay.end";
+
 /** Wraps an `EffectHost`: it sees each call and what came of it, and may answer in its place. */
 export type EffectLayer = (call: EffectCall, next: EffectHost) => Promise<Json>;
+
+/** A host with layers around it, the first outermost. */
+export function layered(layers: readonly EffectLayer[], host: EffectHost): EffectHost {
+  return layers.reduceRight<EffectHost>((next, layer) => (call) => layer(call, next), host);
+}
 
 /** The arguments of the `fetch` operation. Bodies are base64. */
 export type FetchRequest = {

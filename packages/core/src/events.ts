@@ -1,6 +1,8 @@
 import type { TestReport } from "./cases.js";
-import type { Diagnostic } from "./errors.js";
+import type { Diagnostic, ErrorCode } from "./errors.js";
 import type { ModelRole } from "./model.js";
+import type { Usage } from "./result.js";
+import type { RunEffect, RunStatus } from "./runs.js";
 
 /** Progress, for `onEvent`. Later releases may add types. */
 export type ToolkilnEvent =
@@ -11,7 +13,19 @@ export type ToolkilnEvent =
   /** A model has answered: what this call cost, and all of the calls so far. */
   | { type: "model"; name: string; role: ModelRole; cost: number; spent: number }
   /** A running tool wrote to its console. */
-  | { type: "log"; name: string; text: string }
+  | { type: "log"; name: string; text: string; runId: string }
+  /** A resumed run starts again, under the same id. A case is not a run. */
+  | { type: "run_started"; name: string; runId: string; parent?: string }
+  | ({ type: "effect"; name: string; runId: string } & RunEffect)
+  /** It has ended, or paused. `error` is the code. */
+  | {
+      type: "run_ended";
+      name: string;
+      runId: string;
+      status: RunStatus;
+      error?: ErrorCode;
+      usage: Usage;
+    }
   /** Something worth knowing that did not stop the call. */
   | { type: "note"; message: string };
 

@@ -31,6 +31,8 @@ export interface VersionChanges {
   breaking: string[];
   /** The saved cases that the new version fails. `case` has all of one that is sealed or throws. */
   changedCases: { name: string; request: Json; before: Json; after: Answer; case?: CaseResult }[];
+  /** The ids of the tool's latest full records whose result or effects differ on the new version. */
+  changedRuns?: string[];
 }
 
 /** A draft's sealed run on a sample file. It is not saved, and a long result is cut to an excerpt. */

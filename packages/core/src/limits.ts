@@ -15,6 +15,7 @@ export const MAX = {
   sourceBytes: 524_288,
   bundleBytes: 16_777_216,
   payloadBytes: 33_554_432,
+  journalBytes: 67_108_864,
   logBytes: 1_048_576,
   nesting: 256,
   effectsPerRun: 100_000,

@@ -3,6 +3,7 @@ import type { ToolkilnEvent } from "./events.js";
 import type { Json, JsonSchema } from "./json.js";
 import type { ModelOptions } from "./model.js";
 import type { Permissions } from "./permissions.js";
+import type { RecordLevel } from "./runs.js";
 
 /** Values by name: a record, or a function that looks one up. */
 export type Lookup =
@@ -51,6 +52,12 @@ export interface Options extends ModelOptions {
   external?: Record<string, ExternalTool>;
   /** `false` leaves meta.json alone. */
   recordUse?: boolean;
+  /** How much is kept of each run. Default: `$TOOLKILN_RECORD`, else `"summary"`. */
+  record?: RecordLevel;
+  /** How long records are kept, and how much room they get. Default: 30 days, 1024 megabytes. */
+  retention?: { days?: number; megabytes?: number };
+  /** Who is acting, for records and the audit list. */
+  by?: string;
   /** The most worker processes that may be running tools at once. Default: 32. */
   maxWorkers?: number;
 }

@@ -25,7 +25,7 @@ export function newPause(name: string, call: Pick<Pause, "kind" | "interrupt" | 
 }
 
 /** How a call ends once its pause is stored. */
-export function paused({ id, interrupt }: Pause, preface = ""): Failure {
+export function paused({ id, interrupt }: Pick<Pause, "id" | "interrupt">, preface = ""): Failure {
   const message = `${preface}Waiting for a decision (${interrupt.message}), under the id ${id}.`;
   return new Failure("paused", message, { id, interrupt });
 }

@@ -1,5 +1,6 @@
 import type { EffectCall, EffectHost, Json, Limits, Result } from "#core";
 import type { Coverage } from "./coverage/coverage.js";
+import type { Control } from "./protocol/messages.js";
 
 /** One run of one bundle. */
 export interface Job {
@@ -18,17 +19,17 @@ export interface Job {
    * clock stands still for a handler, so does the caller's.
    */
   caller?: EffectCall;
-  /** For cases: the tool's clock reads this instant, and its time zone is UTC. */
-  pinnedTime?: number;
-  /**
-   * With `pinnedTime`, makes a run that ends alike whenever its effects are answered alike. They
-   * come one at a time, randomness follows the seed, and a timer moves the clock and takes no time.
-   */
-  sealed?: { seed: string; timeZone?: string };
+  control?: Control;
+  /** Default: the host's or, with a pinned time, UTC. */
+  timeZone?: string;
+  /** For a run that is resumed. Its clock is set to `spent` once it has caught up with that effect. */
+  carried?: { spent: number; effect: number };
   /** Of this job's bundle. It is told what the run reached. */
   coverage?: Coverage;
   /** Called for each entry of `logs`, as it is written. What it throws is ignored. */
   onLog?(text: string): void;
+  /** Called with each part of the tape, ahead of any effect that follows it. It may throw a `Failure`. */
+  onTape?(events: string): void;
   /** Called once, when a worker has been given the job. What it throws is ignored. */
   onStart?(): void;
 }

@@ -61,7 +61,7 @@ test("performance.now moves with the clock, and stands still when that is pinned
     await new Promise((done) => setTimeout(done, 5));
     return performance.now() - start;`;
   expect(await valueFrom(body)).toBeGreaterThan(0);
-  expect(await valueFrom(body, { pinnedTime: 1e12 })).toBe(0);
+  expect(await valueFrom(body, { control: { pinnedTime: 1e12 } })).toBe(0);
 });
 
 test("the feature tests of npm packages get true answers", async () => {

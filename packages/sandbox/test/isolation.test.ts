@@ -142,7 +142,7 @@ describe("time", () => {
   test("is in the host's zone, and in UTC when it is pinned", async () => {
     vi.stubEnv("TZ", "Asia/Tokyo");
     expect(await valueFrom(`return ${zone}`)).toEqual([9, "Asia/Tokyo"]);
-    expect(await valueFrom(`return ${zone}`, { pinnedTime: 0 })).toEqual([0, "UTC"]);
+    expect(await valueFrom(`return ${zone}`, { control: { pinnedTime: 0 } })).toEqual([0, "UTC"]);
     expect(await valueFrom(`return ${zone}`)).toEqual([9, "Asia/Tokyo"]);
   });
 
@@ -154,7 +154,13 @@ describe("time", () => {
       return [Date.now(), +new Date(), +new (new Date(5).constructor)(), Date.parse(Date()),
         +new Date(7), new Date() instanceof Date, year.format(), year.formatToParts()[0].value];`;
     const now = Array(4).fill(pinnedTime);
-    expect(await valueFrom(body, { pinnedTime })).toEqual([...now, 7, true, "2001", "2001"]);
+    expect(await valueFrom(body, { control: { pinnedTime } })).toEqual([
+      ...now,
+      7,
+      true,
+      "2001",
+      "2001",
+    ]);
     expect(await valueFrom("return Date.now()")).toBeGreaterThan(pinnedTime);
   });
 });

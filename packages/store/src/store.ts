@@ -1,4 +1,5 @@
 import type { CodeFiles, Pause, TestCase, ToolContent, ToolMeta } from "#core";
+import type { Records } from "./records.js";
 
 /**
  * Where a toolbox is kept, as one call sees it. Any number of processes may use it at once, and each
@@ -8,6 +9,8 @@ export interface Store {
   tools: Tools;
   drafts: Drafts;
   approvals: Approvals;
+  /** Loaded when first needed, which a plain run does only once it has its result. */
+  records(): Promise<Records>;
   /** What holds for everyone who uses the toolbox. */
   settings(): Promise<{ recordUse?: boolean }>;
   /** The digest with which each tool of a starter pack was last installed. */

@@ -1,5 +1,6 @@
 import { Failure, type Options } from "#core";
 import { retireIdleWorkers } from "#sandbox";
+import { closeRecords } from "#store";
 import { misspeltKeys, withOptions } from "#toolbox";
 
 /** One pool serves the process, so its workers are let go when the last toolbox closes. */
@@ -39,6 +40,7 @@ export class Binding {
 
   close(): Promise<void> {
     this.closing ??= Promise.allSettled(this.inFlight).then(async () => {
+      closeRecords();
       if (--openCount === 0) await retireIdleWorkers();
     });
     return this.closing;

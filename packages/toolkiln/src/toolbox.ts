@@ -24,6 +24,13 @@ export interface Toolbox {
   runDraft: typeof toolbox.runDraft;
   resumeDraft: typeof resumeDraft;
   discardDraft: typeof toolbox.discardDraft;
+  listRuns: typeof toolbox.listRuns;
+  getRun: typeof toolbox.getRun;
+  replayRun: typeof toolbox.replayRun;
+  keepRun: typeof toolbox.keepRun;
+  resumeRun: typeof toolbox.resumeRun;
+  cancelRun: typeof toolbox.cancelRun;
+  listAudit: typeof toolbox.listAudit;
   /** Waits for the calls in flight. Any later call ends as `aborted`. */
   close(): Promise<void>;
 }
@@ -63,6 +70,13 @@ export function openToolbox(options: Options = {}): Toolbox {
     runDraft: binding.bind(toolbox.runDraft, 2),
     resumeDraft: binding.bind(resumeDraft, 2),
     discardDraft: binding.bind(toolbox.discardDraft, 1),
+    listRuns: binding.bind(toolbox.listRuns, 0),
+    getRun: binding.bind(toolbox.getRun, 1),
+    replayRun: binding.bind(toolbox.replayRun, 1),
+    keepRun: binding.bind(toolbox.keepRun, 1),
+    resumeRun: binding.bind(toolbox.resumeRun, 2),
+    cancelRun: binding.bind(toolbox.cancelRun, 1),
+    listAudit: binding.bind(toolbox.listAudit, 0),
     close: () => binding.close(),
   };
   const internals: ToolboxInternals = {

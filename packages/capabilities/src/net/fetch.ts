@@ -37,6 +37,7 @@ async function fetchFor(call: EffectCall, scope: Scope): Promise<FetchReply> {
 async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): Promise<HopReply> {
   const { url, method } = hop;
   const range = permittedRange(scope.grant, url);
+  await vaultOf(scope).reissue(call.signal);
   const wire = withSecrets(hop, scope);
   const message = `${scope.grant.tool} wants to ${method} ${url.href}`;
   await scope.authorize(call, "std::fetch", { url: url.href, host: url.host, method }, message);

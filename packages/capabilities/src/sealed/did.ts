@@ -8,55 +8,39 @@ import {
   type Json,
   plural,
   shellWord,
-  type ToolEffect,
 } from "#core";
+import { summaryOf } from "../summary.js";
 
 const LONGEST = 300;
-const READS = ["readFile", "list", "stat", "glob", "grep"];
 
 /** The arguments are the tool's, and may be anything if the effect was refused for them. */
 type Args = Record<string, unknown>;
 
 /** An effect in brief: one entry, or one for each file of a `writeFiles`. */
-export function didOf({ operation: name, args: given }: EffectCall): Did[] {
-  const args: Args = isRecord(given) ? given : {};
-  const [family, operation = name] = name.split(".");
-  const did = (effect: ToolEffect, target: unknown, sent?: unknown): Did => ({
-    effect,
-    operation,
+export function didOf(call: EffectCall): Did[] {
+  const args: Args = isRecord(call.args) ? call.args : {};
+  const summary = summaryOf(call);
+  const did = (target: unknown, sent?: unknown): Did => ({
+    ...summary,
     target: gist(target),
     ...(sent !== undefined && sent !== null && { sent: gist(sent) }),
   });
-  const written = ({ path, text, base64 }: Args): Did =>
-    did("std::write", path, text ?? decoded(base64));
+  const written = ({ path = summary.target, text, base64, to }: Args): Did =>
+    did(path, to ?? text ?? decoded(base64));
 
-  switch (family) {
-    case "fetch":
-      return [
-        {
-          ...did("std::fetch", args.url, decoded(args.body)),
-          operation: gist(args.method).toUpperCase(),
-        },
-      ];
-    case "fs":
-      if (READS.includes(operation))
-        return [did("std::read", args.path ?? args.patterns ?? args.dir)];
-      if (Array.isArray(args.files)) return args.files.filter(isRecord).map(written);
-      return [
-        "from" in args
-          ? did("std::write", args.from, args.to)
-          : written({ path: args.dir, ...args }),
-      ];
-    case "shell": {
+  switch (summary.effect) {
+    case "std::fetch":
+      return [did(args.url, decoded(args.body))];
+    case "std::read":
+      return [did(args.patterns ?? summary.target)];
+    case "std::write":
+      return (Array.isArray(args.files) ? args.files.filter(isRecord) : [args]).map(written);
+    case "std::exec": {
       const words = [args.program, args.args ?? []].flat().map((word) => shellWord(gist(word)));
-      return [did("std::exec", words.join(" "), Object(args.options).stdin)];
+      return [did(words.join(" "), Object(args.options).stdin)];
     }
-    case "llm":
-      return [did("std::llm", args.prompt ?? args.texts)];
-    case "tools":
-      return [did("std::call", args.name, args.request)];
     default:
-      return [did(operation === "secret" ? "std::secret" : "std::env", args.name)];
+      return [did(args.prompt ?? args.texts ?? summary.target, args.request)];
   }
 }
 

@@ -48,6 +48,7 @@ export function askedFetch({ method, url, headers, body }: Hop): Asked {
         ),
       headers: (wanted: Record<string, string>) =>
         Object.entries(wanted).every(([name, value]) => fits(value, sent.get(name.toLowerCase()))),
+      json: (wanted: Json) => fits(wanted, jsonIn(bytes)),
       text: (wanted: string) => fits(wanted, bytes.toString()),
       base64: (wanted: string) => wanted === bytes.toString("base64"),
     },
@@ -87,13 +88,19 @@ function sorted(address: string): string {
   return url?.href ?? address;
 }
 
-function bodyOf(bytes: Buffer): JsonObject {
+/** Bytes as a case holds them: as JSON, if nothing is lost by that. */
+export function bodyOf(bytes: Buffer): JsonObject {
   const text = contentOf(bytes);
   if (typeof text !== "string") return text;
+  const json = jsonIn(bytes);
+  return json !== undefined && JSON.stringify(json) === text ? { json } : { text };
+}
+
+function jsonIn(bytes: Buffer): Json | undefined {
   try {
-    return { json: JSON.parse(text) as Json };
+    return JSON.parse(bytes.toString());
   } catch {
-    return { text };
+    return undefined;
   }
 }
 

@@ -3,7 +3,7 @@ import type { Grant } from "../grant.js";
 
 /** A value from the host's `env` or `secrets` option; from `process.env` only if that was not given. */
 export async function lookUp(
-  grant: Grant,
+  grant: Pick<Grant, "env" | "secrets" | "context">,
   option: "env" | "secrets",
   name: string,
 ): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHmac, randomUUID } from "node:crypto";
 import { badArgument, type Failure, own, untilAborted } from "#core";
 import type { Grant } from "../grant.js";
 import { perRun } from "../operation.js";
@@ -30,6 +30,11 @@ class Vault {
     return secret.placeholder;
   }
 
+  /** A resumed run holds placeholders from before, which it does not ask for again. */
+  async reissue(signal: AbortSignal): Promise<void> {
+    for (const name of this.grant.issued ?? []) await this.issue(name, signal);
+  }
+
   /** The issued secrets whose placeholders are in the text. */
   mentionedIn(text: string): Secret[] {
     return [...this.issued].filter(({ placeholder }) => text.includes(placeholder));
@@ -54,8 +59,9 @@ class Vault {
   private async load(name: string): Promise<Secret | undefined> {
     const value = await lookUp(this.grant, "secrets", name);
     if (!value) return undefined;
-    const mark = this.grant.standIn ? `${name}-sealed` : randomBytes(16).toString("hex");
-    const placeholder = `toolkiln-secret-${mark}`;
+    const { standIn, seed = randomUUID() } = this.grant;
+    const mark = createHmac("sha256", seed).update(name).digest("hex").slice(0, 32);
+    const placeholder = standIn ? sealedPlaceholder(name) : `toolkiln-secret-${mark}`;
     this.echoes.add(value, placeholder);
     return { name, value, hosts: own(this.grant.permissions.secrets, name) ?? [], placeholder };
   }
@@ -66,6 +72,10 @@ class Vault {
     const message = `${tool} needs the secret ${name}, which is missing or empty. ${advice}.`;
     return badArgument("secrets", message);
   }
+}
+
+export function sealedPlaceholder(name: string): string {
+  return `toolkiln-secret-${name}-sealed`;
 }
 
 export const vaultOf = perRun(({ grant }) => new Vault(grant));

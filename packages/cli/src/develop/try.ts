@@ -58,7 +58,9 @@ async function tryOnce(
   const host = new Host(invocation.attended(await askingForOneRun(invocation, unasked)));
   const { candidate } = await build(host, subject, flags);
   progress.finish();
-  const outcome = await Run.frame(host, (run) => runCandidate(run, candidate, request));
+  const outcome = await Run.frame(host, (run) => runCandidate(run, candidate, request), {
+    subject: { name: subject.name, kind: "draft", request },
+  });
 
   // A tool that catches a denial would otherwise seem to have had its way.
   if (unasked[0] && (outcome.ok || outcome.error.code !== "denied"))

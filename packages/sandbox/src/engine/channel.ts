@@ -5,6 +5,7 @@ import { PIPE, type ToHost, type ToWorker } from "../protocol/messages.js";
 const CHUNK_BYTES = 65_536;
 
 let unsentLogs: string[] = [];
+let unsentTape = "";
 
 /** Not through `process.stdin`: with no snapshot, compiling Node's streams adds a tenth to a boot. */
 export function listen(receive: (frame: Frame<ToWorker>) => void): void {
@@ -26,12 +27,19 @@ export function listen(receive: (frame: Frame<ToWorker>) => void): void {
 /** Blocks while the pipe is full, so a tool cannot get ahead of its host. */
 export function send(message: ToHost, body?: string): void {
   flushLogs();
+  if (unsentTape) write(encodeFrame({ type: "tape", events: unsentTape } satisfies ToHost));
+  unsentTape = "";
   write(encodeFrame(message, body));
 }
 
 /** Lines that come together travel together, and always ahead of any later message. */
 export function sendLog(line: string): void {
   if (unsentLogs.push(line) === 1) setImmediate(flushLogs);
+}
+
+/** It goes ahead of the next message. One follows every turn, if only to say that the tool is idle. */
+export function sendTape(events: string): void {
+  unsentTape += events;
 }
 
 /** Blocks until the host answers a tool that is itself blocked. */

@@ -49,14 +49,14 @@ export class Engine {
   }
 
   private start(order: RunOrder, request: string): void {
-    const { key, maxMemory, timeZone, seed } = order;
+    const { key, maxMemory, timeZone, control } = order;
     const bundle = this.bundles.get(key) as Bundle;
     const realm = this.realms.take(maxMemory, timeZone);
     const session = new Session(realm, () => {
       this.run = undefined;
       this.realms.replace(realm);
     });
-    const questions = questionsFor(session, bundle, nativesFor(seed));
+    const questions = questionsFor(session, bundle, nativesFor(control?.seed));
     this.run = { session, notices: noticesFor(session), questions };
     session.launch(bundle, request, order);
   }

@@ -2,7 +2,7 @@ import { MAX, own } from "#core";
 import type { Natives } from "../natives.js";
 import type { Notices, Questions } from "../protocol/boundary.js";
 import type { Refusal, ToHost } from "../protocol/messages.js";
-import { awaitReply, send, sendLog } from "./channel.js";
+import { awaitReply, send, sendLog, sendTape } from "./channel.js";
 import { type Bundle, guestSource } from "./scripts.js";
 import type { Session } from "./session.js";
 import { clip, threw } from "./thrown.js";
@@ -14,6 +14,7 @@ export function noticesFor(session: Session): Notices {
       if (logRoom > 0) sendLog(text.slice(0, logRoom));
       logRoom -= text.length + 1;
     },
+    tape: sendTape,
     reached(probes) {
       session.reached = probes.slice(0, MAX.logBytes);
     },

@@ -31,10 +31,10 @@ export class Realm {
   }
 
   /** Starts the tool. Like `command`, it settles when the tool next has nothing to do. */
-  async launch(bundle: Bundle, request: string, { pinnedTime, seed }: RunOrder): Promise<void> {
+  async launch(bundle: Bundle, request: string, { control }: RunOrder): Promise<void> {
     for (const library of bundle.libraries) this.provide(library, false);
     for (const library of bundle.polyfills) this.provide(library, true);
-    this.commandNow("prepare", request, pinnedTime, seed !== undefined);
+    this.commandNow("prepare", request, control ? JSON.stringify(control) : "");
     await this.heap.bundleScript(bundle).run(this.context);
   }
 

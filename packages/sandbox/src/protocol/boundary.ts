@@ -11,6 +11,7 @@ export interface Notices {
   log(text: string): void;
   /** The numbers of the probes that the tool has passed, joined by commas. */
   reached(probes: string): void;
+  tape(events: string): void;
   returned(result: string): void;
   threw(text: string, stack: string, effectId: string): void;
   notJson(path: string, problem: string): void;
@@ -43,7 +44,8 @@ export type ScriptFactory<Export> = () => Export;
 export interface Commands {
   /** Saves the kernel from asking for a library's source. With `now`, the library is run too. */
   provide(library: string, factory: unknown, now: boolean): void;
-  prepare(request: string, pinnedTime: number | undefined, sealed: boolean): void;
+  /** `control` is a `Control` as JSON, or empty for a plain run. */
+  prepare(request: string, control: string): void;
   reply(id: number, ok: boolean, json: string): void;
   wake(): void;
 }

@@ -8,11 +8,33 @@ export interface RunOrder {
   type: "run";
   key: string;
   maxMemory: number;
-  pinnedTime?: number;
   /** Absent for the system's own. */
   timeZone?: string;
-  /** Set for a sealed run. */
+  control?: Control;
+}
+
+/** How far the sandbox owns a run's clock, chance and order of events. */
+export interface Control {
+  /** For a case: the clock reads this instant. */
+  pinnedTime?: number;
+  /** With `pinnedTime`: effects come one at a time, and a timer moves the clock and takes no time. */
+  sealed?: boolean;
+  /** What randomness follows. */
   seed?: string;
+  /** The host is sent the run's tape: see guest/kernel/tape.ts. */
+  taped?: boolean;
+  playback?: Playback;
+}
+
+export interface Playback {
+  tape: string;
+  /** What the clock reads if the tape has not said. */
+  startedAt: number;
+  /**
+   * Where the tape does not say what comes next: `live` goes on for real, and is taped; `skip` fires
+   * any timer at once, for code other than was taped; `stop` does neither.
+   */
+  after: "live" | "skip" | "stop";
 }
 
 /** What the host sends. Each comment says what the message's body holds. */
@@ -41,6 +63,7 @@ export interface EffectRequest {
 export type ToHost =
   | { type: "ready" }
   | { type: "logs"; lines: string[] }
+  | { type: "tape"; events: string }
   /** The arguments. */
   | EffectRequest
   | { type: "cancel"; id: number }

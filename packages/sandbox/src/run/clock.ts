@@ -26,6 +26,18 @@ export class Clock {
     return this.idleBefore + now - (this.idleSince ?? now);
   }
 
+  /** The milliseconds that it has counted. */
+  get reading(): number {
+    return this.spent + (this.since === undefined ? 0 : performance.now() - this.since);
+  }
+
+  set(spent: number): void {
+    const running = this.since !== undefined;
+    this.pause();
+    this.spent = spent;
+    if (running) this.resume();
+  }
+
   setIdle(idle: boolean): void {
     this.idleBefore = this.waited;
     this.idleSince = idle ? performance.now() : undefined;

@@ -38,6 +38,7 @@ export class Effects {
       return;
     }
 
+    if (id === this.job.carried?.effect) this.clock.set(this.job.carried.spent);
     const controller = new AbortController();
     this.open.set(id, controller);
     if (blocking) this.clock.setIdle(true);
@@ -48,6 +49,8 @@ export class Effects {
       signal: controller.signal,
       offClock: (wait) => this.clock.offClock(wait),
       stop: this.stop,
+      ended: () => this.closed,
+      spent: () => this.clock.reading,
     });
   }
 

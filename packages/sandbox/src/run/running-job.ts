@@ -36,11 +36,10 @@ export class RunningJob implements Owner {
   }
 
   start(): void {
-    const { request, limits, pinnedTime, sealed, coverage } = this.job;
+    const { request, limits, control, coverage } = this.job;
     const bundle = coverage?.bundle ?? this.job.bundle;
-    const timeZone = pinnedTime === undefined ? process.env.TZ : (sealed?.timeZone ?? "UTC");
-    const pins = { pinnedTime, timeZone, seed: sealed?.seed };
-    const order = { key: bundle.key, maxMemory: limits.maxMemory, ...pins };
+    const { timeZone = control?.pinnedTime === undefined ? process.env.TZ : "UTC" } = this.job;
+    const order = { key: bundle.key, maxMemory: limits.maxMemory, timeZone, control };
     this.worker.owner = this;
     this.worker.start({ type: "run", ...order }, bundle.code, request);
     this.context.runInAsyncScope(() => quietly(() => this.job.onStart?.()));
@@ -64,6 +63,9 @@ export class RunningJob implements Owner {
       case "logs":
         for (const line of message.lines) if (!this.over) this.logs.add(line);
         break;
+      case "tape":
+        if (!this.over) this.tape(message.events);
+        break;
       case "effect":
         this.effects.perform(message, body);
         break;
@@ -79,6 +81,15 @@ export class RunningJob implements Owner {
       case "end":
         this.job.coverage?.add(message.reached);
         this.finish(this.valueOf(message.ending, body), message.reusable);
+    }
+  }
+
+  private tape(events: string): void {
+    try {
+      this.job.onTape?.(events);
+    } catch (thrown) {
+      if (!(thrown instanceof Failure)) throw thrown;
+      this.stop(thrown);
     }
   }
 

@@ -3,6 +3,8 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { parseAs, recordOf } from "#core/forms";
+import { realPath } from "#system";
+import { sha256 } from "../digest.js";
 import { CASES_FILE, casesFile, jsonText, META_FILE } from "../files.js";
 import type { Store } from "../store.js";
 import { FolderApprovals } from "./approvals.js";
@@ -13,6 +15,7 @@ import { makeFolder, randomSuffix, replaceFile } from "./disk/write.js";
 import { createStaging } from "./drafts/staging.js";
 import { claimDraft, findDraft, listDrafts } from "./drafts/waiting.js";
 import { loadTool, scanTool, scanTools } from "./load.js";
+import type { Retention } from "./records/upkeep.js";
 import { filesIn } from "./tools/folder.js";
 import { assertNameFree } from "./tools/names.js";
 import { listVersions } from "./versions/history.js";
@@ -24,11 +27,23 @@ import { withSavedTool } from "./versions/tool-lock.js";
 const SETTINGS = z._default(z.object({ recordUse: z.optional(z.boolean()) }), {});
 const INSTALLED = z._default(recordOf("a record of digests", z.string()), {});
 
+let sqlite: typeof import("./records/records.js") | undefined;
+
+/** Closes the connections to records. One is opened again when it is needed. */
+export function closeRecords(): void {
+  sqlite?.Database.closeAll();
+}
+
 /**
  * A toolbox in the folder `root`, with its approvals in `home`: see docs/store-format.md. Neither
  * need exist yet. The signal ends any wait for a lock.
  */
-export function folderStore(root: string, home: string, signal?: AbortSignal): Store {
+export function folderStore(
+  root: string,
+  home: string,
+  signal?: AbortSignal,
+  retention = (): Retention => ({ days: Infinity, megabytes: Infinity }),
+): Store {
   const approvals = new FolderApprovals(home, root);
   const read = async <T>(form: z.ZodMiniType<T>, ...path: string[]): Promise<T> =>
     parseAs(form, readJson(join(root, ...path)), "", join(root, ...path));
@@ -62,6 +77,11 @@ export function folderStore(root: string, home: string, signal?: AbortSignal): S
       claim: (id) => claimDraft(root, id),
     },
     approvals,
+    async records() {
+      sqlite ??= await import("./records/records.js");
+      const file = `${sha256(realPath(root)).slice(0, 32)}.db`;
+      return new sqlite.SqliteRecords(join(home, ".toolkiln-records", file), retention());
+    },
     settings: () => read(SETTINGS, "toolbox.json"),
     installed: (pack) => read(INSTALLED, ".packs", `${pack}.json`),
     async setInstalled(pack, digests) {

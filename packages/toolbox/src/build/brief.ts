@@ -27,6 +27,8 @@ export interface Brief {
   /** The saved version that this one is to follow. If another gets there first, the save fails. */
   replaces?: { version: number; digest: string };
   known?: KnownCallees;
+  /** What the audit list calls its save, if it is not a plain one. */
+  action?: "approve" | "rollback";
 }
 
 /** What `writeTool` and `designTool` both take. */

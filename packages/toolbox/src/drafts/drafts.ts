@@ -37,16 +37,20 @@ export function getDraft(id: string, options?: Options): Promise<Result<Draft>> 
 
 /** Tries a waiting draft, rebuilt from its impl.ts. Each effect needs a handler's approval. */
 export function runDraft(id: string, request?: unknown, options?: RunOptions): Promise<RunOutcome> {
-  return Run.frame(options, async (run) => {
-    const { brief, files, pause } = pausedDraft(await readDraft(run.host, id));
-    if (pause.interrupt.effect === "std::question") {
-      const message = `The draft ${id} is waiting for an answer, and has no code to run yet. Answer it first.`;
-      throw badArgument("id", message);
-    }
-    const candidate = await buildCandidate(run.host, brief, await readSource(files));
-    await raiseRun(run.host, files);
-    return runCandidate(run, candidate, request);
-  });
+  return Run.frame(
+    options,
+    async (run) => {
+      const { brief, files, pause } = pausedDraft(await readDraft(run.host, id));
+      if (pause.interrupt.effect === "std::question") {
+        const message = `The draft ${id} is waiting for an answer, and has no code to run yet. Answer it first.`;
+        throw badArgument("id", message);
+      }
+      const candidate = await buildCandidate(run.host, brief, await readSource(files));
+      await raiseRun(run.host, files);
+      return runCandidate(run, candidate, request);
+    },
+    { subject: { name: String(id).replace(/-[^-]*$/, ""), kind: "draft", request } },
+  );
 }
 
 /** Deletes a waiting draft. */

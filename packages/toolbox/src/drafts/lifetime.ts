@@ -5,6 +5,7 @@ import {
   invalidArgument,
   isDecision,
   isFailure,
+  isPause,
   withAnySignal,
 } from "#core";
 import type { WaitingDraft } from "#store";
@@ -40,8 +41,8 @@ export async function withPausedDraft<T>(
     throw invalidArgument("decision", "approve(), reject() or pass()", decision);
   const paused = pausedDraft(await readDraft(host, id));
   const { pause, brief, files } = paused;
-  if (decision.type === "reject") {
-    await discard(host, files);
+  if (decision.type === "reject" && !isPause(decision)) {
+    await discard(host, files, decision.reason);
     throw rejected(pause.interrupt, decision);
   }
   const held = await host.store.drafts.claim(id);
@@ -55,11 +56,17 @@ export function readDraft(host: Host, id: unknown): Promise<WaitingDraft> {
   return host.store.drafts.read(id);
 }
 
-export async function discard(host: Host, { name, dir, record }: WaitingDraft): Promise<void> {
+export async function discard(
+  host: Host,
+  { name, dir, record }: WaitingDraft,
+  reason?: string,
+): Promise<void> {
   await host.require(removal(host, name, dir)).catch((thrown: unknown) => {
     throw stillWaiting(thrown, record.id);
   });
   await (await host.store.drafts.claim(record.id)).discard();
+  const { digest } = Object(Object(record).interrupt?.data);
+  await host.audit({ action: "reject", name, digest, note: reason });
 }
 
 /** A draft on record outlasts every failure but a rejection of it, so that no paid work is lost. */

@@ -66,13 +66,27 @@ export class WorkingDraft {
     if (decision.type === "reject" && !isPause(decision)) {
       if (!isHandlerFault(decision)) this.fate = "rejected";
       else if (call.kind === "design" && !recorded && !answered) await this.record(interrupt, call);
+      if (this.fate) await this.audit("reject", decision.reason);
       throw rejected(interrupt, decision);
     }
+    const asksMore =
+      decision.type === "approve" && decision.value !== undefined && decision.value !== "accept";
+    if (decision.type === "approve" && (asksMore || interrupt.effect === "std::question"))
+      await this.audit("answer", interrupt.message);
     if (permits(decision, interrupt))
       return decision.type === "approve" ? decision.value : undefined;
 
     const stale = given?.type === "approve" && !answered;
     throw paused(recorded ?? (await this.record(interrupt, call)), stale ? STALE : "");
+  }
+
+  private audit(action: "reject" | "answer", note?: string): Promise<void> {
+    return this.host.audit({
+      action,
+      name: this.brief.name,
+      digest: this.submission?.candidate.digest,
+      note,
+    });
   }
 
   /** Puts the draft on record as waiting at this interrupt, under a new id. */

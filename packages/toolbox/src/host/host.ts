@@ -1,5 +1,6 @@
 import { permissionsBeyond } from "#capabilities";
 import {
+  type AuditEntry,
   attempt,
   consult,
   type Decision,
@@ -20,6 +21,7 @@ import {
   globsInProtect,
   misspeltKeys,
   parseOptions,
+  retentionOf,
 } from "./options.js";
 
 /** An interrupt for a step that goes ahead unless a handler objects. */
@@ -46,7 +48,7 @@ export class Host {
     const { dir, home } = foldersOf(this.options);
     this.dir = dir;
     this.home = home;
-    this.store = folderStore(this.dir, this.home, signal);
+    this.store = folderStore(this.dir, this.home, signal, () => retentionOf(this.options));
     this.ceilings = ceilingsOf(this.options);
     for (const message of [...misspeltKeys(this.options), ...globsInProtect(this.options)])
       this.note(message);
@@ -77,12 +79,21 @@ export class Host {
   }
 
   emit(event: ToolkilnEvent): void {
+    if (!this.options.onEvent) return;
     // A listener that throws, or changes a report, must not undo the work that it is only watching.
     (async () => this.options.onEvent?.(structuredClone(event)))().catch(() => {});
   }
 
   note(message: string): void {
     this.emit({ type: "note", message });
+  }
+
+  /** Adds to the audit list. What has been done stands, even if that fails. */
+  async audit(entry: Omit<AuditEntry, "at" | "by">): Promise<void> {
+    const stamped = { at: new Date().toISOString(), by: this.options.by, ...entry };
+    const added = await attempt(async () => (await this.store.records()).addAudit(stamped));
+    if (!added.ok)
+      this.note(`This ${entry.action} is not on the audit list. ${added.error.message}`);
   }
 
   /** Whether this content was approved, or is trusted. */

@@ -18,9 +18,27 @@ import { expandPath } from "#system";
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
 export const OUTER_CEILINGS = Symbol("outer ceilings");
 
+/** For the command line: is handed the writing of each record that can wait until after its output. */
+export const RECORD_LATER = Symbol("record later");
+/** For the command line: unless a level is chosen, a run that fails is kept in full. */
+export const FULL_IF_FAILED = Symbol("full if failed");
+
+export const LEVEL = z.enum(["off", "summary", "full"]);
+const AMOUNT = fitting<number>(
+  "a number above zero",
+  (amount) => Number.isFinite(amount) && Number(amount) > 0,
+);
+
 /** Options as a call has them. A limit holds for every run of the call but a case's. */
 export type CallOptions = Options &
-  LimitOptions & { keepExamples?: unknown; [OUTER_CEILINGS]?: Permissions[] };
+  LimitOptions & {
+    keepExamples?: unknown;
+    durable?: boolean;
+    digest?: string;
+    [OUTER_CEILINGS]?: Permissions[];
+    [RECORD_LATER]?: (write: () => Promise<void>) => void;
+    [FULL_IF_FAILED]?: boolean;
+  };
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const isLookup = (value: unknown): boolean => isRecord(value) || isFunction(value);
@@ -28,7 +46,8 @@ const PATH = fitting("a path", (path) => typeof path === "string" && /^[^\0]+$/.
 export const LIMITS = ["maxWorkers", "maxTime", "maxCost", "maxMemory", "budget", "maxRounds"];
 /** These are checked by the functions that take them. */
 const OTHERS = `context model embedModel provider baseURL apiKey price name purpose source request
-  examples keepExamples replace review secondOpinion fresh limit samples assumptions`.split(/\s+/);
+  examples keepExamples replace review secondOpinion fresh limit samples assumptions
+  status since before`.split(/\s+/);
 
 const OPTIONS = z.partial(
   z.object({
@@ -55,6 +74,11 @@ const OPTIONS = z.partial(
     external: fitting("a record of tools by name", isRecord),
     maxWorkers: wholeNumber(1),
     recordUse: z.boolean(),
+    record: LEVEL,
+    retention: z.partial(z.strictObject({ days: AMOUNT, megabytes: AMOUNT })),
+    by: z.string(),
+    durable: z.boolean(),
+    digest: z.string(),
   }),
 );
 
@@ -83,6 +107,15 @@ export function foldersOf(options: Options): { dir: string; home: string } {
   return {
     dir: expandPath(options.dir ?? (process.env.TOOLKILN_DIR || join(home, "tools"))),
     home,
+  };
+}
+
+export function retentionOf({ retention }: Options): { days: number; megabytes: number } {
+  const fromEnvironment = (name: string): number | undefined =>
+    process.env[name] ? parseAs(AMOUNT, Number(process.env[name]), `$${name}`) : undefined;
+  return {
+    days: retention?.days ?? fromEnvironment("TOOLKILN_RECORD_DAYS") ?? 30,
+    megabytes: retention?.megabytes ?? fromEnvironment("TOOLKILN_RECORD_MEGABYTES") ?? 1024,
   };
 }
 

@@ -2,8 +2,10 @@ import { createEffects, type Grant } from "#capabilities";
 import { Budget, type Json, type Limits, type Permissions, type Reach, unwrap } from "#core";
 import { type Coverage, runBundle } from "#sandbox";
 import { withWriteLock } from "#store";
-import { expandPath } from "#system";
 import type { Code } from "../build/candidate.js";
+import type { Notice } from "../host/host.js";
+import { issuedIn } from "../recording/kept.js";
+import { controlOf, logsLayer, placesOf } from "./control.js";
 import { admitCall, callTool } from "./nested.js";
 import { encodeRequest } from "./request.js";
 import type { Run } from "./run.js";
@@ -17,6 +19,9 @@ export interface Program {
   permissions: Permissions;
   /** What the tools that it calls were approved to do. An agent's own script has no such bound. */
   reach?: Reach;
+  /** For its record. */
+  version?: number;
+  source?: string;
   /** Not yet approved, so each effect needs a handler's approval. */
   draft?: boolean;
   /** Is told which lines the run reaches. */
@@ -28,30 +33,34 @@ export async function execute(
   run: Run,
   program: Program,
   request: string,
-  onStart?: () => void,
+  { notice, onStart }: { notice?: Notice; onStart?: () => void } = {},
 ): Promise<Json> {
-  const { host, signal } = run;
-  const { caller, test, world, layers = [] } = run.setting;
-  const { name } = program;
+  const { host, signal, recording } = run;
+  const { caller, world, layers = [] } = run.setting;
+  const { name, digest, bundle, source, reach, version, permissions } = program;
   const limits = run.limitsFor(program.limits);
   const budget = new Budget(name, limits.maxCost, caller?.budget);
-  const grant = grantFor(run, program, budget);
-  const effects = world
-    ? createEffects(world.seal(grant), [world.layer, ...layers])
-    : createEffects(grant, layers);
+  budget.spent = run.cost;
+  const recorded = await recording?.open({
+    ...{ code: { digest, bundle, source, reach }, version, request, limits, permissions },
+    ...{ ...placesOf(run), cost: () => budget.spent, logsOf: (call) => run.logs.ofCall(call) },
+  });
+  if (notice) await run.admit(notice);
 
+  const grant = grantFor(run, program, budget);
+  const inner = recorded ?? (world ? [world.layer] : []);
+  const effects = createEffects(world?.seal(grant) ?? grant, [logsLayer(run), ...inner, ...layers]);
   const { result } = await runBundle({
     name,
-    bundle: { key: program.digest, code: program.bundle },
+    bundle: { key: digest, code: bundle },
     request,
     limits,
     effects: effects.perform,
     signal,
     maxWorkers: host.options.maxWorkers,
     caller: caller?.call,
-    pinnedTime: test?.pinnedTime,
-    sealed: world && { seed: world.nextSeed(), timeZone: test?.timeZone },
     coverage: program.coverage,
+    ...controlOf(run),
     onLog: (text) => run.log(name, text),
     onStart,
   });
@@ -62,7 +71,8 @@ export async function execute(
 
 function grantFor(run: Run, program: Program, budget: Budget): Grant {
   const { host } = run;
-  const { workspace, protect = [], secrets, env, context } = host.options;
+  const { secrets, env, context } = host.options;
+  const { workspace, protect } = placesOf(run);
   const callers = run.setting.caller?.chain ?? [];
   const chain = [...callers, { name: program.name, reach: program.reach }];
   const onUnlocked = (cause: string): void =>
@@ -73,12 +83,15 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     tool: program.name,
     digest: program.digest,
     runId: run.id,
+    durable: run.setting.subject?.durable,
+    seed: run.recording?.setup?.seed,
+    issued: run.earlier && issuedIn(run.earlier.entries),
     callers: callers.map(({ name }) => name),
     permissions: program.permissions,
     allow: host.ceilings,
     draft: program.draft ?? false,
-    workspace: { path: expandPath(workspace ?? "."), defaulted: workspace === undefined },
-    protect: [host.dir, host.home, ...protect.map((path) => expandPath(path))],
+    workspace,
+    protect: [host.dir, host.home, ...protect],
     withWriteLock: (step, signal) => withWriteLock(host.home, step, { signal, onUnlocked }),
     secrets,
     env,
@@ -87,7 +100,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     ask: (interrupt, signal) => host.ask(interrupt, signal),
     model: async () => (await import("#model")).resolveModel(host.options),
     embedModel: async () => (await import("#model")).resolveEmbedModel(host.options),
-    callee: (name) => admitCall(run, chain, name),
+    callee: (name, call) => admitCall({ run, chain, budget, call }, name),
     call: (name, request, call) => callTool({ run, chain, budget, call }, name, request),
   };
 }
@@ -97,7 +110,16 @@ export function draftProgram({ name, digest, manifest, files }: Code): Program {
   const { effects, reach } = manifest;
   const permissions = effects.length > 0 ? manifest.permissions : {};
   const bundle = files["bundle.js"];
-  return { name, digest, bundle, limits: manifest, permissions, reach, draft: true };
+  return {
+    name,
+    digest,
+    bundle,
+    limits: manifest,
+    permissions,
+    reach,
+    source: files["impl.ts"],
+    draft: true,
+  };
 }
 
 export async function runCandidate(run: Run, candidate: Code, request: unknown): Promise<Json> {

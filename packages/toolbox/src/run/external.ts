@@ -1,19 +1,25 @@
 import {
   DEFAULT_LIMITS,
+  type Decision,
   describeCauses,
+  type EffectCall,
+  type EffectHost,
   type ExternalTool,
   Failure,
   formatTime,
+  type Interrupt,
   isFailure,
   type Json,
+  layered,
   messageOf,
   throwIfAborted,
   untilAborted,
   withAnySignal,
   writeJson,
 } from "#core";
+import { placesOf } from "./control.js";
 import { encodeRequest } from "./request.js";
-import type { Run } from "./run.js";
+import { assertAdmitted, type Run } from "./run.js";
 
 /** Runs one of the host's own functions. It cannot be killed, only signalled and left behind. */
 export async function runExternal(
@@ -22,26 +28,67 @@ export async function runExternal(
   tool: ExternalTool,
   given: unknown,
 ): Promise<Json> {
-  const { host } = run;
-  const { readOnly = false } = tool;
-  const request: Json = JSON.parse(await encodeRequest(name, tool.requestSchema, given));
+  const text = await encodeRequest(name, tool.requestSchema, given);
+  const request: Json = JSON.parse(text);
+  const limits = run.limitsFor(DEFAULT_LIMITS);
+  const { maxTime } = limits;
+  Object.assign(run.recording?.record ?? {}, { kind: "external" });
+  const start = {
+    request: text,
+    limits,
+    permissions: {},
+    ...placesOf(run),
+    cost: () => 0,
+    logsOf: () => undefined,
+  };
+  const layers = (await run.recording?.open(start)) ?? [];
   // A tool's call has raised `std::call` already, and is under that tool's clock.
   const { caller } = run.setting;
   if (caller) return invoke(run, name, tool, request, caller.call.signal);
 
-  const { maxTime } = run.limitsFor(DEFAULT_LIMITS);
-  await host.require({
+  const perform: EffectHost = async (call) => {
+    await confirm(run, call, name, request, tool.readOnly ?? false);
+    const work = (signal: AbortSignal): Promise<Json> => invoke(run, name, tool, request, signal);
+    return withAnySignal([run.signal], work, maxTime).catch((thrown: unknown) => {
+      if (!isFailure(thrown, "aborted") || run.signal?.aborted) throw thrown;
+      const message = `${name} did not finish within ${formatTime(maxTime)}.`;
+      throw new Failure("time_limit", message, { maxTime });
+    });
+  };
+  return asOnlyEffect(run, { name, request }, layered(layers, perform));
+}
+
+/** The call is the run's one effect, so it is recorded, and can pause, as a tool's call would. */
+function asOnlyEffect(run: Run, args: Json, perform: EffectHost): Promise<Json> {
+  const signal = run.signal ?? new AbortController().signal;
+  const clock = {
+    offClock: <T>(wait: Promise<T>) => wait,
+    spent: () => 0,
+    ended: () => signal.aborted,
+  };
+  return new Promise((resolve, stop) => {
+    perform({ id: 1, operation: "tools.call", args, signal, stop, ...clock }).then(resolve, stop);
+  });
+}
+
+async function confirm(
+  run: Run,
+  call: EffectCall,
+  name: string,
+  request: Json,
+  readOnly: boolean,
+): Promise<void> {
+  const { durable } = run.setting.subject ?? {};
+  const actor = { tool: name, callers: [], runId: run.id, ...(durable && { durable }) };
+  const interrupt: Interrupt = {
     effect: "std::call",
     message: `Call ${name}`,
-    data: { tool: name, callers: [], runId: run.id, name, request, external: true, readOnly },
-  });
-
-  const work = (signal: AbortSignal): Promise<Json> => invoke(run, name, tool, request, signal);
-  return withAnySignal([run.signal], work, maxTime).catch((thrown: unknown) => {
-    if (!isFailure(thrown, "aborted") || run.signal?.aborted) throw thrown;
-    const message = `${name} did not finish within ${formatTime(maxTime)}.`;
-    throw new Failure("time_limit", message, { maxTime });
-  });
+    data: { ...actor, name, request, external: true, readOnly },
+    fallback: "proceed",
+  };
+  const ask = (): Promise<Decision> => run.host.ask(interrupt, run.signal);
+  assertAdmitted(interrupt, await (call.consult?.(interrupt, ask) ?? ask()));
+  if (!readOnly) await call.beforeChange?.();
 }
 
 async function invoke(

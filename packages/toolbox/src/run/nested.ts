@@ -6,11 +6,13 @@ import {
   formatIssues,
   type Json,
   MAX,
+  nestedRunId,
   own,
   type Result,
   validatorFor,
 } from "#core";
 import { changesNothing, describeCallee, hasGrown } from "../build/reach.js";
+import { type KeptRun, loadKept } from "../recording/kept.js";
 import { execute } from "./execute.js";
 import { assertAllowed } from "./granted.js";
 import { encodeRequest } from "./request.js";
@@ -24,6 +26,7 @@ const SHARED_CODES: readonly ErrorCode[] = [
   "denied",
   "memory_limit",
   "model_error",
+  "paused",
   "sandbox_error",
   "time_limit",
   "too_large",
@@ -31,10 +34,13 @@ const SHARED_CODES: readonly ErrorCode[] = [
 
 /** Refuses a call that loops, goes too deep, or can do more than its callers were approved for. */
 export async function admitCall(
-  { host, setting }: Run,
-  chain: Caller["chain"],
+  caller: Caller,
   name: string,
 ): Promise<{ external: boolean; readOnly: boolean }> {
+  const { host, setting } = caller.run;
+  const { chain } = caller;
+  // A callee that is resumed keeps the code that it was admitted with.
+  if ((await earlierCall(caller))?.code) return { external: false, readOnly: false };
   const path = [...chain.map((caller) => caller.name), name].join(" → ");
   if (chain.some((caller) => caller.name === name)) {
     throw new Failure("tool_error", `These tools call each other in a cycle: ${path}.`, {});
@@ -68,7 +74,17 @@ export async function callTool(caller: Caller, name: string, request: Json): Pro
     world
       ? callSealed(run, world, name, request, isExternal(caller.chain, name))
       : runByName(run, name, request);
-  return asCallerSeesIt(name, await Run.frame(host, work, { ...setting, caller }));
+  const { durable } = setting.subject ?? {};
+  const earlier = await earlierCall(caller);
+  const subject = setting.subject && ({ name, kind: "tool", request, durable, earlier } as const);
+  return asCallerSeesIt(name, await Run.frame(host, work, { ...setting, subject, caller }));
+}
+
+/** The run that this very call began, before its caller was cut off or paused. */
+async function earlierCall({ run, call }: Caller): Promise<KeptRun | undefined> {
+  if (!run.earlier) return undefined;
+  const records = await run.host.store.records();
+  return loadKept(run.host, await records.get(nestedRunId(run.id, call.id)));
 }
 
 /** The case's answer or, failing that, the saved tool's. It needs no approval, and is not counted. */

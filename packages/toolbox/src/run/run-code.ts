@@ -13,17 +13,25 @@ const SCRIPT = "the script";
  * It may do nothing but call tools, which the agent could have called one by one.
  */
 export function runCode(source: string, options?: RunOptions): Promise<RunOutcome> {
-  return Run.frame(options, async (run) => {
-    if (typeof source !== "string") throw invalidArgument("source", "TypeScript text", source);
-    warmUp();
-    const { compileScript } = await import("#compiler");
-    const limits = DEFAULT_LIMITS;
-    const { bundle, tools } = await compileScript({
-      source,
-      limits,
-      schemasOf: (names) => schemasOf(run.host, names),
-    });
-    const digest = createHash("sha256").update(bundle).digest("hex");
-    return execute(run, { name: SCRIPT, digest, bundle, limits, permissions: { tools } }, "{}");
-  });
+  return Run.frame(
+    options,
+    async (run) => {
+      if (typeof source !== "string") throw invalidArgument("source", "TypeScript text", source);
+      warmUp();
+      const { compileScript } = await import("#compiler");
+      const limits = DEFAULT_LIMITS;
+      const { bundle, tools } = await compileScript({
+        source,
+        limits,
+        schemasOf: (names) => schemasOf(run.host, names),
+      });
+      const digest = createHash("sha256").update(bundle).digest("hex");
+      return execute(
+        run,
+        { name: SCRIPT, digest, bundle, source, limits, permissions: { tools } },
+        "{}",
+      );
+    },
+    { subject: { name: SCRIPT, kind: "script" } },
+  );
 }

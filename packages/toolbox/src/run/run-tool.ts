@@ -1,81 +1,108 @@
-import { isFailure, type Json, messageOf, type Permissions, parseName, withAnySignal } from "#core";
-import { queuedRuns, warmUp } from "#sandbox";
-import type { StoredTool } from "#store";
+import { join } from "node:path";
+import { cutText, Failure, type Json, type Permissions, parseName } from "#core";
+import { warmUp } from "#sandbox";
+import type { KeptCode, StoredTool } from "#store";
 import { findExternal } from "../host/externals.js";
 import type { Host } from "../host/host.js";
+import type { KeptRun } from "../recording/kept.js";
+import { ADMISSION } from "../recording/pauses.js";
+import { HiddenSecrets } from "../recording/secrets.js";
+import { recordUse } from "./count.js";
 import { execute, type Program } from "./execute.js";
 import { runExternal } from "./external.js";
-import { loadGranted } from "./granted.js";
+import { assertAllowed, loadGranted } from "./granted.js";
 import { encodeRequest } from "./request.js";
 import { Run, type RunOptions, type RunOutcome } from "./run.js";
 
-/** With this many runs queued, no worker goes idle while callers wait to share one write. */
-const LONG_QUEUE = 16;
-const GATHER_MS = 10;
-/** A count is waited for as long as the run may take, and at least this long. */
-const COUNT_PATIENCE_MS = 1000;
+/** The most of a request that an interrupt holds. */
+const LONGEST_SHOWN = 4000;
 
-/** Runs exactly the code that was approved, in an isolate, within the tool's limits. */
+/**
+ * Runs exactly the code that was approved, in an isolate, within the tool's limits.
+ *
+ * @example
+ * const outcome = await runTool("refund", { order: 7 }, { durable: true });
+ * if (!outcome.ok && outcome.error.code === "paused") console.log(outcome.error.details.id);
+ */
 export function runTool(
   name: string,
   request?: unknown,
   options?: RunOptions,
 ): Promise<RunOutcome> {
-  return Run.frame(options, (run) => runByName(run, parseName(name), request));
+  return Run.frame(
+    options,
+    (run) => runByName(run, name, request),
+    ({ options: { durable } }) => ({
+      subject: { name: parseName(name), kind: "tool", request, durable },
+    }),
+  );
 }
 
 export async function runByName(run: Run, name: string, request: unknown): Promise<Json> {
-  const { host } = run;
+  const { host, earlier } = run;
+  if (earlier?.code) return goOn(run, earlier, earlier.code);
   const external = await findExternal(host, name);
-  if (external) return runExternal(run, name, external, request);
+  if (external) {
+    assertDigest(run, name, undefined);
+    return runExternal(run, name, external, request);
+  }
 
   warmUp();
   const { tool, permissions } = await loadGranted(host, name);
+  assertDigest(run, name, tool.meta.digest);
   const text = await encodeRequest(name, tool.meta.requestSchema, request);
-  await run.offClock(raiseRun(host, tool, run.signal));
+  return start(run, programOf(tool, permissions), text, true);
+}
 
+/** A run keeps its code and its permissions, and `allow` is checked again. */
+async function goOn(run: Run, { record, setup, entries }: KeptRun, code: KeptCode): Promise<Json> {
+  const { name, request } = record;
+  const { limits, permissions } = setup;
+  assertAllowed(run.host, name, permissions);
+  const secrets = await HiddenSecrets.of(run.host.options, permissions, code.reach);
+  const text = JSON.stringify(secrets.reveal({ request }).request);
+  const hasStarted = entries.some(({ id }) => id !== ADMISSION);
+  return start(run, { ...code, name, limits, permissions }, text, !hasStarted);
+}
+
+async function start(run: Run, program: Program, text: string, counts: boolean): Promise<Json> {
+  const { name } = program;
+  const dir = join(run.host.dir, name);
+  const request = text.length > LONGEST_SHOWN ? cutText(text, LONGEST_SHOWN) : JSON.parse(text);
+  const notice = {
+    effect: "std::run",
+    message: `Run ${name}`,
+    data: { dir, name, runId: run.id, request },
+  } as const;
   let counted: Promise<void> | undefined;
+  const onStart = (): void => {
+    if (counts) counted = recordUse(run, program, dir);
+  };
   try {
-    return await execute(run, programOf(tool, permissions), text, () => {
-      counted = recordUse(run, tool);
-    });
+    return await execute(run, program, text, { notice, onStart });
   } finally {
     if (counted) await run.offClock(counted);
   }
 }
 
-export function programOf({ name, meta, files }: StoredTool, permissions: Permissions): Program {
-  const { digest, reach } = meta;
-  return { name, digest, bundle: files["bundle.js"], limits: meta, permissions, reach };
+function assertDigest({ host, setting }: Run, name: string, digest: string | undefined): void {
+  const wanted = setting.caller ? undefined : host.options.digest;
+  if (wanted === undefined || wanted === digest) return;
+  const message = `${name} has ${digest ? `the digest ${digest}` : "no digest"}, and not ${wanted}, so it was not run.`;
+  throw new Failure("denied", message, { reason: "digest" });
 }
 
+export function programOf({ name, meta, files }: StoredTool, permissions: Permissions): Program {
+  const { digest, reach, version } = meta;
+  const code = { bundle: files["bundle.js"], source: files["impl.ts"] };
+  return { name, digest, version, ...code, limits: meta, permissions, reach };
+}
+
+/** Announces a test, or a draft's trial. */
 export function raiseRun(
   host: Host,
   { name, dir }: { name: string; dir: string },
   signal?: AbortSignal,
 ): Promise<void> {
   return host.require({ effect: "std::run", message: `Run ${name}`, data: { dir, name } }, signal);
-}
-
-/** A count that is declined, fails or is kept waiting never fails the run, or holds up its caller. */
-async function recordUse(run: Run, { name, dir, meta }: StoredTool): Promise<void> {
-  const { host } = run;
-  const count = async (signal: AbortSignal): Promise<void> => {
-    const message = `Count a use of ${name}`;
-    const notice = { effect: "std::toolbox::recordUse", message, data: { dir, name } } as const;
-    if (!(await host.consents(notice, signal))) return;
-    const gatherMs = queuedRuns() >= LONG_QUEUE ? GATHER_MS : 0;
-    await host.store.tools.countUse(name, { gatherMs, signal });
-  };
-  try {
-    if (!(host.options.recordUse ?? (await host.store.settings()).recordUse ?? true)) return;
-    const patience = Math.max(run.limitsFor(meta).maxTime, COUNT_PATIENCE_MS);
-    await withAnySignal([run.signal], count, patience);
-  } catch (thrown) {
-    host.note(
-      isFailure(thrown, "aborted")
-        ? `The run of ${name} ended while its count was waiting, so this use may not be counted.`
-        : `This use of ${name} was not counted: ${messageOf(thrown)}`,
-    );
-  }
 }

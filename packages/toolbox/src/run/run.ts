@@ -1,36 +1,55 @@
-import { randomUUID } from "node:crypto";
 import type { SealedWorld } from "#capabilities";
 import {
   attempt,
   type Budget,
+  type Decision,
   type EffectCall,
   type EffectLayer,
+  Failure,
   type Json,
   type LimitOptions,
   type Limits,
+  nestedRunId,
+  newRunId,
   type Options,
+  onAbort,
   parseLimits,
   type Reach,
   type Result,
   type Usage,
 } from "#core";
-import { Logs } from "#sandbox";
-import { Host } from "../host/host.js";
+import type { Playback } from "#sandbox";
+import type { JournalEntry } from "#store";
+import { Host, type Notice, rejected } from "../host/host.js";
+import type { KeptRun } from "../recording/kept.js";
+import { ADMISSION } from "../recording/pauses.js";
+import { Recording, type Subject } from "../recording/recording.js";
+import { inSpan } from "../recording/spans.js";
+import { RunLogs } from "./logs.js";
 
 /** `maxTime`, `maxCost` and `maxMemory` can only lower the tool's own limits. */
-export interface RunOptions extends Options, LimitOptions {}
+export interface RunOptions extends Options, LimitOptions {
+  /** For `runTool`: run the code with this digest, or nothing. */
+  digest?: string;
+  /** For `runTool`: write the journal ahead, so that the run can wait for a person or outlive a crash. */
+  durable?: boolean;
+}
 
 /** A run's result, with what it took and what it and its callees logged, on failure too. */
 export type RunOutcome<T = Json> = Result<T> & { usage: Usage; logs: string[]; runId: string };
 
 /** How a run comes about, beyond its call's options. */
 export interface RunSetting {
+  /** Set unless it is a case or a replay, which leave no record, event or span. */
+  subject?: Subject;
   /** Set when another tool is the one that asks. */
   caller?: Caller;
   /** Set for a case: the instant at which the tool's clock stands, and the most time it gets. */
   test?: { pinnedTime: number; timeZone?: string; maxTime?: number };
   /** Set for a sealed case: all that the tool and its callees can reach. */
   world?: SealedWorld;
+  /** Set for a replay. One of `layers` answers its effects. */
+  replay?: { of: KeptRun; after: Playback["after"] };
   /** They wrap the host's side of every effect, a callee's too. */
   layers?: readonly EffectLayer[];
 }
@@ -46,33 +65,65 @@ export interface Caller {
 /** One run of a saved tool, a draft, an external tool or a script, whoever asks for it. */
 export class Run {
   readonly signal: AbortSignal | undefined;
-  readonly id = randomUUID();
-  cost = 0;
-  private readonly logs: string[] = [];
-  /** They have an allowance of their own, so that they cannot crowd out the tool's. */
-  private readonly calleeLogs = new Logs((line) => this.logs.push(line));
+  readonly recording?: Recording;
+  readonly logs = new RunLogs();
+  /** What it plays again: to go on from there, or as a replay. */
+  readonly earlier?: KeptRun;
+  /** It is saying again what it has said before, which listeners are spared. */
+  quiet: boolean;
+  cost: number;
+  private readonly stopListening?: () => void;
 
   private constructor(
     readonly host: Host,
+    readonly id: string,
     readonly setting: RunSetting,
   ) {
-    this.signal = setting.caller?.call.signal ?? host.options.signal;
+    const { subject, caller, replay } = setting;
+    this.earlier = subject?.earlier ?? replay?.of;
+    this.quiet = Boolean(replay ?? this.earlier?.entries.some(({ id }) => id !== ADMISSION));
+    this.cost = subject?.earlier?.record.cost ?? 0;
+    this.recording = subject && new Recording(host, id, subject, caller?.run.recording);
+    const stopped = caller ? undefined : this.recording?.writer.stopped;
+    const { signal } = host.options;
+    this.signal = caller?.call.signal ?? stopped?.signal ?? signal;
+    this.stopListening = stopped && onAbort([signal], () => stopped.abort(signal?.reason));
   }
 
   /** The frame around every run. Given options, it makes the host, so that bad ones are an outcome. */
   static async frame(
     from: Host | RunOptions | undefined,
     work: (run: Run) => Promise<Json>,
-    setting: RunSetting = {},
+    setting: RunSetting | ((host: Host) => RunSetting) = {},
   ): Promise<RunOutcome> {
     const start = performance.now();
     let run: Run | undefined;
-    const result = await attempt(() => {
-      run = new Run(from instanceof Host ? from : new Host(from), setting);
-      return work(run);
-    });
+    const ending = await attempt(() => {
+      const host = from instanceof Host ? from : new Host(from);
+      const settled = typeof setting === "function" ? setting(host) : setting;
+      run = new Run(host, idFor(settled), settled);
+      return run.traced(work);
+    }).finally(() => run?.stopListening?.());
     const usage = { ms: performance.now() - start, cost: run?.cost ?? 0 };
-    return { ...result, usage, logs: run?.logs ?? [], runId: run?.id ?? "" };
+    const logs = run?.logs.lines ?? [];
+    const result = (await run?.recording?.close(ending, usage.cost, logs)) ?? ending;
+    return { ...result, usage, logs, runId: run?.id ?? newRunId() };
+  }
+
+  /** Announces a step that the run cannot do without. A durable run can wait there for a person. */
+  async admit(notice: Notice): Promise<void> {
+    const { pauses, journal } = this.recording ?? {};
+    const interrupt = { ...notice, fallback: "proceed" } as const;
+    const entry: JournalEntry = journal?.entries.get(ADMISSION) ?? {
+      id: ADMISSION,
+      operation: "run",
+      args: null,
+      state: "asked",
+    };
+    if (pauses) journal?.entries.set(ADMISSION, entry);
+    const asked =
+      pauses?.decide(entry, interrupt, this.signal) ?? this.host.ask(interrupt, this.signal);
+    assertAdmitted(notice, await this.offClock(asked));
   }
 
   /**
@@ -92,14 +143,40 @@ export class Run {
   }
 
   log(name: string, text: string): void {
-    this.logs.push(text);
+    this.logs.add(text);
     for (let above = this.setting.caller; above; above = above.run.setting.caller)
-      above.run.calleeLogs.add(`[${name}] ${text}`);
-    this.host.emit({ type: "log", name, text });
+      above.run.logs.addToCall(above.call.id, `[${name}] ${text}`);
+    if (!this.quiet) this.host.emit({ type: "log", name, text, runId: this.id });
   }
 
   /** Time spent waiting for a handler is not charged to the tool that made this call. */
   offClock<T>(wait: Promise<T>): Promise<T> {
     return this.setting.caller?.call.offClock(wait) ?? wait;
   }
+
+  private traced(work: (run: Run) => Promise<Json>): Promise<Json> {
+    const record = this.recording?.record;
+    if (!record) return work(this);
+    const attributes = (): Record<string, string | number | undefined> => ({
+      "toolkiln.run.id": record.id,
+      "toolkiln.tool.name": record.name,
+      "toolkiln.tool.version": record.version,
+      "toolkiln.tool.digest": record.digest,
+      "toolkiln.run.cost": this.cost,
+    });
+    return inSpan(`run ${record.name}`, attributes, () => work(this));
+  }
+}
+
+function idFor({ caller, subject, replay }: RunSetting): string {
+  const known = (subject?.earlier ?? replay?.of)?.record.id;
+  return known ?? (caller ? nestedRunId(caller.run.id, caller.call.id) : newRunId());
+}
+
+/** Throws unless a step may go ahead. A pause that could not be had is a denial. */
+export function assertAdmitted(notice: Notice, decision: Decision): void {
+  if (decision.type !== "reject") return;
+  if (!decision.pause) throw rejected(notice, decision);
+  const message = `${notice.message}: that must wait for a person, and only a durable run can wait.`;
+  throw new Failure("denied", message, { effect: notice.effect, reason: decision.reason });
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import {
   attempt,
-  type Fallback,
+  caseKey,
   type Interrupt,
   invalidArgument,
   isRecord,
@@ -14,12 +14,14 @@ import {
 import { CASES_FILE, casesFile, readCases, type ScannedTool } from "#store";
 import type { Brief } from "../build/brief.js";
 import { buildCandidate, type Candidate } from "../build/candidate.js";
+import { mergeCases, parseExamples, sameDemand } from "../cases/examples.js";
 import { isContained, runCases } from "../cases/run-cases.js";
 import { assertPassed, assertRun } from "../cases/verdict.js";
 import { entryOf } from "../catalog/list.js";
 import type { Submission } from "../drafts/staged-files.js";
 import type { WorkingDraft } from "../drafts/working-draft.js";
 import type { Host } from "../host/host.js";
+import { cancelRunsOf } from "../records/cancel.js";
 import { changedExamples } from "./carried-cases.js";
 import { propose } from "./proposal.js";
 
@@ -86,27 +88,49 @@ export async function passGate(
       data: { ...proposal, dir: join(host.dir, name) },
       fallback,
     };
-    refuseFeedback(await draft.decide(interrupt, { kind: "write", cases }), fallback);
+    const answer = await draft.decide(interrupt, { kind: "write", cases });
+    const examples = fallback === "pause" ? await examplesIn(answer) : [];
+    if (examples.length > 0) return submit(draft, proposal.source, withExamples(examples, cases));
   }
 
   const before = saved ? await attempt(() => readCases(saved)) : undefined;
   if (unchanged) await updateCases(host, unchanged, cases);
   if (unchanged && !approved) await host.store.approvals.grant(name, digest);
   const tool = unchanged ?? (await publish(draft, submission));
+  if (!approved)
+    await host.audit({
+      action: draft.brief.action ?? (unchanged ? "approve" : "save"),
+      name,
+      digest,
+      version: tool.meta.version,
+    });
+  if (!approved && draft.brief.action === "rollback") await cancelRunsOf(host, name);
   for (const change of changedExamples(before?.ok ? before.value : [], cases)) host.note(change);
   return entryOf(host, tool);
 }
 
-/** A host with one screen for all drafts may send feedback here, which must not pass for a yes. */
-function refuseFeedback(answer: unknown, fallback: Fallback): void {
+/** A save may be answered with more examples. Feedback, which it has no author for, must not pass for a yes. */
+async function examplesIn(answer: unknown): Promise<TestCase[]> {
   const asksForChanges = isRecord(answer)
     ? "feedback" in answer || "examples" in answer
     : typeof answer === "string" && answer !== "accept";
-  if (fallback !== "pause" || !asksForChanges) return;
+  if (!asksForChanges) return [];
+  const examples = isRecord(answer) && !answer.feedback ? await parseExamples(answer.examples) : [];
+  if (examples.length > 0) return examples;
+  const wanted =
+    "approve(), approve({ examples }) or reject(), as it has no author to take feedback";
+  throw invalidArgument("The answer to a save", wanted, answer);
+}
+
+/** A handler that gives the same examples every time would be asked for ever. */
+function withExamples(examples: TestCase[], cases: TestCase[]): TestCase[] {
+  const isNew = (one: TestCase): boolean =>
+    !cases.some((old) => caseKey(old) === caseKey(one) && sameDemand(old, one));
+  if (examples.some(isNew)) return mergeCases(examples, cases);
   throw invalidArgument(
     "The answer to a save",
-    "approve() or reject(), as it has no author to take feedback",
-    answer,
+    "approve() or reject(), as it has these examples already",
+    examples,
   );
 }
 

@@ -7,6 +7,7 @@ import { asCase } from "../cases/examples.js";
 import type { Submission } from "../drafts/staged-files.js";
 import type { WorkingDraft } from "../drafts/working-draft.js";
 import type { Host } from "../host/host.js";
+import { changedRuns } from "../records/changed-runs.js";
 import { baselineOf } from "./baseline.js";
 import { carryCases, examplesFirst } from "./carried-cases.js";
 import { narrowings } from "./narrowing.js";
@@ -37,6 +38,7 @@ export async function propose(
       ? narrowings(saved.meta.requestSchema, manifest.requestSchema)
       : [],
     changedCases: carried.changedCases,
+    changedRuns: await changedRuns(host, candidate),
   };
   const compared = { ...proposal, previous: baseline.source, tests: carried.tests, changes };
   return {

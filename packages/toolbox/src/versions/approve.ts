@@ -18,7 +18,7 @@ export function approveTool(name: string, options?: Options): Promise<Result<Too
     const source = await readSource(tool);
     const brief = tool.broken ? briefOfEdited(tool) : briefOfSaved(tool);
     const examples = (await readCases(tool)).filter(isExample);
-    return withNewDraft(host, { ...brief, ...following(tool) }, (draft) =>
+    return withNewDraft(host, { ...brief, ...following(tool), action: "approve" }, (draft) =>
       submit(draft, source, examples),
     );
   });

@@ -5,6 +5,7 @@ import { briefOfSaved, findSaved, following } from "../build/brief.js";
 import { raiseList } from "../catalog/list.js";
 import { withNewDraft } from "../drafts/lifetime.js";
 import { type Host, withHost } from "../host/host.js";
+import { cancelRunsOf } from "../records/cancel.js";
 import { submit } from "../save/gate.js";
 
 /** One approved version of a tool. */
@@ -42,7 +43,11 @@ export function rollbackTool(
   return withHost(options, async (host) => {
     const kept = await findVersion(host, parseName(name), parseCount("version", version, 1));
     const saved = await findSaved(host, name);
-    const brief = { ...briefOfSaved(kept), replaces: saved && following(saved).replaces };
+    const brief = {
+      ...briefOfSaved(kept),
+      replaces: saved && following(saved).replaces,
+      action: "rollback" as const,
+    };
     const [source, cases] = [await readSource(kept), await readCases(kept)];
     return withNewDraft(host, brief, (draft) => submit(draft, source, cases));
   });
@@ -57,7 +62,10 @@ export function removeTool(
     const { dir } = await host.store.tools.scan(parseName(name));
     const message = `Remove ${name}`;
     await host.require({ effect: "std::toolbox::remove", message, data: { dir, name } });
-    return { name, version: (await host.store.tools.retire(name)).version };
+    const { version, digest } = await host.store.tools.retire(name);
+    await host.audit({ action: "remove", name, version, digest });
+    await cancelRunsOf(host, name);
+    return { name, version };
   });
 }
 

@@ -65,7 +65,9 @@ export const checkDraft: AuthorTool = {
       withHost(options, (host) => briefFrom(host, draft));
     unwrap(await bound(toolbox).call(claim));
     const checked = unwrap(await toolbox.checkTool(draft));
-    const { signature, effects, permissions, changes } = checked;
+    const { signature, effects, permissions } = checked;
+    // Which real runs a source changes would tell an agent, check by check, what is in them.
+    const changes = checked.changes && { ...checked.changes, changedRuns: undefined };
     const { passed, notRun, untested, cases } = checked.tests;
     const did = cases.flatMap((one) => (one.did ? `${one.name}: it ${narrate(one)}.` : []));
     const evidence = {

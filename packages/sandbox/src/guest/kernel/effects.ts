@@ -2,6 +2,7 @@ import { MAX, UNAWAITED } from "#core/portable";
 import { MOST_OPEN_EFFECTS, type Refusal } from "../../protocol/messages.js";
 import { end, ended, lastWords, refusedEffects, runDetached, toJson } from "./ending.js";
 import { ask, tell } from "./port.js";
+import { sendTape } from "./tape.js";
 import { whenIdle } from "./timers.js";
 
 interface Call {
@@ -52,7 +53,9 @@ export function request(
 
 export function requestSync(operation: string, given: unknown): unknown {
   const id = nextId();
-  const { ok, text } = ask("blockingEffect", `${id}`, operation, writeArgs(operation, given));
+  const args = writeArgs(operation, given);
+  sendTape();
+  const { ok, text } = ask("blockingEffect", `${id}`, operation, args);
   if (ok) return parse(text);
   throw refusalError(id, parse(text), new Error());
 }
@@ -66,6 +69,10 @@ export function deliverReply(id: number, ok: boolean, json: string): void {
     else call?.reject(refusalError(id, parse(json), call.site));
     sendWaiting();
   });
+}
+
+export function isOpen(id: number): boolean {
+  return open.has(id);
 }
 
 function nextId(): number {
@@ -87,6 +94,7 @@ function sendWaiting(): void {
   for (const call of waiting.values()) {
     const { id, operation, args } = call;
     if (open.size >= MOST_OPEN_EFFECTS || openSize > MAX.payloadBytes) return;
+    sendTape();
     ask("effect", `${id}`, operation, args);
     waiting.delete(id);
     open.set(id, { call: { ...call, args: "" }, size: args.length });

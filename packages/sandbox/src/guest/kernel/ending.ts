@@ -1,6 +1,7 @@
 import { describeCauses, findJsonFault, MAX } from "#core/portable";
 import { describeError, inspect } from "./inspect.js";
 import { tell } from "./port.js";
+import { sendTape } from "./tape.js";
 
 const { stringify } = JSON;
 const { keys } = Object;
@@ -21,6 +22,7 @@ export const lastWords: (() => void)[] = [];
 export function end(report: () => void): void {
   if (ended) return;
   for (const say of lastWords) say();
+  sendTape();
   const probes = keys(reached);
   if (probes.length > 0) tell("reached", `${probes}`);
   report();

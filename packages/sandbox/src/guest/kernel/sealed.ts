@@ -5,15 +5,14 @@ import { skipWaits } from "./timers.js";
 
 const BYTES_AT_A_TIME = " ".repeat(600);
 
-/** Takes the real clock and chance out of a run, which starts at `instant`. */
+/** Takes the real clock and races out of a run, which starts at `instant`. */
 export function seal(instant: number): void {
   pinTime(skipWaits(instant));
   batchEffects();
-  seedRandom();
 }
 
 /** The worker's random bytes follow the run's seed. */
-function seedRandom(): void {
+export function seedRandom(): void {
   let bytes = "";
   let used = 0;
   Math.random = () => {

@@ -1,11 +1,12 @@
 import { runDetached } from "./ending.js";
 import { ask } from "./port.js";
+import { tapeTurn } from "./tape.js";
 
 interface Timer {
   id: number;
   due: number;
-  /** Set for an interval. */
-  every?: number;
+  delay: number;
+  repeats: boolean;
   fire(): void;
 }
 
@@ -22,6 +23,7 @@ const timers = new Map<number, Timer>();
 const schedule: Timer[] = [];
 let alarm = Number.POSITIVE_INFINITY;
 let lastId = 0;
+let alarmsHeld = false;
 
 export function installTimers(): void {
   Object.assign(globalThis, {
@@ -56,16 +58,37 @@ export function fireNextTimer(): void {
     const timer = schedule[0];
     if (timer && sealedTime !== undefined) sealedTime = timer.due;
     if (timer && timer.due <= now()) {
-      clear(timer.id);
-      if (timer.every !== undefined) add({ ...timer, due: now() + timer.every });
-      timer.fire();
+      tapeTurn(`t${timer.id}:${timer.delay}`);
+      fireTimer(timer);
     }
     setAlarm();
   });
 }
 
+/** Fires a timer whether or not it is due. In other code than was taped, it may have another id. */
+export function fireTimer({ id, delay }: Pick<Timer, "id" | "delay">): void {
+  runDetached(() => {
+    const same = timers.get(id);
+    const timer = same?.delay === delay ? same : schedule.find((other) => other.delay === delay);
+    if (!timer) return;
+    clear(timer.id);
+    if (timer.repeats) add({ ...timer, due: now() + delay });
+    timer.fire();
+  });
+}
+
+export function nextTimer(): Pick<Timer, "id" | "delay"> | undefined {
+  return schedule[0];
+}
+
+/** While a tape is played, it alone says when timers fire. */
+export function holdAlarms(held: boolean): void {
+  alarmsHeld = held;
+  setAlarm();
+}
+
 function start(fire: () => void, delay: number, repeats: boolean): number {
-  add({ id: ++lastId, due: now() + delay, every: repeats ? delay : undefined, fire });
+  add({ id: ++lastId, due: now() + delay, delay, repeats, fire });
   setAlarm();
   return lastId;
 }
@@ -98,7 +121,7 @@ function placeOf({ due, id }: Timer): number {
 
 function setAlarm(): void {
   const due = schedule[0]?.due ?? alarm;
-  if (due >= alarm) return;
+  if (due >= alarm || alarmsHeld) return;
   ask("wakeIn", `${sealedTime === undefined ? due - now() : 0}`);
   alarm = due;
 }

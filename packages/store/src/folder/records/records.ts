@@ -1,0 +1,170 @@
+import { randomUUID } from "node:crypto";
+import { type AuditEntry, type RunRecord, startOfRun } from "#core";
+import type {
+  Hold,
+  JournalEntry,
+  KeptCode,
+  Records,
+  RunChange,
+  RunFilter,
+  StoredRun,
+} from "../../records.js";
+import { thisOwner } from "../disk/owner.js";
+import { Database } from "./database.js";
+import { putChange, type RunRow, recordOf, UNFINISHED } from "./rows.js";
+import { findInterrupted, prune, type Retention, settle } from "./upkeep.js";
+
+export { Database };
+
+const LONGEST_LISTED = 65_536;
+/** It is pruned each time that this share of its room has been written, and when it is opened. */
+const PRUNE_AFTER = 1 / 1000;
+
+/** Records in the SQLite file at `path`, which is made when something is first written. */
+export class SqliteRecords implements Records {
+  constructor(
+    private readonly path: string,
+    private readonly retention: Retention,
+  ) {}
+
+  lease(): string {
+    return `${thisOwner()} ${randomUUID()}`;
+  }
+
+  async write(change: RunChange, hold?: Hold): Promise<boolean> {
+    return Database.use(this.path, (database) => {
+      const apply = (): boolean => {
+        const beat = "UPDATE runs SET beat = ? WHERE id = ? AND lease = ? RETURNING status";
+        const [held] = hold ? database.rows<RunRow>(beat, Date.now(), hold.id, hold.lease) : [];
+        if (hold && !held) return false;
+        database.written += putChange(database, change);
+        const cancelled = held?.status === "cancelled";
+        if (change.settle || (cancelled && change.record && change.id === hold?.id))
+          settle(database, change.id);
+        return !cancelled;
+      };
+      // A summary is one statement, and so is a transaction already.
+      const goesOn = hold || change.setup ? database.transaction(apply, change.flush) : apply();
+      if (!hold && database.written > this.retention.megabytes * 2 ** 20 * PRUNE_AFTER) {
+        findInterrupted(database);
+        if (!prune(database, this.retention)) database.written = 0;
+      }
+      return goesOn;
+    });
+  }
+
+  async claim({ id, lease }: Hold, pauseId?: string): Promise<boolean> {
+    const sql = `
+      UPDATE runs SET status = 'running', lease = ?, beat = ?, pause = NULL
+      WHERE id = ? AND status = ? AND (status = 'interrupted' OR pause = ?)`;
+    const status = pauseId ? "paused" : "interrupted";
+    return this.reading(
+      false,
+      (database) => database.run(sql, lease, Date.now(), id, status, pauseId ?? null) > 0,
+    );
+  }
+
+  async cancel(id: string): Promise<boolean> {
+    const sql = `UPDATE runs SET status = 'cancelled', pause = NULL WHERE id = ? AND ${UNFINISHED}`;
+    return this.reading(false, (database) =>
+      database.transaction(() => {
+        if (database.run(sql, id) === 0) return false;
+        settle(database, id);
+        return true;
+      }),
+    );
+  }
+
+  async unfinished(name: string): Promise<string[]> {
+    const sql = `SELECT id FROM runs INDEXED BY runs_by_status WHERE ${UNFINISHED} AND name = ? AND summary ->> 'durable'`;
+    const rows = this.reading([], (database) => database.rows<RunRow>(sql, name));
+    return [...new Set(rows.map(({ id }) => id.replace(/-.*/, "")))];
+  }
+
+  async get(id: string): Promise<StoredRun | undefined> {
+    return this.reading(undefined, (database) => {
+      const [row] = database.rows<RunRow>(
+        "SELECT * FROM runs LEFT JOIN details USING (id) WHERE id = ?",
+        id,
+      );
+      const setup = row?.setup ? JSON.parse(row.setup) : undefined;
+      return row && { record: recordOf(database, row), setup, spent: row.spent };
+    });
+  }
+
+  async journal(id: string): Promise<{ entries: JournalEntry[]; tape: string }> {
+    return Database.use(this.path, (database) => {
+      const texts = (sql: string): string[] =>
+        database.rows<{ text: string }>(sql, id).map(({ text }) => text);
+      return {
+        entries: texts("SELECT entry AS text FROM entries WHERE id = ? ORDER BY number").map(
+          (text) => JSON.parse(text),
+        ),
+        tape: texts("SELECT events AS text FROM tape WHERE id = ? ORDER BY rowid").join(""),
+      };
+    });
+  }
+
+  async code(digest: string): Promise<KeptCode | undefined> {
+    const sql = "SELECT code FROM code WHERE digest = ?";
+    const [row] = Database.use(this.path, (database) =>
+      database.rows<{ code: string }>(sql, digest),
+    );
+    return row && JSON.parse(row.code);
+  }
+
+  async list({ name, status, replayable, from, before, limit }: RunFilter): Promise<RunRecord[]> {
+    const tests = Object.entries({
+      [`${replayable ? "details" : "runs"}.name = ?`]: name,
+      // SQLite uses the partial index only if the query repeats its condition.
+      [`status = ?${status === "succeeded" ? "" : " AND status <> 'succeeded'"}`]: status,
+      "id >= ?": from,
+      "id < ?": before,
+    }).filter((test): test is [string, string] => test[1] !== undefined);
+    const sql = `
+      SELECT id, status, spent, cost, summary, iif(octet_length(detail) <= ${LONGEST_LISTED}, detail, NULL) AS detail
+      FROM ${replayable ? "details JOIN runs" : "runs LEFT JOIN details"} USING (id)
+      WHERE ${[replayable ? "summary ->> 'replayable'" : "true", ...tests.map(([test]) => test)].join(" AND ")}
+      ORDER BY id DESC LIMIT ?`;
+    return this.reading([], (database) =>
+      database
+        .rows<RunRow>(sql, ...tests.map(([, value]) => value), limit)
+        .map((row) => recordOf(database, row)),
+    );
+  }
+
+  async uses(): Promise<Record<string, { uses: number; lastUsedAt: string }>> {
+    const sql = "SELECT name, count(*) AS uses, max(id) AS last FROM runs GROUP BY name";
+    const rows = this.reading([], (database) =>
+      database.rows<{ name: string; uses: number; last: string }>(sql),
+    );
+    return Object.fromEntries(
+      rows.map(({ name, uses, last }) => [
+        name,
+        { uses, lastUsedAt: new Date(startOfRun(last)).toISOString() },
+      ]),
+    );
+  }
+
+  async addAudit(entry: AuditEntry): Promise<void> {
+    const sql = "INSERT INTO audit (name, entry) VALUES (?, ?)";
+    Database.use(this.path, (database) => database.run(sql, entry.name, JSON.stringify(entry)));
+  }
+
+  async audit({ name, limit = -1 }: { name?: string; limit?: number }): Promise<AuditEntry[]> {
+    const sql = `SELECT entry FROM audit ${name ? "WHERE name = ?" : ""} ORDER BY number DESC LIMIT ?`;
+    const rows = this.reading([], (database) =>
+      database.rows<{ entry: string }>(sql, ...(name ? [name] : []), limit),
+    );
+    return rows.map(({ entry }) => JSON.parse(entry));
+  }
+
+  /** Makes no file, and never shows a dead process's run as running. */
+  private reading<T>(absent: NoInfer<T>, read: (database: Database) => T): T {
+    const work = (database: Database): T => {
+      findInterrupted(database);
+      return read(database);
+    };
+    return Database.use(this.path, work, () => absent);
+  }
+}

@@ -1,0 +1,127 @@
+import type {
+  AuditEntry,
+  Json,
+  Limits,
+  Permissions,
+  Reach,
+  RecordLevel,
+  RunEffect,
+  RunRecord,
+  RunStatus,
+} from "#core";
+
+/**
+ * A toolbox's runs and audit list. A nested run's id starts with its caller's and a `-`, and ids
+ * sort by time. A run that is going on is held under a lease, which ends if its process dies.
+ */
+export interface Records {
+  /** A new lease, for this process. */
+  lease(): string;
+  /**
+   * Makes a change, wholly or not at all. With `hold`, it is made only while that lease lasts, and
+   * the answer is whether the run may go on: it may not if it was cancelled, or has lost its lease.
+   */
+  write(change: RunChange, hold?: Hold): Promise<boolean>;
+  /** Takes a run that is interrupted, or paused under this pause id. Of several claimants one wins. */
+  claim(hold: Hold, pauseId?: string): Promise<boolean>;
+  /** Ends a run, and those that it called, unless it has ended. */
+  cancel(id: string): Promise<boolean>;
+  /** The durable runs that have not ended in which this tool has a part that has not ended. */
+  unfinished(name: string): Promise<string[]>;
+  get(id: string): Promise<StoredRun | undefined>;
+  journal(id: string): Promise<{ entries: JournalEntry[]; tape: string }>;
+  code(digest: string): Promise<KeptCode | undefined>;
+  /** Newest first. Requests, results and logs are there only if they are short. */
+  list(filter: RunFilter): Promise<RunRecord[]>;
+  /** By tool, how many runs are on record, and when the last began. */
+  uses(): Promise<Record<string, { uses: number; lastUsedAt: string }>>;
+  addAudit(entry: AuditEntry): Promise<void>;
+  /** Newest first. */
+  audit(filter: { name?: string; limit?: number }): Promise<AuditEntry[]>;
+}
+
+/** `id` is that of the outermost run. */
+export interface Hold {
+  id: string;
+  lease: string;
+}
+
+export interface RunFilter {
+  name?: string;
+  status?: RunStatus;
+  replayable?: boolean;
+  /** Ids, or their starts: the least, and the first that is left out. */
+  from?: string;
+  before?: string;
+  limit: number;
+}
+
+export interface RunChange {
+  id: string;
+  /** In place of the run's record. `lease` is that of a run that is going on. */
+  record?: RunRecord;
+  lease?: string;
+  /** Without it, a record has no more than a summary. */
+  setup?: RunSetup;
+  code?: KeptCode;
+  /** Each takes the place of the entry with its id. */
+  entries?: JournalEntry[];
+  /** More of the tape. */
+  tape?: string;
+  /** What this run and its callers have used of their limits. */
+  spent?: { id: string; ms: number; cost: number }[];
+  /** It must be on the disk before the answer, so that not even a power cut loses it. */
+  flush?: boolean;
+  /** The run is over for good, so it and those that it called are cut back to their level. */
+  settle?: boolean;
+}
+
+export interface StoredRun {
+  record: RunRecord;
+  setup?: RunSetup;
+  /** The milliseconds of its time limit that it has used. */
+  spent: number;
+}
+
+/** `failed` is `full` for a run that fails, and `summary` for any other. */
+export type KeptLevel = RecordLevel | "failed";
+
+/** What a run began with, besides its code and its request. */
+export interface RunSetup {
+  level: KeptLevel;
+  seed: string;
+  timeZone: string;
+  limits: Limits;
+  permissions: Permissions;
+  /** The guards of the call that began it. */
+  workspace: { path: string; defaulted: boolean };
+  protect: string[];
+  ceilings: readonly Permissions[];
+  /** The key of the interrupt at which it is paused. */
+  waitingFor?: string;
+}
+
+export interface KeptCode {
+  digest: string;
+  bundle: string;
+  source?: string;
+  reach?: Reach;
+}
+
+/** One effect, and what the tool was told of it. */
+export interface JournalEntry {
+  id: number;
+  operation: string;
+  args: unknown;
+  /** `changing`: it may have changed the world, and has no reply. */
+  state: "asked" | "changing" | "done";
+  reply?: Json;
+  /** `details` is there if it was a `Failure`. */
+  error?: { message: string; code?: string; details?: object };
+  /** The keys of its interrupts that have been approved, and the last interrupt. */
+  approved?: string[];
+  shown?: { effect: string; message: string; data: object };
+  /** The lines that a called tool logged. */
+  logs?: string[];
+  summary?: RunEffect;
+}

@@ -1,0 +1,90 @@
+import { attempt, Failure } from "#core";
+import type { Hold, RunChange } from "#store";
+import type { Host } from "../host/host.js";
+import type { Answer } from "./pauses.js";
+
+/** How long a run goes unrecorded, and how often it then looks whether it has been cancelled. */
+const BEAT_MS = 1000;
+
+/** The outermost runs that are going on in this process, by id. */
+const going = new Map<string, Writer>();
+/** The homes whose records have failed, and have not worked since. */
+const failing = new Set<string>();
+
+/** Writes the records of an outermost run and of those that it calls, in order and under one lease. */
+export class Writer {
+  /** Fires if the run is cancelled, or another process has taken it over. */
+  readonly stopped = new AbortController();
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly beat: NodeJS.Timeout;
+
+  constructor(
+    readonly host: Host,
+    readonly id: string,
+    /** The run's record as it stands, if it has one. */
+    private readonly running: () => RunChange | undefined,
+    readonly answer: Answer,
+    /** Set once the run's row is there. */
+    private hold?: Hold,
+  ) {
+    this.beat = setInterval(() => this.show(), BEAT_MS).unref();
+    going.set(id, this);
+  }
+
+  /** Those of a toolbox. A read brings them up to date first, and a cancellation tells them. */
+  static of({ dir, home }: Host): Writer[] {
+    return [...going.values()].filter(({ host }) => host.dir === dir && host.home === home);
+  }
+
+  /** Puts the run on record as going on, or else renews its lease. */
+  async show(): Promise<void> {
+    const change = this.hold ? { id: this.id } : this.running();
+    if (change) await this.tryTo(() => this.writeHeld(change));
+  }
+
+  /** Throws if it cannot be written, or if the run may not go on. */
+  writeHeld(change: RunChange): Promise<void> {
+    return this.inTurn(async () => {
+      const records = await this.host.store.records();
+      const lease = this.hold?.lease ?? records.lease();
+      const goesOn = await records.write({ ...change, lease }, this.hold);
+      this.hold = { id: this.id, lease };
+      if (!goesOn) this.stopped.abort(CANCELLED);
+      if (!goesOn) throw CANCELLED;
+    });
+  }
+
+  /** For the last word on a run that is not durable. It never throws. */
+  writeLast(change: RunChange): Promise<void> {
+    return this.tryTo(() =>
+      this.inTurn(async () => (await this.host.store.records()).write(change)),
+    );
+  }
+
+  close(): void {
+    clearInterval(this.beat);
+    if (going.get(this.id) === this) going.delete(this.id);
+  }
+
+  private inTurn<T>(write: () => Promise<T>): Promise<T> {
+    const written = this.queue.then(write);
+    this.queue = written.catch(() => {});
+    return written;
+  }
+
+  private async tryTo(write: () => Promise<unknown>): Promise<void> {
+    const written = await attempt(write);
+    const { home } = this.host;
+    if (written.ok || written.error.code === "aborted") failing.delete(home);
+    else if (!failing.has(home)) {
+      failing.add(home);
+      this.host.note(`Runs are not being recorded. ${written.error.message}`);
+    }
+  }
+}
+
+export const CANCELLED = new Failure(
+  "aborted",
+  "The run was cancelled, or another process has taken it over.",
+  {},
+);

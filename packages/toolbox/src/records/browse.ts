@@ -1,0 +1,83 @@
+import * as z from "zod/mini";
+import {
+  type AuditEntry,
+  invalidArgument,
+  leastRunId,
+  type Options,
+  parseName,
+  type Result,
+  RUN_STATUSES,
+  type RunRecord,
+  type RunStatus,
+} from "#core";
+import { parseAs, wholeNumber } from "#core/forms";
+import { type Host, withHost } from "../host/host.js";
+import { findRun } from "../recording/kept.js";
+import { Writer } from "../recording/writer.js";
+
+export interface ListRunsOptions extends Options {
+  name?: string;
+  status?: RunStatus;
+  /** A time: a Date, milliseconds since 1970, or ISO 8601. */
+  since?: Date | number | string;
+  /** A time or, for the next page, the id of the last run on this one. */
+  before?: Date | number | string;
+  /** Default: 50. */
+  limit?: number;
+}
+
+export interface ListAuditOptions extends Options {
+  name?: string;
+  /** Default: all. */
+  limit?: number;
+}
+
+const RUN_ID = /^[\da-z]{22}(-|$)/;
+
+/** The toolbox's runs, newest first, nested ones too. Only `getRun` is sure to give a long request, result or log. */
+export function listRuns(options: ListRunsOptions = {}): Promise<Result<RunRecord[]>> {
+  return withHost(options, async (host) => {
+    const { name, status, since, before, limit = 50 } = options;
+    const isId = typeof before === "string" && RUN_ID.test(before);
+    const filter = {
+      name: parseAs(z.optional(z.string()), name, "name"),
+      status: parseAs(z.optional(z.enum(RUN_STATUSES)), status, "status"),
+      from: firstIdAt("since", since),
+      before: isId ? before : firstIdAt("before", before),
+      limit: parseAs(wholeNumber(1), limit, "limit"),
+    };
+    await showRunning(host);
+    return (await host.store.records()).list(filter);
+  });
+}
+
+/** One run, by its own id or by that of one of its pauses. */
+export function getRun(id: string, options?: Options): Promise<Result<RunRecord>> {
+  return withHost(options, async (host) => {
+    await showRunning(host);
+    return (await findRun(host, id)).record;
+  });
+}
+
+/** Who saved, approved, rejected, rolled back, removed or answered what, newest first. */
+export function listAudit(options: ListAuditOptions = {}): Promise<Result<AuditEntry[]>> {
+  return withHost(options, async (host) => {
+    const name = options.name === undefined ? undefined : parseName(options.name);
+    const limit = parseAs(z.optional(wholeNumber(1)), options.limit, "limit");
+    return (await host.store.records()).audit({ name, limit });
+  });
+}
+
+/** A run is not on record in its first second, but its own process can do better. */
+export async function showRunning(host: Host): Promise<void> {
+  await Promise.all(Writer.of(host).map((writer) => writer.show()));
+}
+
+function firstIdAt(argument: string, time: ListRunsOptions["since"]): string | undefined {
+  if (time === undefined) return undefined;
+  const instant =
+    typeof time === "string" && !/^\d{4}-/.test(time) ? Number.NaN : new Date(time).getTime();
+  if (Number.isNaN(instant))
+    throw invalidArgument(argument, 'a time, such as "2025-01-31T09:30:00Z"', time);
+  return leastRunId(instant);
+}

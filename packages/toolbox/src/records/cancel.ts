@@ -1,0 +1,51 @@
+import { attempt, badArgument, type Options, type Result, runIdIn, unwrap } from "#core";
+import { type Host, withHost } from "../host/host.js";
+import { findRun } from "../recording/kept.js";
+import { CANCELLED, Writer } from "../recording/writer.js";
+import { showRunning } from "./browse.js";
+
+/** Ends a run that is paused, interrupted or going on. Another process stops its run within a second. */
+export function cancelRun(id: string, options?: Options): Promise<Result<null>> {
+  return withHost(options, async (host) => {
+    await showRunning(host);
+    const here = Writer.of(host).find((writer) => writer.id === runIdIn(String(id)));
+    const found = await attempt(() => findRun(host, id));
+    // With no record, only its own process knows of a run.
+    if (here && !found.ok) {
+      here.stopped.abort(CANCELLED);
+      return null;
+    }
+    const { record } = unwrap(found);
+    if (record.parent)
+      throw badArgument(
+        "id",
+        `The run ${id} is a part of another. Cancel ${record.id.replace(/-.*/, "")}.`,
+      );
+    if (await cancel(host, record.id)) {
+      await host.audit({
+        action: "cancel",
+        name: record.name,
+        digest: record.digest,
+        runId: record.id,
+      });
+      return null;
+    }
+    throw badArgument("id", `The run ${id} has ended already, so there is nothing to cancel.`);
+  });
+}
+
+/** A tool that is removed or rolled back is not to go on from where it waits. */
+export async function cancelRunsOf(host: Host, name: string): Promise<void> {
+  const cancelled = await attempt(async () => {
+    for (const id of await (await host.store.records()).unfinished(name))
+      if (await cancel(host, id)) host.note(`The run ${id}, which had not ended, is cancelled.`);
+  });
+  if (!cancelled.ok) host.note(`Runs of ${name} may be waiting still. ${cancelled.error.message}`);
+}
+
+export async function cancel(host: Host, id: string): Promise<boolean> {
+  const cancelled = await (await host.store.records()).cancel(id);
+  for (const writer of Writer.of(host))
+    if (cancelled && writer.id === id) writer.stopped.abort(CANCELLED);
+  return cancelled;
+}

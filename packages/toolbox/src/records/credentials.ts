@@ -1,0 +1,97 @@
+// A kept case goes into git, so it loses whatever could let its reader in.
+import { sealedPlaceholder } from "#capabilities";
+import { type Case, type FetchReply, type FetchRequest, isRecord } from "#core";
+import type { JournalEntry } from "#store";
+
+/** The names under which a credential is sent, and those under which one is handed out. */
+const SENT = /auth|token|key|secret|session|passw|sig(nature)?$|jwt|csrf|credential/i;
+const HANDED_OUT =
+  /^((access|refresh|id|auth|session)_?token|(client_?)?secret|password|api_?key)$/i;
+/** Paging is done with tokens that open nothing. */
+const HARMLESS = /page|cursor|continu|idempot|keyword|author(?!iz)/i;
+const SHORTEST = 6;
+
+/** The case with a stand-in wherever it had a placeholder, a variable's value, a cookie or a token. */
+export function withoutCredentials(one: Case, entries: JournalEntry[]): Case {
+  const standIns = new Map<string, string>();
+  for (const { operation, args, reply } of entries) {
+    const { name } = Object(args);
+    if (typeof reply !== "string" || !reply) continue;
+    if (operation === "env.secret") standIns.set(reply, sealedPlaceholder(name));
+    if (operation === "env.env") standIns.set(reply, standInFor(name, reply));
+  }
+  const tokens = entries.filter(({ operation }) => operation === "fetch").flatMap(tokensIn);
+  for (const token of [...tokens, ...fieldsNamed(HANDED_OUT, one)]) {
+    const isNew = token.length >= SHORTEST && !standIns.has(token);
+    if (isNew && !token.includes("toolkiln-secret-"))
+      standIns.set(token, `token-${standIns.size + 1}`);
+  }
+  for (const [value, standIn] of [...standIns])
+    standIns.set(
+      encodeURIComponent(value),
+      standIns.get(encodeURIComponent(value)) ?? encodeURIComponent(standIn),
+    );
+  if (standIns.size === 0) return one;
+
+  // A short value counts only as a whole word.
+  const patterns = [...standIns.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map((value) => {
+      const text = value.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
+      return value.length < SHORTEST ? `(?<![\\p{L}\\p{N}])${text}(?![\\p{L}\\p{N}])` : text;
+    });
+  const anyValue = new RegExp(patterns.join("|"), "gu");
+  return JSON.parse(JSON.stringify(one), (_, value) =>
+    typeof value === "string"
+      ? value.replace(anyValue, (found) => standIns.get(found) ?? found)
+      : value,
+  );
+}
+
+/** An address stays one, on its own host, which the tool's permissions name anyway. */
+function standInFor(name: string, value: string): string {
+  const url = /^https?:/.test(value) ? URL.parse(value) : null;
+  if (!url) return `env-${name}`;
+  return value.replace(/\/$/, "") === url.origin ? value : `${url.origin}/env-${name}`;
+}
+
+function tokensIn({ args, reply }: JournalEntry): string[] {
+  const { url, headers, body } = args as FetchRequest;
+  const sent = Buffer.from(body ?? "", "base64").toString();
+  const fields = [
+    ...headers,
+    ...(URL.parse(url)?.searchParams ?? []),
+    ...new URLSearchParams(/^\w+=/.test(sent) ? sent : ""),
+  ];
+  const cookies = [...headers, ...((reply as FetchReply | undefined)?.headers ?? [])]
+    .filter(([name]) => /^(set-)?cookie$/i.test(name))
+    .flatMap(([name, value]) => value.split(";", /^set/i.test(name) ? 1 : undefined))
+    .map((pair) => pair.slice(pair.indexOf("=") + 1));
+  const named = fields
+    .filter(([name]) => SENT.test(name) && !HARMLESS.test(name))
+    .map(([, value]) => value.replace(/^\w+ +/, ""));
+  const inBasic = headers.flatMap(([, value]) =>
+    /^basic /i.test(value) ? Buffer.from(value.slice(6), "base64").toString().split(":") : [],
+  );
+  return [...named, ...inBasic, ...cookies, ...fieldsNamed(SENT, parsed(sent))];
+}
+
+/** The texts in a value that stand under such a name, in JSON text too. */
+function fieldsNamed(names: RegExp, value: unknown): string[] {
+  if (typeof value === "string")
+    return /^\s*[{[]/.test(value) ? fieldsNamed(names, parsed(value)) : [];
+  return Object.entries(isRecord(value) || Array.isArray(value) ? value : {}).flatMap(
+    ([key, field]) =>
+      typeof field === "string" && names.test(key) && !HARMLESS.test(key)
+        ? field
+        : fieldsNamed(names, field),
+  );
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
