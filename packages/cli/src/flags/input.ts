@@ -16,35 +16,46 @@ import {
 import { expandPath } from "#system";
 import { interruption } from "../interruption.js";
 
-/** The text of a file that the user named, or of stdin for `-`. It stops reading at the limit. */
-export async function readInput(path: string, limit: number = MAX.payloadBytes): Promise<string> {
-  const origin = originOf(path);
-  const refuse = (cause: string): Failure => badArgument(origin, `${origin} ${cause}`);
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  let text = "";
-  let size = 0;
+/** The bytes of a file that the user named, or of stdin for `-`, no faster than they are taken. */
+export async function* readChunks(path: string, signal = interruption()): AsyncGenerator<Buffer> {
   try {
     const stream = path === "-" ? process.stdin : createReadStream(expandPath(path));
-    for await (const chunk of addAbortSignal(interruption(), stream)) {
-      size += chunk.length;
-      if (size > limit)
-        throw new Failure("too_large", `${origin} is over the limit of ${formatBytes(limit)}.`, {
-          what: origin,
-          limit,
-        });
-      text += decoder.decode(chunk, { stream: true });
-    }
-    return normalizeText(text + decoder.decode());
+    yield* addAbortSignal(signal, stream);
   } catch (thrown) {
-    throwIfAborted(interruption());
+    throwIfAborted(signal);
     if (thrown instanceof Failure) throw thrown;
-    if (errnoOf(thrown) === "ENOENT") throw refuse("does not exist. Check the path.");
-    throw refuse(
-      errnoOf(thrown)
-        ? `cannot be read (${messageOf(thrown)}).`
-        : "is not UTF-8 text. Save it as UTF-8.",
-    );
+    const cause =
+      errnoOf(thrown) === "ENOENT"
+        ? "does not exist. Check the path."
+        : `cannot be read (${messageOf(thrown)}).`;
+    throw badArgument(originOf(path), `${originOf(path)} ${cause}`);
   }
+}
+
+/** The text of such a file. It stops reading at the limit. */
+export async function readInput(path: string, limit: number = MAX.payloadBytes): Promise<string> {
+  const origin = originOf(path);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of readChunks(path)) {
+    size += chunk.length;
+    if (size > limit) throw overLimit(origin, limit);
+    chunks.push(chunk);
+  }
+  return normalizeText(decodeText(Buffer.concat(chunks), origin));
+}
+
+export function decodeText(bytes: Uint8Array, origin: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw badArgument(origin, `${origin} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+export function overLimit(what: string, limit: number): Failure {
+  const message = `${what} is over the limit of ${formatBytes(limit)}.`;
+  return new Failure("too_large", message, { what, limit });
 }
 
 export async function readJsonInput(path: string): Promise<unknown> {
