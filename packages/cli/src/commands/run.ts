@@ -1,9 +1,15 @@
+import { badArgument } from "#core";
+import type { RunOptions } from "#toolbox";
+import type { BatchFlags } from "../batch/batch.js";
 import type { CommandSpec } from "../command.js";
 import {
   BRIDGE,
+  type Flags,
   flag,
   GUARD_FLAGS,
   MODEL_FLAGS,
+  number,
+  once,
   RUN_LIMIT_FLAGS,
   TRUST_FLAGS,
 } from "../flags/flags.js";
@@ -14,12 +20,24 @@ import { runReport } from "../output/report.js";
 export const CONFIRM = flag("-y, --yes", "allow the effects that a tool wants confirmed");
 export const REQUEST_FILE = flag("-f, --file <file>", "read the request from a file");
 
+const BATCH_FLAGS = [
+  flag("--jsonl <file>", "run each line of a file, or of stdin for -", once).conflicts("csv"),
+  flag("--csv <file>", "the same for each row of a CSV file with a header", once),
+  flag("--concurrency <rows>", "how many run at once (default: 4)", number),
+  flag("--resume", "skip the rows that are done"),
+  flag(
+    "--retry-uncertain",
+    "resume, and also run rows that were cut off and may have acted",
+  ).implies({ resume: true }),
+].map((option) => option.conflicts("file").helpGroup("Batches:"));
+
 export const run: CommandSpec = {
   usage: "run <name> [request]",
   summary: "run a tool on a JSON request: an argument, a file or stdin",
   flags: [
     REQUEST_FILE,
     CONFIRM,
+    ...BATCH_FLAGS,
     ...RUN_LIMIT_FLAGS,
     ...GUARD_FLAGS,
     ...TRUST_FLAGS,
@@ -30,14 +48,29 @@ export const run: CommandSpec = {
     `toolkiln run slugify '{"title": "Hello, World"}'`,
     "toolkiln run slugify --file request.json --json",
     "cat request.json | toolkiln run slugify",
+    "toolkiln run slugify --csv titles.csv > slugs.jsonl",
   ],
 
-  async run({ toolbox, flags }: Invocation<{ file?: string }>, name: string, argument?: string) {
-    const { maxTime, maxCost } = flags;
-    const outcome = await toolbox.runTool(name, await readRequest(argument, flags.file), {
-      maxTime,
-      maxCost,
-    });
-    return runReport(outcome);
+  async run(
+    invocation: Invocation<BatchFlags & { file?: string }>,
+    name: string,
+    argument?: string,
+  ) {
+    const { toolbox, flags } = invocation;
+    const options = runOptionsOf(flags);
+    const path = flags.jsonl ?? flags.csv;
+    if (path !== undefined) {
+      if (argument !== undefined)
+        throw badArgument("request", "Give one request or a batch, not both.");
+      return (await import("../on-demand.js")).runBatch(invocation, name, path, options);
+    }
+    if (flags.resume || flags.concurrency !== undefined)
+      throw badArgument("command line", "--resume and --concurrency need --jsonl or --csv.");
+    return runReport(await toolbox.runTool(name, await readRequest(argument, flags.file), options));
   },
 };
+
+/** What the flags ask of one run, or of each run of a batch. */
+function runOptionsOf({ maxTime, maxCost }: Flags): RunOptions {
+  return { maxTime, maxCost };
+}

@@ -1,0 +1,124 @@
+import {
+  attempt,
+  DEFAULT_LIMITS,
+  type ErrorDetails,
+  Failure,
+  invalidArgument,
+  onAbort,
+  parseLimits,
+  type Result,
+} from "#core";
+import { Host, type RunOptions } from "#toolbox";
+import { openToolbox, paintFor, type Toolbox } from "#toolkiln";
+import { readChunks } from "../flags/input.js";
+import type { Invocation } from "../invocation.js";
+import type { Report } from "../output/report.js";
+import { Checkpoint } from "./checkpoint.js";
+import { csvRows } from "./csv.js";
+import { BatchDisplay } from "./display.js";
+import { inOrder } from "./in-order.js";
+import { jsonlRows } from "./jsonl.js";
+import type { Row } from "./row.js";
+import { type EndedRow, runRow } from "./run-row.js";
+import { loadTool } from "./tool.js";
+
+export interface BatchFlags {
+  jsonl?: string;
+  csv?: string;
+  concurrency?: number;
+  resume?: boolean;
+  retryUncertain?: boolean;
+}
+
+const MOST_AT_ONCE = 256;
+
+/** Runs a tool on each row of the input. A fault that is found before the first row is thrown. */
+export async function runBatch(
+  invocation: Invocation<BatchFlags>,
+  name: string,
+  path: string,
+  options: RunOptions,
+): Promise<Report> {
+  const { csv, concurrency = 4, resume, retryUncertain } = invocation.flags;
+  if (!Number.isInteger(concurrency) || concurrency < 1 || concurrency > MOST_AT_ONCE)
+    throw invalidArgument("--concurrency", `a whole number from 1 to ${MOST_AT_ONCE}`, concurrency);
+  parseLimits(options, DEFAULT_LIMITS);
+  const host = new Host(invocation.options);
+  const tool = await loadTool(host, name);
+
+  const stop = new AbortController();
+  const display = new BatchDisplay();
+  const toolbox = toolboxFor(invocation, display);
+  const forget = onAbort([invocation.signal], () => {
+    display.note("Stopping once the rows under way have ended. Ctrl-C again stops at once.");
+    stop.abort();
+  });
+  let checkpoint: Checkpoint | undefined;
+  try {
+    const chunks = readChunks(path, stop.signal);
+    const isCsv = csv !== undefined || /\.[ct]sv$/i.test(path);
+    const rows = await begun(isCsv ? csvRows(chunks, tool.requestSchema) : jsonlRows(chunks));
+    checkpoint = await Checkpoint.open(host, name, path, resume);
+    // Only the bar needs it, so no row waits for it or fails with it.
+    display.measure(path, stop.signal).catch(() => {});
+
+    const pinned = { ...options, digest: tool.digest } as RunOptions;
+    const run = (request: unknown) => toolbox.runTool(name, request, pinned);
+    const setting = { tool, checkpoint, retryUncertain, run };
+    const deliver = async ({ outcome, onWritten }: EndedRow): Promise<void> => {
+      await display.write(outcome);
+      onWritten?.();
+    };
+    // From here on stdout holds rows and nothing else, so the report is for stderr.
+    invocation.flags.json = false;
+    const ended = await attempt(() =>
+      inOrder(rows, { concurrency, stop }, (row) => runRow(row, setting), deliver),
+    );
+    display.close();
+    return { result: conclude(ended, display) };
+  } finally {
+    forget();
+    stop.abort();
+    display.close();
+    checkpoint?.close();
+    await toolbox.close();
+  }
+}
+
+/** Ctrl-C does not reach its runs, as one that is cut off may leave a change half made. */
+function toolboxFor(invocation: Invocation, display: BatchDisplay): Toolbox {
+  return openToolbox({
+    ...invocation.attended((interrupt, signal) =>
+      display.hiddenFor(() => invocation.askPerson(interrupt, signal)),
+    ),
+    signal: undefined,
+    // A tool's logs are in its row's line, where it is clear whose they are.
+    onEvent: (event) => event.type === "note" && display.note(event.message),
+  });
+}
+
+/** Reads the first row now, so that a missing file or a bad header costs no checkpoint. */
+async function begun(rows: AsyncGenerator<Row>): Promise<AsyncIterable<Row>> {
+  const first = await rows.next();
+  return (async function* () {
+    if (!first.done) yield first.value;
+    yield* rows;
+  })();
+}
+
+function conclude(ended: Result<void>, display: BatchDisplay): Result<unknown> {
+  const totals = `${display.totals()}.`;
+  if (!ended.ok) {
+    const cause =
+      ended.error.code === "aborted" ? "The batch was interrupted." : ended.error.message;
+    const message = `${cause}\n${totals} To go on from here, add --resume.`;
+    return { ok: false, error: { ...ended.error, message } };
+  }
+  const { failed, paused } = display.counts;
+  if (failed > 0)
+    throw new Failure("tool_error", `${totals} To try the failed rows again, add --resume.`, {});
+  // Each pause's id is in its row's line.
+  if (paused > 0) throw new Failure("paused", totals, {} as ErrorDetails["paused"]);
+  process.stderr.write(`${paintFor(process.stderr).green("✓")} ${totals}\n`);
+  return ended;
+}
