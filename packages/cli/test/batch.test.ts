@@ -131,6 +131,12 @@ export function run(request: Request): Request { return request; }`;
     ].map((part) => expect.stringContaining(part)),
   ]);
   expect(ran.stderr).toContain("line 15, column 2, has a stray or unclosed quote");
+
+  const input = 'n, zipCode, tags\n1, 007, "[""à, b""]"\n2, à,\n';
+  expect(gist(await toolkiln(box, ["run", "echo", "--csv", "-"], { input }))).toEqual([
+    { n: 1, zipCode: "007", tags: ["à, b"] },
+    { n: 2, zipCode: "à" },
+  ]);
 });
 
 test("--resume knows moved and equal rows, tries failed ones again, and keeps no data", async () => {

@@ -17,11 +17,16 @@ const HEAD_BYTES = 65_536;
 export async function* csvRecords(chunks: AsyncGenerator<Buffer>): AsyncGenerator<CsvRecord> {
   const head = await readHead(chunks);
   const named = SEP_LINE.exec(head)?.[1];
-  const delimiter = named ?? delimiterOf(head);
+  const header = headerIn(head.replace(SEP_LINE, ""));
+  // A wrong choice cannot misread a row, as the header would then not match the request's fields.
+  const delimiter = named ?? /[,;\t]/.exec(header)?.[0] ?? ",";
+  const [, ...later] = header.split(delimiter);
   const records: CsvRecord[] = [];
   let line = 1;
   const parser = (await import("csv-parse")).parse({
     delimiter,
+    // Where the header is typed as "a, b", the space is part of the delimiter.
+    ltrim: delimiter !== "\t" && later.length > 0 && later.every((name) => name.startsWith(" ")),
     encoding: null,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
@@ -58,10 +63,9 @@ async function readHead(chunks: AsyncGenerator<Buffer>): Promise<string> {
   return head;
 }
 
-/** A wrong choice cannot misread a row, as the header would then not match the request's fields. */
-function delimiterOf(head: string): string {
-  const header = head.split(/[\r\n]/).find((line) => line.trim()) ?? "";
-  return /[,;\t]/.exec(header.replace(/"[^"]*"/g, ""))?.[0] ?? ",";
+/** The first line that is not blank, without what it has in quotes. */
+function headerIn(head: string): string {
+  return (head.split(/[\r\n]/).find((line) => line.trim()) ?? "").replace(/"[^"]*"/g, "");
 }
 
 function syntaxFault({ errored }: Parser, line: number): Failure {
