@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import { throwIfAborted } from "#core";
 
@@ -28,6 +29,8 @@ export async function inOrder<Item, Done>(
       const ready = Promise.all([result, deliveries.at(-1)]);
       deliveries.push(ready.then(([done]) => done && deliver(done)).then(() => {}, fail));
       if (deliveries.length >= concurrency * READ_AHEAD) await deliveries.shift();
+      // Items that need no I/O would otherwise keep signals and timers waiting.
+      await setImmediate();
       if (stop.signal.aborted) break;
     }
   } catch (thrown) {
