@@ -103,7 +103,7 @@ export {
   type Price,
   type Provider,
 } from "./src/model.js";
-export { nameFault, parseName, similarNames } from "./src/names.js";
+export { nameFault, parseName, RECORDS_FOLDER, similarNames } from "./src/names.js";
 export type { ExternalTool, Lookup, Options } from "./src/options.js";
 export { newPause, type Pause, paused } from "./src/pause.js";
 export {

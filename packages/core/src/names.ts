@@ -1,6 +1,9 @@
 import { badArgument } from "./errors.js";
 import { excerpt } from "./text.js";
 
+/** Holds the records of runs, inside `home`. No tool can reach a folder of this name, wherever it is. */
+export const RECORDS_FOLDER = ".toolkiln-records";
+
 const RESERVED = /^(staging|node_modules)$/i;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
 

@@ -4,7 +4,7 @@ import type { Grant } from "../../grant.js";
 import { asText, denied, notPermitted } from "../../operation.js";
 import { doing, FileError } from "../errors.js";
 import { Coverage } from "../rules/coverage.js";
-import { type Access, guardOf } from "../rules/guarded.js";
+import { type Access, guardOf, isRecords } from "../rules/guarded.js";
 import { resolveWorkspace } from "../workspace.js";
 import { follow, namesBelow, spellAsDisk } from "./paths.js";
 
@@ -102,6 +102,8 @@ export class Boundary {
     const { access, verb } = intent;
     const path = names.join("/") || ".";
     const action = doing(verb, path);
+    if (names.some(isRecords))
+      return this.refuse(intent, action, "No tool may reach the records of runs.");
     const guard = names.map((name) => guardOf(name, access)).findLast(Boolean);
     const why = guard ? ` (${guard.label} is permitted only when named)` : "";
     return notPermitted(this.grant, `std::${access}`, action + why, [path]);

@@ -1,6 +1,6 @@
 import { globTest } from "#core";
 import { ANY_DEPTH, parseEntries } from "./entries.js";
-import { type Access, type Guard, guardOf, isScratch } from "./guarded.js";
+import { type Access, type Guard, guardOf, isRecords, isScratch } from "./guarded.js";
 
 /** One segment of a permission's entry. */
 export interface Segment {
@@ -57,7 +57,8 @@ export class Coverage {
   enter(name: string, fits = (segment: Segment): boolean => segment.test(name)): Coverage {
     const guard = guardOf(name, this.access);
     const rests: Rest[] = [];
-    for (const segment of guard && isScratch(name) ? [] : this.rests) {
+    const closed = isRecords(name) || (guard && isScratch(name));
+    for (const segment of closed ? [] : this.rests) {
       if (!segment || (guard && segment.names !== guard) || !fits(segment)) continue;
       rests.push(segment.text === ANY_DEPTH ? segment : segment.next);
     }

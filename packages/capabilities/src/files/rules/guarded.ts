@@ -1,3 +1,5 @@
+import { RECORDS_FOLDER } from "#core";
+
 export type Access = "read" | "write";
 
 /** Starts the name of each file that a write keeps beside its target. No tool can reach one. */
@@ -34,6 +36,13 @@ export function guardOf(name: string, access: Access): Guard | undefined {
 
 export function isScratch(name: string): boolean {
   return fold(name).startsWith(SCRATCH_PREFIX);
+}
+
+const RECORDS = new RegExp(`^${RECORDS_FOLDER.replace(".", "\\.")}[. ]*(:|$)`);
+
+/** Whether a disk could take the name for the folder of run records, which no permission opens. */
+export function isRecords(name: string): boolean {
+  return RECORDS.test(fold(name));
 }
 
 /** One spelling for all that a disk which ignores case may take for the same name or path. */

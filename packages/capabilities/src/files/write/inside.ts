@@ -5,7 +5,7 @@ import { throwIfAborted } from "#core";
 import type { Boundary, Place } from "../boundary/boundary.js";
 import { isMarked } from "../boundary/protection.js";
 import type { Coverage } from "../rules/coverage.js";
-import { guardOf } from "../rules/guarded.js";
+import { guardOf, isRecords } from "../rules/guarded.js";
 
 // Moving or removing a folder changes everything inside it, so all of that must be permitted too.
 // The reasons name no file, because the tool may have no right to know of it.
@@ -57,6 +57,7 @@ export async function checkMove(
 
 function unwritable(coverage: Coverage, name: string): string | undefined {
   if (coverage.covers) return undefined;
+  if (isRecords(name)) return "It holds the records of runs, which no tool may reach.";
   const guard = guardOf(name, "write");
   return guard
     ? `It holds ${guard.label}, which is permitted only when named.`
