@@ -3,7 +3,6 @@ import {
   Failure,
   type Interrupt,
   permits,
-  type ToolEffect,
   throwIfAborted,
   untilAborted,
 } from "#core";
@@ -15,27 +14,34 @@ import { needsConfirmation } from "./permissions/traits.js";
 export function authorizer(grant: Grant): Scope["authorize"] {
   return async (call, effect, details, message) => {
     throwIfAborted(call.signal);
-    const fallback = whyApprovalIsNeeded(grant, effect) ? "deny" : "proceed";
     const { tool, digest, callers, runId, durable } = grant;
     const data: unknown = { tool, digest, callers, runId, ...(durable && { durable }), ...details };
-    const interrupt = { effect, message, data, fallback } as Interrupt;
+    const interrupt = { effect, message, data, fallback: "proceed" } as Interrupt;
+    if (whyApprovalIsNeeded(grant, interrupt)) interrupt.fallback = "deny";
     const ask = (): Promise<Decision> => grant.ask(interrupt, call.signal);
     const asked = call.consult?.(interrupt, ask) ?? ask();
     const decision = await call.offClock(untilAborted(asked, call.signal));
     throwIfAborted(call.signal);
-    if (!permits(decision, { fallback })) throw refusal(grant, effect, message, decision);
+    if (!permits(decision, interrupt)) throw refusal(grant, interrupt, decision);
   };
 }
 
-function whyApprovalIsNeeded(grant: Grant, effect: ToolEffect): string | undefined {
-  if (grant.draft) return "each effect of a draft needs approval";
-  const changes = effect === "std::write" || effect === "std::exec";
-  return changes && needsConfirmation(grant.permissions)
-    ? "each of its writes and programs needs approval"
-    : undefined;
+function whyApprovalIsNeeded(grant: Grant, { effect, data }: Interrupt): string | undefined {
+  const { draft, permissions, allow = [] } = grant;
+  if (draft) return "each effect of a draft needs approval";
+  if ((effect === "std::write" || effect === "std::exec") && needsConfirmation(permissions))
+    return "each of its writes and programs needs approval";
+  // A script declares no permissions of its own, so `allow` is read here too.
+  if (![permissions, ...allow].some(({ confirmAll }) => confirmAll)) return undefined;
+  if (effect === "std::fetch" && data.method !== "GET" && data.method !== "HEAD")
+    return "each of its requests other than GET and HEAD needs approval";
+  if (effect === "std::call" && data.external && !data.readOnly)
+    return "each call of an external tool that is not read-only needs approval";
+  return undefined;
 }
 
-function refusal(grant: Grant, effect: ToolEffect, message: string, decision: Decision): Failure {
+function refusal(grant: Grant, interrupt: Interrupt, decision: Decision): Failure {
+  const { effect, message } = interrupt;
   if (decision.type === "reject") {
     const { reason } = decision;
     if (decision.pause) {
@@ -45,7 +51,7 @@ function refusal(grant: Grant, effect: ToolEffect, message: string, decision: De
     const outcome = reason ? `: ${reason}` : ".";
     return new Failure("denied", `${message}, and that was rejected${outcome}`, { effect, reason });
   }
-  const reason = whyApprovalIsNeeded(grant, effect);
+  const reason = whyApprovalIsNeeded(grant, interrupt);
   const advice = `Give a policy or a handler that approves ${effect}.`;
   return new Failure("denied", `${message}, but ${reason}. ${advice}`, { effect, reason });
 }

@@ -12,6 +12,7 @@ const PERMISSIONS: { [Key in keyof Permissions]-?: [Required<Permissions>[Key], 
   llm: [true, "for llm and embed"],
   tools: [["otherTool"], "for call"],
   confirm: [true, "a person approves each write and exec"],
+  confirmAll: [true, "also each fetch but GET and HEAD, and external tools that change things"],
   readOnly: [true, "a claim that the programs it runs change nothing"],
 };
 

@@ -17,6 +17,11 @@ export interface Permissions {
   tools?: string[];
   /** Each write and exec needs a handler's approval. */
   confirm?: boolean;
+  /**
+   * Implies `confirm`, and extends it to each request other than GET and HEAD, and to each call of
+   * an external tool that is not `readOnly`. A saved tool that it calls keeps its own permissions.
+   */
+  confirmAll?: boolean;
   /** The tool's claim, approved with it, that the programs it runs change nothing. */
   readOnly?: boolean;
 }

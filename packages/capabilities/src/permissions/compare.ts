@@ -3,7 +3,13 @@ import { Coverage } from "../files/rules/coverage.js";
 import { ANY_DEPTH, parseEntries } from "../files/rules/entries.js";
 import type { Access } from "../files/rules/guarded.js";
 import { coversHosts, parseHosts } from "./hosts.js";
-import { coversCommand, needsConfirmation, readableVariables, writesOrExecs } from "./traits.js";
+import {
+  coversCommand,
+  fetchesOrCalls,
+  needsConfirmation,
+  readableVariables,
+  writesOrExecs,
+} from "./traits.js";
 
 type Covers = (ceiling: string[], entry: string) => boolean;
 
@@ -22,7 +28,8 @@ const LISTS = {
 
 /**
  * The part of `asked` that `ceiling` does not cover, or `{}`. It has `confirm: false` if the ceiling
- * says `confirm`, and `asked` could write or run a program without it.
+ * says `confirm`, and `asked` could write or run a program without it; and likewise
+ * `confirmAll: false`, if it could send a request or call a tool.
  */
 export function permissionsBeyond(asked: Permissions, ceiling: Permissions): Permissions {
   const beyond: Permissions = {};
@@ -33,13 +40,15 @@ export function permissionsBeyond(asked: Permissions, ceiling: Permissions): Per
   const secrets = secretsBeyond(asked, ceiling);
   if (secrets.length > 0) beyond.secrets = Object.fromEntries(secrets);
   if (asked.llm && !ceiling.llm) beyond.llm = true;
-  if (ceiling.confirm && writesOrExecs(asked) && !needsConfirmation(asked)) beyond.confirm = false;
+  const mustConfirm = ceiling.confirm || ceiling.confirmAll;
+  if (mustConfirm && writesOrExecs(asked) && !needsConfirmation(asked)) beyond.confirm = false;
+  if (ceiling.confirmAll && fetchesOrCalls(asked) && !asked.confirmAll) beyond.confirmAll = false;
   return beyond;
 }
 
 /**
- * What a new version gains, or `{}`: wider permissions, and also `confirm: false` if it stops asking,
- * and `readOnly: true` if it newly makes that claim.
+ * What a new version gains, or `{}`: wider permissions, `confirm: false` or `confirmAll: false` if it
+ * stops asking, and `readOnly: true` if it newly makes that claim.
  */
 export function addedPermissions(next: Permissions, previous: Permissions): Permissions {
   const added = permissionsBeyond(inEffect(next), inEffect(previous));

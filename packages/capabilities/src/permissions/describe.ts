@@ -1,7 +1,7 @@
 import { own, type Permissions } from "#core";
 import { isLoopback, mayBePublic } from "./addresses.js";
 import { parseHosts } from "./hosts.js";
-import { needsConfirmation, readableVariables, writesOrExecs } from "./traits.js";
+import { fetchesOrCalls, needsConfirmation, readableVariables, writesOrExecs } from "./traits.js";
 
 /** One thing that a tool may do. */
 export interface PermissionLine {
@@ -35,6 +35,7 @@ export function describePermissions(
     ...lineIf(permissions.llm, "Send text to your model, at your cost", added.llm),
     ...each("tools", (name) => `Call the tool ${name}`),
     ...(writesOrExecs(permissions) ? conditionLines(permissions, added) : []),
+    ...(fetchesOrCalls(permissions) ? confirmAllLines(permissions, added) : []),
   ];
 }
 
@@ -62,6 +63,20 @@ function conditionLines(permissions: Permissions, added: Permissions): Permissio
     ...lineIf(added.confirm === false, "Write or run a program without asking first", true),
     ...lineIf(permissions.readOnly, claim, added.readOnly),
   ];
+}
+
+function confirmAllLines(
+  { net, tools, confirmAll }: Permissions,
+  added: Permissions,
+): PermissionLine[] {
+  const acts = [
+    ...(net?.length ? ["Send a request other than GET or HEAD"] : []),
+    ...(tools?.length ? ["Call an external tool that is not read-only"] : []),
+  ];
+  return acts.flatMap((act) => [
+    ...lineIf(confirmAll, `${act} only after asking each time`),
+    ...lineIf(added.confirmAll === false, `${act} without asking first`, true),
+  ]);
 }
 
 /** A host is shown as it would be contacted, so look-alike letters and odd numerals hide nothing. */

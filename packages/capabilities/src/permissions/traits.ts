@@ -9,9 +9,14 @@ export function writesOrExecs({ write, exec }: Permissions): boolean {
   return Boolean(write?.length || exec?.length);
 }
 
+/** Whether a tool has effects that only `confirmAll` asks about. Any name in `tools` may be external. */
+export function fetchesOrCalls({ net, tools }: Permissions): boolean {
+  return Boolean(net?.length || tools?.length);
+}
+
 /** Whether each write and exec needs a handler's approval. */
-export function needsConfirmation({ confirm, exec }: Permissions): boolean {
-  return confirm === true || exec?.includes("*") === true;
+export function needsConfirmation({ confirm, confirmAll, exec }: Permissions): boolean {
+  return confirm === true || confirmAll === true || exec?.includes("*") === true;
 }
 
 /** The names that `env()` may read: never a secret's, in any case, as Windows ignores case. */

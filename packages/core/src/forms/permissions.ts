@@ -36,6 +36,7 @@ export const PERMISSIONS: z.ZodMiniType<Permissions> = z.partial(
     llm: z.boolean(),
     tools: z.array(entry("the name of a tool", (name) => !nameFault(name))),
     confirm: z.boolean(),
+    confirmAll: z.boolean(),
     readOnly: z.boolean(),
   } satisfies Record<keyof Permissions, unknown>),
 );
