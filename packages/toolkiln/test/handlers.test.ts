@@ -57,7 +57,7 @@ describe("policy", () => {
     [[{ effect: "std::write", path: "a", decision: "approve" }], /Each key of rules\[0\]/],
     [
       [{ effect: "std::write", match: { file: "a" }, decision: "reject" }],
-      /tool, digest, callers, operation, path/,
+      /tool, digest, callers, durable, operation, path/,
     ],
     [
       [{ effect: "std::write", match: { path: ["a"] }, decision: "reject" }],

@@ -63,11 +63,12 @@ const EFFECTS: Syntax = {
   alike: (effects) => effects.split(" "),
 };
 
-const ACTOR = { tool: RUNNER, digest: DIGEST, callers: CALLERS };
+// Other runs have no `durable` at all, so "false" could never match.
+const ACTOR = { tool: RUNNER, digest: DIGEST, callers: CALLERS, durable: oneOf("true") };
 const PROPOSAL = { name: NAME, purpose: TEXT, digest: DIGEST, effects: EFFECTS };
 const TOOL = { dir: PATH, name: NAME };
 
-/** The fields that a rule can test, by effect. */
+/** The fields that a rule can test, by effect. Not `body` or `diff`: a tool could pad past their cut. */
 export const FIELDS: Record<string, Record<string, Syntax>> = {
   "std::toolbox::scan": { dir: PATH },
   "std::ls": { dir: PATH },

@@ -17,8 +17,8 @@ export interface Candidate {
   patterns?: string[];
 }
 
-const STRICTNESS = ["approve", "pass", "reject"];
-const NO_RULE: PolicyRule = { effect: "*", decision: "pass" };
+const STRICTNESS = ["approve", "pass", "pause", "reject"];
+export const NO_RULE: PolicyRule = { effect: "*", decision: "pass" };
 
 export function candidatesFor(
   rules: PolicyRule[],
@@ -68,7 +68,12 @@ export function ruleFor(candidates: Candidate[], path: string): PolicyRule {
 
 /** Of two that are as strict, the first. */
 export function stricter(a: PolicyRule, b: PolicyRule): PolicyRule {
-  return STRICTNESS.indexOf(b.decision) > STRICTNESS.indexOf(a.decision) ? b : a;
+  return STRICTNESS.indexOf(verdictOf(b)) > STRICTNESS.indexOf(verdictOf(a)) ? b : a;
+}
+
+/** A rule's decision, with a pause told apart from a plain rejection. */
+export function verdictOf({ decision, pause }: PolicyRule): PolicyRule["decision"] | "pause" {
+  return pause ? "pause" : decision;
 }
 
 function patternFit(syntax: Syntax, written: string, value: string, data: Data): Fit {

@@ -12,6 +12,8 @@ export interface PolicyRule {
   /** Folders that hold the path in a field: `{ path: "build" }`. Relative to the current folder. */
   within?: Record<string, string>;
   decision: "approve" | "reject" | "pass";
+  /** With `"reject"`: the action waits for a person, as with `pause()`. */
+  pause?: boolean;
   /** Given with a rejection. */
   reason?: string;
 }
@@ -28,6 +30,7 @@ const RULE = z.strictObject(
     match: CONDITIONS,
     within: CONDITIONS,
     decision: z.enum(["approve", "reject", "pass"]),
+    pause: z.optional(z.boolean()),
     reason: z.pipe(
       z.nullish(z.string()),
       z.transform((reason) => reason ?? undefined),
@@ -40,7 +43,12 @@ const RULE = z.strictObject(
 export function parseRules(given: unknown): PolicyRule[] {
   if (!Array.isArray(given)) throw invalidArgument("A policy", "a list of rules", given);
   const rules = parseAs(z.array(RULE), given, "rules");
-  for (const [index, rule] of rules.entries()) checkConditions(rule, formatPath("rules", [index]));
+  for (const [index, rule] of rules.entries()) {
+    const path = formatPath("rules", [index]);
+    if (rule.pause && rule.decision !== "reject")
+      throw invalidArgument(`${path}.decision`, '"reject" in a rule with `pause`', rule.decision);
+    checkConditions(rule, path);
+  }
   return rules;
 }
 

@@ -1,7 +1,14 @@
 import { isAbsolute } from "node:path";
 import { contains } from "#capabilities";
-import { approve, type Decision, excerpt, type Handler, pass, reject } from "#core";
-import { type Candidate, candidatesFor, ruleFor, stricter } from "./policy-matching.js";
+import { approve, type Decision, excerpt, type Handler, pass, pause, reject } from "#core";
+import {
+  type Candidate,
+  candidatesFor,
+  NO_RULE,
+  ruleFor,
+  stricter,
+  verdictOf,
+} from "./policy-matching.js";
 import { divides, pathsUnder } from "./policy-paths.js";
 import { type PolicyRule, parseRules } from "./policy-rules.js";
 
@@ -21,7 +28,7 @@ export function policy(rules: readonly PolicyRule[]): Handler {
     const { operation = "", path = "", from = path } = interrupt.data as Record<string, string>;
     const candidates = candidatesFor(parsed, interrupt, base);
     const rule = ruleFor(candidates, path);
-    if (!ON_TREES.includes(operation) || rule.decision === "reject") return decisionOf(rule);
+    if (!ON_TREES.includes(operation) || verdictOf(rule) === "reject") return decisionOf(rule);
 
     // A place that a rule names counts even while it is missing, as a move could bring it.
     const folders = candidates.flatMap(({ folders = [] }) => folders);
@@ -42,22 +49,25 @@ async function strictestOver(
   candidates: Candidate[],
   soFar: PolicyRule,
 ): Promise<PolicyRule> {
-  const worst = candidates.some(({ rule }) => rule.decision === "reject") ? "reject" : "pass";
+  const worst = verdictOf(candidates.map(({ rule }) => rule).reduce(stricter, NO_RULE));
   let strictest = soFar;
   for await (const part of parts) {
-    if (strictest.decision === worst) break;
+    if (verdictOf(strictest) === worst) break;
     strictest = stricter(strictest, ruleFor(candidates, part));
   }
   return strictest;
 }
 
-function decisionOf({ decision, reason = FORBIDDEN }: PolicyRule): Decision {
-  if (decision === "reject") return reject(reason);
+function decisionOf(rule: PolicyRule): Decision {
+  const { decision, reason } = rule;
+  if (rule.pause) return pause(reason);
+  if (decision === "reject") return reject(reason ?? FORBIDDEN);
   return decision === "approve" ? approve() : pass();
 }
 
 /** It quotes the rule and names no file, as the tool may have no right to know of one. */
 function decisionForTree(rule: PolicyRule): Decision {
+  if (rule.pause) return decisionOf(rule);
   const { match, within, reason = FORBIDDEN } = rule;
   const place = match?.path ?? within?.path;
   const part = place === undefined ? "something inside" : `${excerpt(place, 200)} too`;
