@@ -2,6 +2,7 @@ import {
   type Decision,
   Failure,
   type Interrupt,
+  isHandlerFault,
   permits,
   throwIfAborted,
   untilAborted,
@@ -9,6 +10,9 @@ import {
 import type { Grant } from "./grant.js";
 import type { Scope } from "./operation.js";
 import { needsConfirmation } from "./permissions/traits.js";
+
+const FAULT_WITHHELD =
+  "a handler threw, or answered with something that is not a decision. Log inside it to see why.";
 
 /** The step between the ceiling and the act: handlers may refuse, and under some grants must agree. */
 export function authorizer(grant: Grant): Scope["authorize"] {
@@ -43,7 +47,9 @@ function whyApprovalIsNeeded(grant: Grant, { effect, data }: Interrupt): string 
 function refusal(grant: Grant, interrupt: Interrupt, decision: Decision): Failure {
   const { effect, message } = interrupt;
   if (decision.type === "reject") {
-    const { reason } = decision;
+    // The tool reads this, and what a faulty handler threw or returned may quote the diff.
+    const mayQuote = isHandlerFault(decision) && "diff" in interrupt.data;
+    const reason = mayQuote ? FAULT_WITHHELD : decision.reason;
     if (decision.pause) {
       const text = `${message}, and that must wait for a person${reason ? ` (${reason})` : ""}. Only a durable run can wait.`;
       return new Failure("denied", text, { effect, reason });

@@ -47,6 +47,8 @@ export interface Grant {
   context?: unknown;
   /** Consults the handlers. */
   ask(interrupt: Interrupt, signal: AbortSignal): Promise<Decision>;
+  /** There are no handlers, so what only they would read need not be made. */
+  unattended?: boolean;
   budget: Budget;
   model(): Promise<Model>;
   embedModel(): Promise<EmbedModel | undefined>;

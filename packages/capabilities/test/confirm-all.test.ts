@@ -35,10 +35,12 @@ test("it asks about an external tool that can change things, and `allow` can dem
   const allow = { tools: ["charge", "look"], confirmAll: true };
   const run = (name, charge, options) => box.runTool(name, { charge }, options);
   expect(okValue(await run("careful", false, { allow }))).toBe("done");
-  expect(errorOf(await run("careful", true)).code).toBe("denied");
+  errorOf(await run("careful", true), "denied");
   expect(okValue(await run("careful", true, { onInterrupt: () => approve() }))).toBe("done");
   expect(okValue(await run("hasty", true))).toBe("done");
-  expect(errorOf(await run("hasty", true, { allow })).message).toContain('{"confirmAll":false}');
+  expect(errorOf(await run("hasty", true, { allow }), "denied").message).toContain(
+    '{"confirmAll":false}',
+  );
 });
 
 test("dropping it is an added permission, in words", () => {

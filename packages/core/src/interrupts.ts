@@ -89,10 +89,14 @@ export interface EffectData {
   "std::toolbox::review": Review;
   "std::toolbox::save": Proposal & { dir: string };
   "std::guard": { name: string; spent: number; maxCost: number };
-  "std::fetch": Actor & { url: string; host: string; method: string };
+  /** `body` is for a person: cut short, or a note of its size if it is not text. */
+  "std::fetch": Actor & { url: string; host: string; method: string; body?: string };
   "std::read": Actor & { operation: string; path: string };
-  /** Raised once for each path that would change. A move's destination has `from`. */
-  "std::write": Actor & { operation: string; path: string; from?: string };
+  /**
+   * Raised once for each path that would change. A move's destination has `from`. `diff` is for a
+   * person, and is cut short. The tool may have no right to read it, so keep it out of a `reason`.
+   */
+  "std::write": Actor & { operation: string; path: string; from?: string; diff?: string };
   "std::exec": Actor & { program: string; args: string[]; cwd: string; readOnly: boolean };
   "std::env": Actor & { name: string };
   "std::secret": Actor & { name: string };

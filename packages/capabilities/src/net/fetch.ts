@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { type EffectCall, type FetchReply, untilAborted } from "#core";
 import { type Operation, perRun, type Scope } from "../operation.js";
 import { coversHosts, destinationOf } from "../permissions/hosts.js";
+import { describeBody, preview } from "../preview.js";
 import { vaultOf } from "../secrets/vault.js";
 import { permittedRange } from "./ceiling.js";
 import { withSecrets } from "./credentials.js";
@@ -35,12 +36,15 @@ async function fetchFor(call: EffectCall, scope: Scope): Promise<FetchReply> {
 }
 
 async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): Promise<HopReply> {
-  const { url, method } = hop;
+  const { url, method, body } = hop;
   const range = permittedRange(scope.grant, url);
   await vaultOf(scope).reissue(call.signal);
   const wire = withSecrets(hop, scope);
   const message = `${scope.grant.tool} wants to ${method} ${url.href}`;
-  await scope.authorize(call, "std::fetch", { url: url.href, host: url.host, method }, message);
+  const shown =
+    body?.length && (await preview(scope, call.signal, (mask) => describeBody(body, mask)));
+  const data = { url: url.href, host: url.host, method, ...(shown && { body: shown }) };
+  await scope.authorize(call, "std::fetch", data, message);
   if (scope.grant.standIn) return scope.grant.standIn.fetch(hop);
 
   await vaultOf(scope).watchFor((hosts) => coversHosts(hosts, destinationOf(url)), call.signal);

@@ -9,9 +9,10 @@ export function authorize(
   scope: Scope,
   place: Place,
   action: string = place.action,
-  more: { from?: string } = {},
+  { from, diff }: { from?: string; diff?: string } = {},
 ): Promise<void> {
-  const data = { operation: call.operation.replace(/^fs\./, ""), path: place.real, ...more };
+  const operation = call.operation.replace(/^fs\./, "");
+  const data = { operation, path: place.real, ...(from && { from }), ...(diff && { diff }) };
   const message = `${scope.grant.tool} wants to ${action}`;
   return scope.authorize(call, `std::${place.intent.access}`, data, message);
 }

@@ -1,12 +1,14 @@
 import { setImmediate as yieldToHost } from "node:timers/promises";
 import { type EffectCall, Failure, invalidArgument, throwIfAborted } from "#core";
 import { asList, asRecord, asText, type Operation, type Scope } from "../../operation.js";
+import { preview } from "../../preview.js";
 import { authorize } from "../boundary/admit.js";
 import { asPath, Boundary, type Place } from "../boundary/boundary.js";
 import { explaining, FileError } from "../errors.js";
 import { statIfThere } from "../read/entries.js";
 import { hashFile } from "../read/open.js";
 import { checkWritable, commit, exclusively, requireFileName } from "./change.js";
+import { describeWrite } from "./diff.js";
 import { type Replacement, replaceFiles } from "./replace.js";
 
 /** The host does nothing else while it commits a batch. */
@@ -34,7 +36,14 @@ async function writeAll(call: EffectCall, scope: Scope, writes: Write[]): Promis
   const boundary = Boundary.of(scope.grant);
   const targets = await locateAll(call, boundary, writes);
   checkWritable(boundary, targets);
-  for (const target of targets) await authorize(call, scope, target);
+  for (const target of targets) {
+    const diff = await preview(scope, call.signal, (mask) =>
+      describeWrite(target, target.bytes, mask),
+    );
+    await authorize(call, scope, target, target.action, { diff });
+    // A new file's diff waits for no disk, so a long list of them would hold the host.
+    if (diff && targets.length > 1) await yieldToHost();
+  }
 
   await exclusively(call, boundary, async () => {
     const files: Replacement[] = [];

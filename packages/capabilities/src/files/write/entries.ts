@@ -2,12 +2,14 @@ import { lstatSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { asFlag, asRecord, type Operation, optional } from "../../operation.js";
+import { preview } from "../../preview.js";
 import { authorize } from "../boundary/admit.js";
 import { asPath, Boundary, type Place } from "../boundary/boundary.js";
 import { contains } from "../boundary/paths.js";
 import { doing, explaining, FileError } from "../errors.js";
 import { statIfThere } from "../read/entries.js";
 import { checkWritable, commit, exclusively, makeFolders, requireFileName } from "./change.js";
+import { describeLoss } from "./diff.js";
 import { checkMove, checkRemoval } from "./inside.js";
 
 export const mkdir: Operation = async (call, scope) => {
@@ -45,8 +47,13 @@ export const move: Operation = async (call, scope) => {
   await explaining(action, async () => {
     await check();
     await authorize(call, scope, from, action);
-    const arrival = doing(statIfThere(to.real) ? "replace" : "create", to.shown);
-    await authorize(call, scope, to, arrival, { from: from.real });
+    const occupied = statIfThere(to.real);
+    const arrival = doing(occupied ? "replace" : "create", to.shown);
+    const diff =
+      occupied && from.real !== to.real
+        ? await preview(scope, call.signal, (mask) => describeLoss(to, mask))
+        : undefined;
+    await authorize(call, scope, to, arrival, { from: from.real, diff });
     await exclusively(call, boundary, async () => {
       await check();
       commit(call, boundary, [from, to], (undos) => {
@@ -73,7 +80,9 @@ export const remove: Operation = async (call, scope) => {
 
   await explaining(place.action, async () => {
     const approvedTree = await check();
-    await authorize(call, scope, place, place.action + (approvedTree ? " and all inside it" : ""));
+    const action = place.action + (approvedTree ? " and all inside it" : "");
+    const diff = await preview(scope, call.signal, (mask) => describeLoss(place, mask));
+    await authorize(call, scope, place, action, { diff });
     await exclusively(call, boundary, async () => {
       if ((await check()) && approvedTree) await rm(place.real, { recursive: true });
       else if (lstatSync(place.real).isDirectory()) rmdirSync(place.real);
