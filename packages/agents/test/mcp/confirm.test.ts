@@ -36,6 +36,7 @@ describe.each(GENERATIONS)("through the %s client", (generation) => {
 
     expect(textOf(await agent.call("writer", { files: ["a", "b"] }))).toBe("written");
     expect(agent.prompts).toEqual(Array(2).fill(expect.stringMatching(/writer .* write "[ab]"/)));
+    expect(agent.prompts[0]).toMatch(/```diff\n\[A new file.*\n\+x\n```$/);
     expect(runs).toHaveLength(1);
 
     for (answer of [accept({ allow: "no" }), accept({}), accept(), { action: "cancel" }])

@@ -14,6 +14,7 @@ import { raisedBy, withGuardsOf } from "#toolbox";
 import { dialogue, hasTerminal } from "./prompts/console.js";
 import { answerQuestion, decideEffect, decideSpending } from "./prompts/effect.js";
 import { decideProposal } from "./prompts/proposal.js";
+import { decideRun, decideUncertain } from "./prompts/runs.js";
 import { answersInHome, answersInMemory, type StandingAnswers } from "./standing-answers.js";
 
 /**
@@ -46,6 +47,10 @@ async function ask(
   switch (interrupt.effect) {
     case "std::question":
       return answerQuestion(interrupt.data);
+    case "std::run":
+      return decideRun(interrupt);
+    case "std::uncertain":
+      return decideUncertain(interrupt);
     case "std::guard":
       return decideSpending(interrupt);
     case "std::toolbox::review":

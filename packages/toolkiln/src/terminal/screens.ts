@@ -5,6 +5,7 @@ export { choose, dialogue, hasTerminal, show } from "./prompts/console.js";
 export { editFile } from "./prompts/editor.js";
 export { decideEffect } from "./prompts/effect.js";
 export { answersInMemory } from "./standing-answers.js";
+export { effectView } from "./views/effect.js";
 export { limitsView, powersView } from "./views/facts.js";
 export { labelled } from "./views/layout.js";
 export { changesView, proposalView } from "./views/proposal.js";

@@ -9,7 +9,7 @@ import {
   reject,
   type ToolEffect,
 } from "#core";
-import { visible } from "#toolkiln";
+import { stakeOf, visible } from "#toolkiln";
 import type { Caller, Form } from "./call.js";
 
 /** Puts each effect of one call that needs an approval, and has none yet, to the person. */
@@ -38,11 +38,16 @@ function isToolEffect(interrupt: Interrupt): interrupt is Interrupt<ToolEffect> 
   return "tool" in interrupt.data;
 }
 
-function formFor({ effect, message, data }: Interrupt<ToolEffect>): Form {
+function formFor(interrupt: Interrupt<ToolEffect>): Form {
+  const { effect, message, data } = interrupt;
+  const stake = stakeOf(interrupt);
+  const detail = stake
+    ? `\n\n${stake.label}:\n\n${fenced(visible(stake.text), stake.label === "Diff" ? "diff" : "")}`
+    : "";
   const description = `"all" allows every ${effect} of ${data.tool} until this call ends.`;
   return {
     // Fenced, so that a client which renders Markdown hides no part of a command.
-    message: `Allow this?\n\n${fenced(visible(message).replaceAll("\n", "\\n"))}`,
+    message: `Allow this?\n\n${fenced(visible(message).replaceAll("\n", "\\n"))}${detail}`,
     requestedSchema: {
       type: "object",
       properties: {

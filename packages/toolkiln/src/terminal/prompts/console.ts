@@ -41,8 +41,8 @@ export function choose<Key extends string>(
 }
 
 /** A line of text, or `undefined` if the person backs out. */
-export async function askLine(message: string): Promise<string | undefined> {
-  return (await put<string>({ type: "text", message: oneLine(message) }))?.trim();
+export async function askLine(message: string, initial?: string): Promise<string | undefined> {
+  return (await put<string>({ type: "text", message: oneLine(message), initial }))?.trim();
 }
 
 /** Runs a dialogue. Once the signal fires, its prompts end as if the person had backed out. */
@@ -67,10 +67,10 @@ function put<T>(question: Omit<PromptObject, "name">): Promise<T | undefined> {
     });
 }
 
-/** Asks until the answer is JSON. `undefined` if the person backs out or types nothing. */
-export async function askJson(message: string): Promise<Json | undefined> {
+/** Asks until the answer is JSON. `undefined` if the person backs out, or types nothing and there is no `initial`. */
+export async function askJson(message: string, initial?: string): Promise<Json | undefined> {
   for (;;) {
-    const text = await askLine(message);
+    const text = await askLine(message, initial);
     if (!text) return undefined;
     const parsed = await attempt(() => parseJson(text, "That"));
     if (parsed.ok) return parsed.value as Json;

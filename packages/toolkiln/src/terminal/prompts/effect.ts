@@ -6,25 +6,34 @@ import {
   type Interrupt,
   own,
   pass,
+  pause,
   reject,
   type ToolEffect,
 } from "#core";
 import { placeOf, type StandingAnswers } from "../standing-answers.js";
+import { effectView } from "../views/effect.js";
 import { visible } from "../views/text.js";
 import { askLine, choose, paint, show } from "./console.js";
 
-/** Asks about one effect of a running tool: once, always here, or no. */
+/** Asks about one effect of a running tool: once, always here, no, or later if the run can wait. */
 export async function decideEffect(
   interrupt: Interrupt<ToolEffect>,
   standing: StandingAnswers,
 ): Promise<Decision> {
   // Shown in full above the prompt, which would cut a long command short.
-  show(["", paint.bold(visible(interrupt.message).replaceAll("\n", "\\n"))]);
+  show(["", ...effectView(paint, interrupt)]);
+  const { durable } = interrupt.data;
   const choice = await choose(
     "Allow it?",
-    { once: "Once", always: `Always here (${describePlace(interrupt)})`, no: "No" },
-    "no",
+    {
+      once: "Once",
+      always: `Always here (${describePlace(interrupt)})`,
+      no: "No",
+      later: durable && "Decide later",
+    },
+    durable ? "later" : "no",
   );
+  if (durable && (choice === "later" || choice === undefined)) return pause();
   if (choice === "always") await standing.add(interrupt);
   return choice === "once" || choice === "always" ? approve() : reject("declined at the terminal");
 }
