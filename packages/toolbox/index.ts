@@ -64,6 +64,7 @@ export { caseFromRun, type KeepOptions, keepRun } from "./src/records/keep.js";
 export { type ReplayOptions, replayRun } from "./src/records/replay.js";
 export { resumeRun } from "./src/records/resume.js";
 export { runCandidate } from "./src/run/execute.js";
+export { loadGranted } from "./src/run/granted.js";
 export { requestText } from "./src/run/request.js";
 export { Run, type RunOptions, type RunOutcome } from "./src/run/run.js";
 export { runCode } from "./src/run/run-code.js";

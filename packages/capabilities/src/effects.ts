@@ -13,6 +13,7 @@ import {
 import { authorizer } from "./authorize.js";
 import type { Grant } from "./grant.js";
 import type { Operation, Scope } from "./operation.js";
+import { previewer } from "./preview.js";
 
 /** The host side of one run. */
 export interface Effects {
@@ -41,6 +42,7 @@ export function createEffects(grant: Grant, layers: readonly EffectLayer[] = [])
   const scope: Scope = {
     grant,
     authorize: authorizer(grant),
+    preview: previewer(grant),
     onClose: (release) => releases.push(release),
   };
   const perform = layered([costLimit(grant.budget), ...layers], (call) => dispatch(call, scope));

@@ -10,6 +10,7 @@ import {
   type ToolEffect,
 } from "#core";
 import type { Grant } from "./grant.js";
+import type { Mask } from "./preview-text.js";
 
 /**
  * The host side of one `std:*` function. It checks its arguments, then the ceiling, then calls
@@ -31,6 +32,11 @@ export interface Scope {
     data: Omit<EffectData[E], "tool" | "digest" | "callers" | "runId">,
     message: string,
   ): Promise<void>;
+  /** What `describe` says is at stake in an effect, or `undefined` if nobody could read it. */
+  preview(
+    call: EffectCall,
+    describe: (mask: Mask) => string | Promise<string>,
+  ): Promise<string | undefined>;
   /** Has `release` awaited when the run ends, after its last operation has settled. */
   onClose(release: () => Promise<void>): void;
 }

@@ -25,7 +25,13 @@ test("a called tool keeps its own permissions, and its caller's approval shows t
   });
   expect(okValue(await box.runTool("outer", {}, { onInterrupt: seen }))).toBe("hello");
   expect(seen.dataOf("std::env")).toEqual([
-    { tool: "greet", digest: meta.digest, callers: ["outer", "inner"], name: "GREETING" },
+    {
+      tool: "greet",
+      digest: meta.digest,
+      callers: ["outer", "inner"],
+      runId: expect.any(String),
+      name: "GREETING",
+    },
   ]);
 });
 

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test, vi } from "vitest";
+import { resumeRun } from "#toolbox";
 import { approve, pass, pause, reject, scriptedModel } from "#toolkiln";
 import { allText, startService } from "../../../test/support/service.js";
 import { errorOf, okValue, on, save, testToolbox } from "../../../test/support/toolbox.js";
@@ -209,6 +210,15 @@ describe("a pause", () => {
       expect(okValue(await box.resumeRun(id, approve(), held))).toBe(value);
     }
     expect([run.mock.calls.length, okValue(await box.listRuns())]).toEqual([1, []]);
+  });
+
+  test("under `confirmAll` in `allow`, an external tool that changes things waits too", async () => {
+    const send = { description: "Sends.", requestSchema: {}, run: () => "sent" };
+    const box = testToolbox({ allow: { confirmAll: true }, external: { send } });
+    errorOf(await box.runTool("send"), "denied");
+    const { id } = pauseOf(await box.runTool("send", {}, DURABLE));
+    errorOf(await resumeRun(id, approve(), { dir: box.dir, home: box.home }), "invalid_argument");
+    expect(okValue(await box.resumeRun(id, approve()))).toBe("sent");
   });
 
   test("gives a secret's value back to a tool that had read it, and never stores it", async () => {

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { type EffectCall, type FetchReply, untilAborted } from "#core";
 import { type Operation, perRun, type Scope } from "../operation.js";
 import { coversHosts, destinationOf } from "../permissions/hosts.js";
-import { describeBody, preview } from "../preview.js";
+import { describeBody } from "../preview-text.js";
 import { vaultOf } from "../secrets/vault.js";
 import { permittedRange } from "./ceiling.js";
 import { withSecrets } from "./credentials.js";
@@ -41,8 +41,7 @@ async function send(hop: Hop, manual: boolean, call: EffectCall, scope: Scope): 
   await vaultOf(scope).reissue(call.signal);
   const wire = withSecrets(hop, scope);
   const message = `${scope.grant.tool} wants to ${method} ${url.href}`;
-  const shown =
-    body?.length && (await preview(scope, call.signal, (mask) => describeBody(body, mask)));
+  const shown = body?.length && (await scope.preview(call, (mask) => describeBody(body, mask)));
   const data = { url: url.href, host: url.host, method, ...(shown && { body: shown }) };
   await scope.authorize(call, "std::fetch", data, message);
   if (scope.grant.standIn) return scope.grant.standIn.fetch(hop);

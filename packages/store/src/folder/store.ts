@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { RECORDS_FOLDER } from "#core";
 import { parseAs, recordOf } from "#core/forms";
 import { realPath } from "#system";
 import { sha256 } from "../digest.js";
@@ -80,7 +81,7 @@ export function folderStore(
     async records() {
       sqlite ??= await import("./records/records.js");
       const file = `${sha256(realPath(root)).slice(0, 32)}.db`;
-      return new sqlite.SqliteRecords(join(home, ".toolkiln-records", file), retention());
+      return new sqlite.SqliteRecords(join(home, RECORDS_FOLDER, file), retention());
     },
     settings: () => read(SETTINGS, "toolbox.json"),
     installed: (pack) => read(INSTALLED, ".packs", `${pack}.json`),

@@ -99,7 +99,7 @@ export class Pauses {
       effect: "std::uncertain",
       message: `${message}. That had begun when the run was cut off, so it may or may not have happened${caution}`,
       data: { tool, digest, callers, runId, durable, effect, data },
-      fallback: "deny",
+      fallback: "pause",
     } as Interrupt<"std::uncertain">;
 
     const { key, heard } = await this.hear(entry, interrupt, call.signal);

@@ -84,6 +84,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     digest: program.digest,
     runId: run.id,
     durable: run.setting.subject?.durable,
+    unattended: [host.options.onInterrupt ?? []].flat().length === 0,
     seed: run.recording?.setup?.seed,
     issued: run.earlier && issuedIn(run.earlier.entries),
     callers: callers.map(({ name }) => name),

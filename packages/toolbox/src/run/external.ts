@@ -84,7 +84,8 @@ async function confirm(
     effect: "std::call",
     message: `Call ${name}`,
     data: { ...actor, name, request, external: true, readOnly },
-    fallback: "proceed",
+    fallback:
+      !readOnly && run.host.ceilings.some(({ confirmAll }) => confirmAll) ? "deny" : "proceed",
   };
   const ask = (): Promise<Decision> => run.host.ask(interrupt, run.signal);
   assertAdmitted(interrupt, await (call.consult?.(interrupt, ask) ?? ask()));

@@ -6,6 +6,7 @@ import {
   type EffectCall,
   type EffectLayer,
   Failure,
+  type Interrupt,
   type Json,
   type LimitOptions,
   type Limits,
@@ -14,6 +15,7 @@ import {
   type Options,
   onAbort,
   parseLimits,
+  permits,
   type Reach,
   type Result,
   type Usage,
@@ -123,7 +125,7 @@ export class Run {
     if (pauses) journal?.entries.set(ADMISSION, entry);
     const asked =
       pauses?.decide(entry, interrupt, this.signal) ?? this.host.ask(interrupt, this.signal);
-    assertAdmitted(notice, await this.offClock(asked));
+    assertAdmitted(interrupt, await this.offClock(asked));
   }
 
   /**
@@ -174,9 +176,9 @@ function idFor({ caller, subject, replay }: RunSetting): string {
 }
 
 /** Throws unless a step may go ahead. A pause that could not be had is a denial. */
-export function assertAdmitted(notice: Notice, decision: Decision): void {
-  if (decision.type !== "reject") return;
-  if (!decision.pause) throw rejected(notice, decision);
-  const message = `${notice.message}: that must wait for a person, and only a durable run can wait.`;
-  throw new Failure("denied", message, { effect: notice.effect, reason: decision.reason });
+export function assertAdmitted(interrupt: Interrupt, decision: Decision): void {
+  if (permits(decision, interrupt)) return;
+  if (decision.type === "reject" && !decision.pause) throw rejected(interrupt, decision);
+  const message = `${interrupt.message}: that must wait for a person's approval, and only a durable run can wait.`;
+  throw new Failure("denied", message, { effect: interrupt.effect });
 }

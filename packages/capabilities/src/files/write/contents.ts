@@ -1,7 +1,6 @@
 import { setImmediate as yieldToHost } from "node:timers/promises";
 import { type EffectCall, Failure, invalidArgument, throwIfAborted } from "#core";
 import { asList, asRecord, asText, type Operation, type Scope } from "../../operation.js";
-import { preview } from "../../preview.js";
 import { authorize } from "../boundary/admit.js";
 import { asPath, Boundary, type Place } from "../boundary/boundary.js";
 import { explaining, FileError } from "../errors.js";
@@ -37,9 +36,7 @@ async function writeAll(call: EffectCall, scope: Scope, writes: Write[]): Promis
   const targets = await locateAll(call, boundary, writes);
   checkWritable(boundary, targets);
   for (const target of targets) {
-    const diff = await preview(scope, call.signal, (mask) =>
-      describeWrite(target, target.bytes, mask),
-    );
+    const diff = await scope.preview(call, (mask) => describeWrite(target, target.bytes, mask));
     await authorize(call, scope, target, target.action, { diff });
     // A new file's diff waits for no disk, so a long list of them would hold the host.
     if (diff && targets.length > 1) await yieldToHost();

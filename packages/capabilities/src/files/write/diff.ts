@@ -1,6 +1,6 @@
 import { readdir, readlink } from "node:fs/promises";
 import { formatBytes, plural } from "#core";
-import { cutShort, isText, LARGEST_PREVIEWED, type Mask, startOf } from "../../preview.js";
+import { cutShort, isText, LARGEST_PREVIEWED, type Mask, startOf } from "../../preview-text.js";
 import type { Place } from "../boundary/boundary.js";
 import { statIfThere } from "../read/entries.js";
 import { withFile } from "../read/open.js";

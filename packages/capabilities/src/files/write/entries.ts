@@ -2,7 +2,6 @@ import { lstatSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { asFlag, asRecord, type Operation, optional } from "../../operation.js";
-import { preview } from "../../preview.js";
 import { authorize } from "../boundary/admit.js";
 import { asPath, Boundary, type Place } from "../boundary/boundary.js";
 import { contains } from "../boundary/paths.js";
@@ -51,7 +50,7 @@ export const move: Operation = async (call, scope) => {
     const arrival = doing(occupied ? "replace" : "create", to.shown);
     const diff =
       occupied && from.real !== to.real
-        ? await preview(scope, call.signal, (mask) => describeLoss(to, mask))
+        ? await scope.preview(call, (mask) => describeLoss(to, mask))
         : undefined;
     await authorize(call, scope, to, arrival, { from: from.real, diff });
     await exclusively(call, boundary, async () => {
@@ -81,7 +80,7 @@ export const remove: Operation = async (call, scope) => {
   await explaining(place.action, async () => {
     const approvedTree = await check();
     const action = place.action + (approvedTree ? " and all inside it" : "");
-    const diff = await preview(scope, call.signal, (mask) => describeLoss(place, mask));
+    const diff = await scope.preview(call, (mask) => describeLoss(place, mask));
     await authorize(call, scope, place, action, { diff });
     await exclusively(call, boundary, async () => {
       if ((await check()) && approvedTree) await rm(place.real, { recursive: true });
