@@ -69,6 +69,7 @@ describe("a pause", () => {
       undefined,
       false,
     ]);
+    expect(allText(box.home)).not.toContain(done.value);
     expect(okValue(await box.listAudit())[1]).toMatchObject({
       action: "approve",
       by: "ada",

@@ -9,17 +9,31 @@ import {
   permits,
   type RunEffect,
 } from "#core";
+import type { KeptRun } from "./kept.js";
 import { inSpan } from "./spans.js";
 
 /** Each effect of a run in summary, as it begins and as it ends. */
 export class Timeline {
   readonly effects = new Map<number, RunEffect>();
+  private readonly began: number;
 
   constructor(
-    /** Milliseconds into the run. */
-    private readonly elapsed: () => number,
+    earlier: KeptRun | undefined,
     private readonly onEffect: (effect: RunEffect) => void,
-  ) {}
+  ) {
+    this.began = performance.now() - (earlier?.record.ms ?? 0);
+    for (const { id, summary } of earlier?.entries ?? [])
+      if (summary) this.effects.set(id, summary);
+  }
+
+  /** Milliseconds into the run. */
+  elapsed(): number {
+    return Math.round((performance.now() - this.began) * 100) / 100;
+  }
+
+  inOrder(): RunEffect[] {
+    return [...this.effects].sort(([a], [b]) => a - b).map(([, effect]) => effect);
+  }
 
   readonly layer: EffectLayer = async (call, next) => {
     const start = this.elapsed();

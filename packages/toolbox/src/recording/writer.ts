@@ -1,4 +1,4 @@
-import { attempt, Failure } from "#core";
+import { attempt, Failure, type RunRecord } from "#core";
 import type { Hold, RunChange } from "#store";
 import type { Host } from "../host/host.js";
 import type { Answer } from "./pauses.js";
@@ -21,8 +21,8 @@ export class Writer {
   constructor(
     readonly host: Host,
     readonly id: string,
-    /** The run's record as it stands, if it has one. */
-    private readonly running: () => RunChange | undefined,
+    /** The record to show while the run goes on, if any. */
+    private readonly running: RunRecord | undefined,
     readonly answer: Answer,
     /** Set once the run's row is there. */
     private hold?: Hold,
@@ -38,7 +38,9 @@ export class Writer {
 
   /** Puts the run on record as going on, or else renews its lease. */
   async show(): Promise<void> {
-    const change = this.hold ? { id: this.id } : this.running();
+    const change = this.hold
+      ? { id: this.id }
+      : this.running && { id: this.id, record: this.running };
     if (change) await this.tryTo(() => this.writeHeld(change));
   }
 

@@ -13,9 +13,9 @@ export function controlOf(run: Run): Pick<Job, "control" | "timeZone" | "carried
   }
 
   const { earlier, recording } = run;
-  const { seed, timeZone } = earlier?.setup ?? recording?.setup ?? {};
+  const { seed, timeZone } = earlier?.setup ?? recording?.keeper?.setup ?? {};
   if (seed === undefined) return {};
-  const onTape = (events: string): void => recording?.journal?.addTape(events);
+  const onTape = (events: string): void => recording?.keeper?.journal.addTape(events);
   // As a sealed case spells the seed of its first run, so that a kept case draws the same numbers.
   const control = { seed: `0 ${seed}` };
   if (!earlier) return { control: { ...control, taped: true }, onTape };

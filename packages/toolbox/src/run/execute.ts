@@ -85,7 +85,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     runId: run.id,
     durable: run.setting.subject?.durable,
     unattended: [host.options.onInterrupt ?? []].flat().length === 0,
-    seed: run.recording?.setup?.seed,
+    seed: run.recording?.keeper?.setup.seed,
     issued: run.earlier && issuedIn(run.earlier.entries),
     callers: callers.map(({ name }) => name),
     permissions: program.permissions,

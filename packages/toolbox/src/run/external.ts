@@ -38,8 +38,6 @@ export async function runExternal(
     limits,
     permissions: {},
     ...placesOf(run),
-    cost: () => 0,
-    logsOf: () => undefined,
   };
   const layers = (await run.recording?.open(start)) ?? [];
   // A tool's call has raised `std::call` already, and is under that tool's clock.

@@ -74,7 +74,7 @@ export class Run {
   /** It is saying again what it has said before, which listeners are spared. */
   quiet: boolean;
   cost: number;
-  private readonly stopListening?: () => void;
+  private readonly letGo?: () => void;
 
   private constructor(
     readonly host: Host,
@@ -89,7 +89,12 @@ export class Run {
     const stopped = caller ? undefined : this.recording?.writer.stopped;
     const { signal } = host.options;
     this.signal = caller?.call.signal ?? stopped?.signal ?? signal;
-    this.stopListening = stopped && onAbort([signal], () => stopped.abort(signal?.reason));
+    if (!stopped) return;
+    const stopListening = onAbort([signal], () => stopped.abort(signal?.reason));
+    this.letGo = () => {
+      stopListening();
+      this.recording?.writer.close();
+    };
   }
 
   /** The frame around every run. Given options, it makes the host, so that bad ones are an outcome. */
@@ -105,7 +110,7 @@ export class Run {
       const settled = typeof setting === "function" ? setting(host) : setting;
       run = new Run(host, idFor(settled), settled);
       return run.traced(work);
-    }).finally(() => run?.stopListening?.());
+    }).finally(() => run?.letGo?.());
     const usage = { ms: performance.now() - start, cost: run?.cost ?? 0 };
     const logs = run?.logs.lines ?? [];
     const result = (await run?.recording?.close(ending, usage.cost, logs)) ?? ending;
@@ -114,7 +119,7 @@ export class Run {
 
   /** Announces a step that the run cannot do without. A durable run can wait there for a person. */
   async admit(notice: Notice): Promise<void> {
-    const { pauses, journal } = this.recording ?? {};
+    const { pauses, journal } = this.recording?.keeper ?? {};
     const interrupt = { ...notice, fallback: "proceed" } as const;
     const entry: JournalEntry = journal?.entries.get(ADMISSION) ?? {
       id: ADMISSION,

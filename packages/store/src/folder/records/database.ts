@@ -96,6 +96,13 @@ export class Database {
     }
   }
 
+  /** Empties the write-ahead log, which still holds what was deleted. It waits for no other process. */
+  forgetDeleted(): void {
+    this.connection.exec(
+      `PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${PATIENCE_MS}`,
+    );
+  }
+
   /** A number that SQLite keeps about the file. */
   pragma(name: string): number {
     return Number(Object.values(this.rows<object>(`PRAGMA ${name}`)[0] ?? {})[0]);

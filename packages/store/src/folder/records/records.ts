@@ -45,6 +45,7 @@ export class SqliteRecords implements Records {
       };
       // A summary is one statement, and so is a transaction already.
       const goesOn = hold || change.setup ? database.transaction(apply, change.flush) : apply();
+      if (change.settle) database.forgetDeleted();
       if (!hold && database.written > this.retention.megabytes * 2 ** 20 * PRUNE_AFTER) {
         findInterrupted(database);
         if (!prune(database, this.retention)) database.written = 0;
@@ -66,13 +67,15 @@ export class SqliteRecords implements Records {
 
   async cancel(id: string): Promise<boolean> {
     const sql = `UPDATE runs SET status = 'cancelled', pause = NULL WHERE id = ? AND ${UNFINISHED}`;
-    return this.reading(false, (database) =>
-      database.transaction(() => {
+    return this.reading(false, (database) => {
+      const cancelled = database.transaction(() => {
         if (database.run(sql, id) === 0) return false;
         settle(database, id);
         return true;
-      }),
-    );
+      });
+      database.forgetDeleted();
+      return cancelled;
+    });
   }
 
   async unfinished(name: string): Promise<string[]> {

@@ -1,0 +1,126 @@
+import { randomBytes } from "node:crypto";
+import type { EffectCall, EffectLayer, Json, RunRecord } from "#core";
+import type { JournalEntry, KeptCode, KeptLevel, RunChange, RunSetup } from "#store";
+import { Journal } from "./journal.js";
+import type { KeptRun } from "./kept.js";
+import { Pauses } from "./pauses.js";
+import { HiddenSecrets } from "./secrets.js";
+import type { Timeline } from "./timeline.js";
+import type { Writer } from "./writer.js";
+
+/** A run that is about to start. */
+export interface Start extends Pick<RunSetup, "limits" | "permissions" | "workspace" | "protect"> {
+  code?: KeptCode;
+  version?: number;
+  /** JSON text, if the request has any. */
+  request?: string;
+  /** The dollars spent so far, and the lines that a call's tool has logged. */
+  cost?(): number;
+  logsOf?(call: number): string[] | undefined;
+}
+
+/** The parts of a recording that its keeper works with. */
+export interface Keeping {
+  record: RunRecord;
+  level: KeptLevel;
+  timeline: Timeline;
+  writer: Writer;
+  earlier?: KeptRun;
+  caller?: Keeper;
+}
+
+/** Keeps what a summary does not: a run's request, setup and journal. A durable run's is written ahead. */
+export class Keeper {
+  readonly setup: RunSetup;
+  journal: Journal;
+  pauses?: Pauses;
+  private secrets?: Promise<HiddenSecrets>;
+  /** The milliseconds of its time limit that it has used since it was resumed, or began. */
+  private spent = (): number => 0;
+
+  constructor(
+    private readonly of: Keeping,
+    private readonly start: Start,
+  ) {
+    const { limits, permissions, workspace, protect } = start;
+    const guards = { limits, permissions, workspace, protect, ceilings: of.writer.host.ceilings };
+    const seed = randomBytes(24).toString("base64url");
+    this.setup = of.earlier?.setup ?? { level: of.level, seed, timeZone: "", ...guards };
+    this.journal = new Journal(of.record.name);
+  }
+
+  /** Puts a durable run on record, and gives the layers that the run's effects go through. */
+  async open(): Promise<EffectLayer[]> {
+    const { record, writer, earlier } = this.of;
+    if (!record.durable) return [this.journal.layer];
+    const secrets = await this.hiddenSecrets();
+    const { record: whole, setup, code } = await this.kept();
+    await writer.writeHeld({ id: record.id, record: { ...whole, replayable: false }, setup, code });
+
+    const entries = earlier?.entries.map((entry) => secrets.reveal(entry));
+    this.journal = new Journal(record.name, this.save, earlier?.tape, entries);
+    this.pauses = new Pauses(writer.host, this.journal, writer.answer, this.save);
+    return [this.journal.layer, this.pauses.layer];
+  }
+
+  /** The run as it stands, with secrets hidden. */
+  async kept(): Promise<KeptRun> {
+    const { setup, journal, start } = this;
+    const secrets = await this.hiddenSecrets();
+    const request: Json | undefined = start.request && JSON.parse(start.request);
+    const replayable = start.code !== undefined && !journal.overflowed;
+    // Finding the system's zone takes a while, so it waits until it is to be written.
+    setup.timeZone ||= process.env.TZ || Intl.DateTimeFormat().resolvedOptions().timeZone;
+    return {
+      record: secrets.hide({ ...this.of.record, request, replayable }),
+      setup,
+      spent: this.spent(),
+      code: start.code,
+      entries: [...journal.entries.values()].map((entry) => secrets.hide(this.completed(entry))),
+      tape: journal.tape,
+    };
+  }
+
+  /** All that is not yet on record, once the run has ended or paused. */
+  async lastChange(): Promise<RunChange> {
+    const { record, setup, code, entries, tape } = await this.kept();
+    const { id, status, parent, replayable } = record;
+    if (!record.durable) return { id, record, setup, ...(replayable && { code, entries, tape }) };
+    const open = entries.filter(({ state }) => state !== "done");
+    const settle = parent === undefined && status !== "paused";
+    return { ...this.progress(open), record, setup, flush: true, settle };
+  }
+
+  private readonly save = async (entry: JournalEntry, call: EffectCall): Promise<void> => {
+    this.spent = call.spent;
+    const hidden = (await this.hiddenSecrets()).hide(this.completed(entry));
+    await this.of.writer.writeHeld({
+      ...this.progress([hidden]),
+      flush: entry.state === "changing",
+    });
+  };
+
+  private progress(entries: JournalEntry[]): RunChange {
+    const tape = this.journal.takeUnsavedTape();
+    return { id: this.of.record.id, entries, tape, spent: this.spending() };
+  }
+
+  /** A callee spends its callers' time and money too. */
+  private spending(): NonNullable<RunChange["spent"]> {
+    const { record, earlier, caller } = this.of;
+    const ms = Math.max(this.spent(), earlier?.spent ?? 0);
+    const cost = this.start.cost?.() ?? record.cost;
+    return [{ id: record.id, ms, cost }, ...(caller?.spending() ?? [])];
+  }
+
+  private completed(entry: JournalEntry): JournalEntry {
+    const summary = this.of.timeline.effects.get(entry.id);
+    return { ...entry, summary, logs: this.start.logsOf?.(entry.id) };
+  }
+
+  private hiddenSecrets(): Promise<HiddenSecrets> {
+    const { permissions, code } = this.start;
+    this.secrets ??= HiddenSecrets.of(this.of.writer.host.options, permissions, code?.reach);
+    return this.secrets;
+  }
+}
