@@ -86,7 +86,10 @@ test("the commands and their flags", () => {
 });
 
 test("the MCP tools and their arguments", async () => {
-  const client = await connect("new", await serve(testToolbox(), { mode: "code", author: true }));
+  const client = await connect(
+    "new",
+    await serve(testToolbox(), { mode: "code", author: true, durable: true }),
+  );
   const found = (await client.list()).map(({ name, inputSchema }) => [
     name,
     Object.keys(inputSchema.properties).sort().join(" "),

@@ -1,4 +1,5 @@
 import type { JsonSchema } from "#core";
+import { hasFailed } from "../tools/answer-text.js";
 import type { AgentTools, CallOptions } from "../tools/types.js";
 
 /** A tool for the Vercel AI SDK, typed without that package. */
@@ -33,7 +34,7 @@ export async function forAiSdk(
       const signal = AbortSignal.any([options.signal ?? [], call.abortSignal ?? []].flat());
       const context = options.context ?? call.experimental_context;
       const answer = await tools.call(name, input, { ...options, signal, context });
-      if (!answer.ok) throw new Error(answer.text, { cause: answer.error });
+      if (!answer.ok && hasFailed(answer)) throw new Error(answer.text, { cause: answer.error });
       return answer.text;
     };
     return [name, { description, inputSchema: sdkSchema(inputSchema), strict: false, execute }];

@@ -1,5 +1,6 @@
 import { invalidArgument } from "#core";
 import type { InputSchema } from "../schema/input.js";
+import { hasFailed } from "../tools/answer-text.js";
 import type { Adapter, AgentTools } from "../tools/types.js";
 
 interface ToolUse {
@@ -37,8 +38,13 @@ export function forAnthropic(
       if (!Array.isArray(message?.content)) throw invalidArgument("reply", "a message", message);
       const content = await Promise.all(
         message.content.filter(isToolUse).map(async ({ id, name, input }): Promise<ToolResult> => {
-          const { ok, text } = await tools.call(name, input, options);
-          return { type: "tool_result", tool_use_id: id, content: text, is_error: !ok };
+          const answer = await tools.call(name, input, options);
+          return {
+            type: "tool_result",
+            tool_use_id: id,
+            content: answer.text,
+            is_error: hasFailed(answer),
+          };
         }),
       );
       return content.length > 0 ? [{ role: "user", content }] : [];

@@ -54,6 +54,7 @@ export async function resultOf(
   answer: ServedResult,
   schema: JsonSchema | undefined,
 ): Promise<CallToolResult> {
+  // A run that waits is marked too: it has no value, and a program must not take the text for one.
   if (!answer.ok) return failed(answer.text);
   const content = [{ type: "text" as const, text: answer.text }];
   // Where no schema calls for the value, sending it whole would undo the cut.

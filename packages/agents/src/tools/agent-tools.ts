@@ -7,6 +7,8 @@ import { type BuiltIn, runBuiltIn } from "./built-in.js";
 import { Catalog, definitionOf } from "./catalog.js";
 import { getToolTypes, runCode } from "./code.js";
 import { callTool, getToolDetails, searchTools } from "./discovery.js";
+import { durableAnswer } from "./durable.js";
+import { getRun } from "./get-run.js";
 import type { AgentMode, AgentTools, AgentToolsOptions } from "./types.js";
 
 const BUILT_INS: Record<AgentMode, BuiltIn[]> = {
@@ -15,32 +17,42 @@ const BUILT_INS: Record<AgentMode, BuiltIn[]> = {
   code: [searchTools, getToolTypes, callTool, runCode],
 };
 
+const HIDDEN =
+  "The toolbox's get_run is not offered to the agent, as durable calls need that name. " +
+  'Rename the tool, or use the "search" mode, where call_tool reaches it.';
+
 /**
  * Offers a toolbox, with its external tools, to an agent. It is read afresh for each list and
  * call, so a tool that any process saves can be called at once. Throws for a bad option.
  */
 export function agentTools(toolbox: Toolbox, options: AgentToolsOptions = {}): AgentTools {
-  const { mode = "all", maxResultLength = 20_000, readOnly = false } = options;
-  const builtIns = own(BUILT_INS, mode);
-  if (!builtIns) throw invalidArgument("mode", '"all", "search" or "code"', mode);
+  const { mode = "all", maxResultLength = 20_000, readOnly = false, durable = false, by } = options;
+  const ofMode = own(BUILT_INS, mode);
+  if (!ofMode) throw invalidArgument("mode", '"all", "search" or "code"', mode);
   if (typeof readOnly !== "boolean") throw invalidArgument("readOnly", "true or false", readOnly);
+  if (typeof durable !== "boolean") throw invalidArgument("durable", "true or false", durable);
   parseCount("maxResultLength", maxResultLength, 1);
   bound(toolbox);
-  misspeltKeys(options, ["mode", "maxResultLength", "readOnly"]);
+  misspeltKeys(options, ["mode", "maxResultLength", "readOnly", "durable", "by"]);
+  const builtIns = durable ? [...ofMode, getRun] : ofMode;
+  const settings = { readOnly, durable, by };
+  let warned = false;
 
   return {
     async list(callOptions) {
-      if (mode !== "all") {
-        return builtIns.map((tool) =>
-          definitionOf({ ...tool, readOnly: readOnly || "read" in tool }),
-        );
+      const ours = builtIns.map((tool) => ({ ...tool, readOnly: readOnly || "read" in tool }));
+      const all = mode === "all" ? await new Catalog(toolbox, settings, callOptions).entries() : [];
+      const listed = all.filter(({ name }) => !durable || name !== getRun.name);
+      if (listed.length < all.length && !warned) {
+        warned = true;
+        process.emitWarning(HIDDEN, { code: "TOOLKILN_HIDDEN_TOOL" });
       }
-      return (await new Catalog(toolbox, readOnly, callOptions).entries()).map(definitionOf);
+      return [...listed, ...ours].map(definitionOf);
     },
 
     async call(name, args, callOptions) {
       const start = performance.now();
-      const catalog = new Catalog(toolbox, readOnly, callOptions);
+      const catalog = new Catalog(toolbox, settings, callOptions);
       const builtIn = builtIns.find((tool) => tool.name === name);
       // A model that has found a tool often calls it by its own name, so every mode allows that.
       const result = await attempt(() => {
@@ -52,14 +64,11 @@ export function agentTools(toolbox: Toolbox, options: AgentToolsOptions = {}): A
       });
       const outcome = result.ok ? result.value : result;
       // A schema that is cut short is of no use, and what the catalog says is bounded already.
-      const whole = outcome.ok && builtIn !== undefined && "read" in builtIn;
-      return {
-        usage: { ms: performance.now() - start, cost: 0 },
-        logs: [],
-        runId: "",
-        ...outcome,
-        ...answerText(outcome, whole ? Number.POSITIVE_INFINITY : maxResultLength),
-      };
+      const whole = outcome.ok && builtIn !== undefined && "read" in builtIn && !builtIn.cut;
+      const maxLength = whole ? Number.POSITIVE_INFINITY : maxResultLength;
+      const usage = { ms: performance.now() - start, cost: 0 };
+      const run = { usage, logs: [], runId: "", ...outcome };
+      return durable ? durableAnswer(run, maxLength) : { ...run, ...answerText(run, maxLength) };
     },
   };
 }

@@ -20,6 +20,11 @@ function valueText(value: Json): string {
   return typeof value === "string" && value.trim() ? value : JSON.stringify(value);
 }
 
+/** A run that waits has not failed, and a model that is told of an error tends to try again. */
+export function hasFailed(answer: Result<Json>): boolean {
+  return !answer.ok && answer.error.code !== "paused";
+}
+
 export function errorText({ code, message }: Pick<ToolkilnError, "code" | "message">): string {
   return `Error (${code}): ${message}`;
 }

@@ -9,6 +9,8 @@ export type BuiltIn = {
   name: string;
   description: string;
   requestSchema: JsonSchema;
+  /** What it reads may be of any length, and is cut as a tool's result is. */
+  cut?: boolean;
 } & (
   | { /** Answers from the catalog, and changes nothing. */ read: Step<Json> }
   | { /** Runs other tools. */ run: Step<RunOutcome> }

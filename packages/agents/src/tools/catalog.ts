@@ -1,9 +1,23 @@
-import { excerpt, Failure, type JsonSchema, own, similarNames, unwrap } from "#core";
-import { type CatalogEntry, misspeltKeys, type RunOutcome } from "#toolbox";
+import {
+  excerpt,
+  Failure,
+  type JsonSchema,
+  own,
+  type RunRecord,
+  similarNames,
+  unwrap,
+} from "#core";
+import { type CatalogEntry, misspeltKeys, type RunOptions, type RunOutcome } from "#toolbox";
 import { bound, readOnly as changeNothing, type Toolbox } from "#toolkiln";
 import { inputSchemaFor, requestFrom } from "../schema/input.js";
 import { plainSchema } from "../schema/plain.js";
-import { CALL_KEYS, type CallOptions, type ToolDefinition } from "./types.js";
+import { agentRecord, withWayToWait } from "./durable.js";
+import {
+  type AgentToolsOptions,
+  CALL_KEYS,
+  type CallOptions,
+  type ToolDefinition,
+} from "./types.js";
 
 /** The tools that an agent may reach during one call. Nothing is remembered between calls. */
 export class Catalog {
@@ -11,12 +25,14 @@ export class Catalog {
 
   constructor(
     private readonly toolbox: Toolbox,
-    private readonly readOnly: boolean,
+    private readonly settings: AgentToolsOptions,
     given: CallOptions = {},
   ) {
     misspeltKeys(given, CALL_KEYS);
     this.#options = Object.fromEntries(CALL_KEYS.map((key) => [key, given[key]]));
-    if (readOnly) this.#options.onInterrupt = [changeNothing, given.onInterrupt ?? []].flat();
+    this.#options.by ??= settings.by;
+    if (settings.readOnly)
+      this.#options.onInterrupt = [changeNothing, given.onInterrupt ?? []].flat();
   }
 
   async entries(): Promise<CatalogEntry[]> {
@@ -43,16 +59,34 @@ export class Catalog {
 
   async run(name: string, args: unknown): Promise<RunOutcome> {
     const schema = (await this.#lookUpSchema(name)) ?? (await this.find(name)).requestSchema;
-    return this.toolbox.runTool(name, requestFrom(args, schema), this.#options);
+    const options = { ...(await this.#runOptions()), durable: this.settings.durable };
+    return this.toolbox.runTool(name, requestFrom(args, schema), options);
   }
 
-  runCode(source: string): Promise<RunOutcome> {
-    return bound(this.toolbox).runCode(source, this.#options);
+  async runCode(source: string): Promise<RunOutcome> {
+    const outcome = await bound(this.toolbox).runCode(source, await this.#runOptions());
+    return this.settings.durable ? withWayToWait(outcome) : outcome;
+  }
+
+  /** Another's run is answered as one that does not exist. So is a nested one, which is its caller's. */
+  async ownRun(id: string): Promise<RunRecord> {
+    const options = await this.#runOptions();
+    const found = await this.toolbox.getRun(id, options);
+    if (found.ok && found.value.by === options.by && !found.value.parent) return found.value;
+    if (!found.ok && found.error.code !== "not_found") throw Failure.from(found.error);
+    const message = `No run of yours has the id ${excerpt(id)}, or its record was not kept.`;
+    throw new Failure("not_found", message, { name: id });
+  }
+
+  async #runOptions(): Promise<RunOptions> {
+    if (!this.settings.durable) return this.#options;
+    const marks = await bound(this.toolbox).call(async (all) => agentRecord(all), this.#options);
+    return { ...this.#options, ...marks };
   }
 
   /** Spares a call the reading of every other tool, unless the catalog has to say if it is offered. */
   async #lookUpSchema(name: string): Promise<JsonSchema | undefined> {
-    if (this.readOnly) return undefined;
+    if (this.settings.readOnly) return undefined;
     const external = await bound(this.toolbox).call(async ({ external }) => own(external, name));
     if (external) return external.requestSchema;
     const saved = await this.toolbox.getTool(name, this.#options);
@@ -60,7 +94,7 @@ export class Catalog {
   }
 
   #offered(entries: CatalogEntry[]): CatalogEntry[] {
-    return entries.filter((entry) => entry.readOnly || !this.readOnly);
+    return entries.filter((entry) => entry.readOnly || !this.settings.readOnly);
   }
 }
 

@@ -15,6 +15,10 @@ export interface AgentToolsOptions {
   maxResultLength?: number;
   /** Offers only the tools that change nothing, and runs them under the `readOnly` handler. */
   readOnly?: boolean;
+  /** Lets a call wait for a person, and offers `get_run` for its result. */
+  durable?: boolean;
+  /** Whom the agent acts for, unless a call says. `get_run` keeps each one's runs from the others. */
+  by?: string;
 }
 
 /** A tool as a model is shown it. Its schemas are valid under draft-07 and 2020-12. */
@@ -32,6 +36,7 @@ export const CALL_KEYS = [
   "onEvent",
   "onInterrupt",
   "context",
+  "by",
   "allow",
   "protect",
   "maxTime",

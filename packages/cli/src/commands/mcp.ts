@@ -10,6 +10,7 @@ import { adviceOn } from "../output/advice.js";
 interface McpFlags {
   mode?: AgentMode;
   author?: boolean;
+  durable?: boolean;
   http?: AdvisedOptions["http"];
   token?: string;
 }
@@ -23,6 +24,7 @@ export const mcp: CommandSpec = {
       "list every tool (the default), or let the agent search for them",
     ).choices(["all", "search", "code"]),
     flag("--author", "let the agent propose tools, for a person to approve").conflicts("readOnly"),
+    flag("--durable", "let a call wait for `toolkiln review` when the client cannot ask"),
     flag("--http <[host:]port>", "serve Streamable HTTP, not stdio (host: 127.0.0.1)", address),
     flag("--token <text>", "the bearer token for --http (default: $TOOLKILN_MCP_TOKEN)", once),
     ...GUARD_FLAGS,
@@ -53,12 +55,12 @@ export const mcp: CommandSpec = {
 };
 
 function servingOptions(flags: Invocation<McpFlags>["flags"]): AdvisedOptions {
-  const { mode, readOnly, author, http, token } = flags;
+  const { mode, readOnly, author, durable, http, token } = flags;
   if (token !== undefined && !http) {
     throw badArgument("--token", "--token is for --http. Add that, or drop it.");
   }
   const advise: AdvisedOptions["advise"] = (error) => adviceOn(error, "mcp", flags);
-  return { mode, readOnly, author, http: http && { ...http, token }, advise };
+  return { mode, readOnly, author, durable, http: http && { ...http, token }, advise };
 }
 
 function address(text: string): AdvisedOptions["http"] {

@@ -47,7 +47,9 @@ export async function putToPerson(
 
 async function formFor(review: Review): Promise<Form> {
   const { proposalView } = await loadScreens();
-  const screen = proposalView(paintFor({}), { ...review, cost: undefined }).join("\n");
+  // A prompt passes through the agent's client, which is to learn nothing of real runs.
+  const changes = review.changes && { ...review.changes, changedRuns: undefined };
+  const screen = proposalView(paintFor({}), { ...review, changes, cost: undefined }).join("\n");
   // Fenced, so that a client which renders Markdown hides no part of the code.
   const message = `The agent proposes a tool. Save it?\n\n${fenced(screen)}`;
   return { message, requestedSchema: FIELDS };

@@ -79,6 +79,7 @@ export interface AuthorContext {
   toolbox: Toolbox;
   caller: Caller;
   advise: Advise;
+  durable: boolean;
   /** Tells clients of a new tool, so that they know of it by the time the call is answered. */
   onSaved(): Promise<void>;
 }

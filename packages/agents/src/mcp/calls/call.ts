@@ -3,7 +3,7 @@ import type { ToolkilnEvent } from "#core";
 
 export type Form = Pick<ElicitRequestFormParams, "message" | "requestedSchema">;
 
-/** What a person filled in. It is empty if they declined, or never answered. */
+/** What a person filled in. It is `{ declined: true }` if they refused to, and empty with no answer. */
 export type Reply = Record<string, unknown>;
 
 /** The client, as the work of one call sees it. */
@@ -11,8 +11,11 @@ export interface Caller {
   signal: AbortSignal;
   /** Why no person can be asked through this client, if none can. */
   cannotAsk: string | undefined;
-  /** Puts a form to the person. One at a time: wait for each reply. */
-  ask(form: Form): Promise<Reply>;
+  /**
+   * Puts a form to the person. One at a time: wait for each reply. If the client gives up on it,
+   * the call is aborted, unless it `canPause`: it then gets an empty reply, and must ask no more.
+   */
+  ask(form: Form, canPause?: boolean): Promise<Reply>;
   tell(event: ToolkilnEvent): void;
 }
 
@@ -27,7 +30,7 @@ export class Call {
   listener?: (event: ToolkilnEvent) => void;
   readonly #stop = new AbortController();
   readonly #result: Promise<CallToolResult>;
-  #question?: { form: Form; resolve: (reply: Reply) => void };
+  #question?: { form: Form; canPause: boolean; resolve: (reply: Reply) => void };
   #onQuestion?: (form: Form) => void;
 
   constructor(
@@ -38,7 +41,7 @@ export class Call {
     this.#result = work({
       signal: this.#stop.signal,
       cannotAsk,
-      ask: (form) => this.#ask(form),
+      ask: (form, canPause = false) => this.#ask(form, canPause),
       tell: (event) => this.listener?.(event),
     });
   }
@@ -60,15 +63,18 @@ export class Call {
     this.#question = undefined;
   }
 
-  abort(): void {
-    this.#stop.abort();
+  /** The client will not see the call through. Tells whether it pauses, and is not aborted. */
+  giveUp(): boolean {
+    const pauses = this.#question?.canPause ?? false;
+    if (!pauses) this.#stop.abort();
     this.reply({});
+    return pauses;
   }
 
-  async #ask(form: Form): Promise<Reply> {
+  async #ask(form: Form, canPause: boolean): Promise<Reply> {
     if (this.#stop.signal.aborted) return {};
     return new Promise((resolve) => {
-      this.#question = { form, resolve };
+      this.#question = { form, canPause, resolve };
       this.#onQuestion?.(form);
     });
   }

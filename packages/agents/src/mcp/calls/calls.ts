@@ -11,7 +11,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import { onAbort } from "#core";
+import { isRecord, onAbort } from "#core";
 import { failed } from "../results.js";
 import { Call, type Form, type Reply, type Work } from "./call.js";
 import { ProgressNotifier } from "./progress.js";
@@ -28,6 +28,7 @@ type CallReply = CallToolResult | InputRequiredResult;
 const PATIENCE_MS = 10 * 60_000;
 /** A run keeps its worker while it waits, so forgotten prompts may take only half of the pool. */
 const MOST_WAITING = 16;
+const MOST_PAUSED = 256;
 
 const EXPIRED =
   "That prompt is no longer open, so its answer was not used, and nothing was run again. " +
@@ -44,8 +45,12 @@ export class Calls {
     max: MOST_WAITING,
     ttl: PATIENCE_MS,
     ttlAutopurge: true,
-    dispose: (call, _state, reason) => reason !== "delete" && call.abort(),
+    dispose: (call, state, reason) => {
+      if (reason !== "delete" && call.giveUp()) this.#paused.set(state, call);
+    },
   });
+  /** Calls that paused when their prompt closed. A late reply is not used, but is told the run's id. */
+  readonly #paused = new LRUCache<string, Call>({ max: MOST_PAUSED });
 
   constructor(private readonly knowsClient: boolean) {}
 
@@ -54,15 +59,15 @@ export class Calls {
     const state = requestState<string>();
     if (state === undefined) return this.#attend(turn, new Call(name, this.#obstacle(turn), work));
 
-    const call = this.#waiting.get(state);
+    const call = this.#waiting.get(state) ?? this.#paused.get(state);
     if (call?.name !== name) return failed(EXPIRED);
     this.#waiting.delete(state);
-    call.reply(acceptedContent(inputResponses, "reply") ?? {});
+    call.reply(acceptedContent(inputResponses, "reply") ?? unfilled(inputResponses?.reply));
     return this.#attend(turn, call);
   }
 
   stop(): void {
-    for (const call of this.#waiting.values()) call.abort();
+    for (const call of this.#waiting.values()) call.giveUp();
     this.#waiting.clear();
   }
 
@@ -70,7 +75,7 @@ export class Calls {
     const { signal } = context.mcpReq;
     const progress = new ProgressNotifier(context);
     call.listener = (event) => progress.show(event);
-    const forget = onAbort([signal], () => call.abort());
+    const forget = onAbort([signal], () => call.giveUp());
     try {
       for (;;) {
         const next = await call.next();
@@ -107,5 +112,10 @@ export class Calls {
 async function elicit({ mcpReq }: ServerContext, form: Form): Promise<Reply> {
   const options = { relatedRequestId: mcpReq.id, signal: mcpReq.signal, timeout: PATIENCE_MS };
   const answer = await mcpReq.elicitInput(form, options).catch(() => undefined);
-  return (answer?.action === "accept" && answer.content) || {};
+  return (answer?.action === "accept" && answer.content) || unfilled(answer);
+}
+
+/** To decline is to say no. To dismiss a prompt is to say nothing. */
+function unfilled(answer: unknown): Reply {
+  return isRecord(answer) && answer.action === "decline" ? { declined: true } : {};
 }

@@ -6,14 +6,19 @@ import {
   type Handler,
   type Interrupt,
   pass,
+  pause,
   reject,
   type ToolEffect,
 } from "#core";
 import { stakeOf, visible } from "#toolkiln";
 import type { Caller, Form } from "./call.js";
 
-/** Puts each effect of one call that needs an approval, and has none yet, to the person. */
-export function confirmWith(caller: Caller): Handler {
+/**
+ * Puts each effect of one call that needs an approval, and has none yet, to the person. Under
+ * `durable`, one that gets no answer waits for them.
+ */
+export function confirmWith(caller: Caller, durable = false): Handler {
+  let absent = caller.cannotAsk !== undefined;
   const standing = new Set<string>();
   // A tool can start many effects at once. Each waits its turn, as an answer may cover the rest.
   const inTurn = pLimit(1);
@@ -21,9 +26,12 @@ export function confirmWith(caller: Caller): Handler {
   async function decide(interrupt: Interrupt<ToolEffect>): Promise<Decision> {
     const kind = `${interrupt.data.tool} ${interrupt.effect}`;
     if (standing.has(kind)) return approve();
+    if (durable && absent) return pause();
     if (caller.cannotAsk) return reject(howToAllow(interrupt, caller.cannotAsk));
 
-    const { allow } = await caller.ask(formFor(interrupt));
+    const { allow, declined } = await caller.ask(formFor(interrupt), interrupt.data.durable);
+    absent = !allow && !declined;
+    if (durable && absent) return pause();
     if (allow === "all") standing.add(kind);
     return allow === "once" || allow === "all" ? approve() : reject("the person did not allow it.");
   }

@@ -2,6 +2,7 @@ import { type JsonSchema, type Options, own } from "#core";
 import { bound, openToolbox, type Toolbox } from "#toolkiln";
 import { plainSchema } from "../../schema/plain.js";
 import { agentTools } from "../../tools/agent-tools.js";
+import { getRun } from "../../tools/get-run.js";
 import type { AgentTools, ToolDefinition } from "../../tools/types.js";
 import { AUTHOR_DEFINITIONS, callAuthorTool, findAuthorTool } from "../author/tools.js";
 import type { Caller } from "../calls/call.js";
@@ -36,8 +37,9 @@ export class Offer {
 
   /** The output schema that a listing would give now, found without reading every other tool. */
   async outputSchemaOf(name: string): Promise<JsonSchema | undefined> {
-    const { mode = "all", author } = this.options;
+    const { mode = "all", author, durable } = this.options;
     if (mode !== "all" || (author && findAuthorTool(name))) return undefined;
+    if (durable && name === getRun.name) return undefined;
     const exact = await bound(this.toolbox).call(async ({ external }) => {
       const saved = await this.toolbox.getTool(name);
       return (saved.ok ? saved.value.meta : own(external, name))?.resultSchema;
@@ -47,10 +49,16 @@ export class Offer {
 
   async call(name: string, args: unknown, caller: Caller): Promise<ServedResult> {
     const authorTool = this.options.author ? findAuthorTool(name) : undefined;
-    const { advise = () => undefined } = this.options;
+    const { advise = () => undefined, durable = false } = this.options;
     const result = await this.#onBehalfOf(caller, (toolbox) =>
       authorTool
-        ? callAuthorTool(authorTool, args, { toolbox, caller, advise, onSaved: this.onSaved })
+        ? callAuthorTool(authorTool, args, {
+            toolbox,
+            caller,
+            advise,
+            durable,
+            onSaved: this.onSaved,
+          })
         : agentTools(toolbox, this.options).call(name, args),
     );
     const advice = result.ok ? undefined : advise(result.error);
@@ -64,7 +72,10 @@ export class Offer {
   #onBehalfOf<T>(caller: Caller, work: (toolbox: Toolbox) => Promise<T>): Promise<T> {
     const given: Options = { signal: caller.signal, onEvent: (event) => caller.tell(event) };
     return bound(this.toolbox).call((options) => {
-      const onInterrupt = [options.onInterrupt ?? [], confirmWith(caller)].flat();
+      const onInterrupt = [
+        options.onInterrupt ?? [],
+        confirmWith(caller, this.options.durable),
+      ].flat();
       const toolbox = openToolbox({ ...options, onInterrupt });
       return work(toolbox).finally(() => toolbox.close());
     }, given);
