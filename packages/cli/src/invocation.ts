@@ -1,9 +1,10 @@
 import type { McpBridge } from "#agents";
 import { approve, type Decision, type Handler, type Interrupt, type Options, pass } from "#core";
+import { FULL_IF_FAILED, RECORD_LATER } from "#toolbox";
 import { loadScreens, openToolbox, type Toolbox } from "#toolkiln";
 import { openBridge } from "./flags/bridge.js";
 import type { Flags } from "./flags/flags.js";
-import { optionsOf } from "./flags/options.js";
+import { optionsOf, systemUser } from "./flags/options.js";
 import { interruption } from "./interruption.js";
 import { ProgressDisplay } from "./output/progress.js";
 
@@ -17,6 +18,15 @@ export class Invocation<Own = unknown> {
   pausesAtReview = false;
   /** Narrows what --yes accepts. */
   yesCovers: (interrupt: Interrupt) => boolean = () => true;
+  /** The writes of records that are left until the result is printed. */
+  readonly unwritten: (() => Promise<void>)[] = [];
+  /** The options of a run whose result is the command's. */
+  readonly recordingLater: object = {
+    [FULL_IF_FAILED]: true,
+    [RECORD_LATER]: (write: () => Promise<void>) => this.unwritten.push(write),
+  };
+  /** Not in `options`, as whoever starts a server is not who calls it. */
+  private readonly by: string | undefined;
   private terminal?: Promise<Handler>;
 
   private constructor(
@@ -25,6 +35,7 @@ export class Invocation<Own = unknown> {
     readonly options: Options & { onInterrupt: Handler[] },
     private readonly bridge?: McpBridge,
   ) {
+    this.by = flags.by ?? systemUser();
     this.progress = new ProgressDisplay(!flags.json);
     this.toolbox = openToolbox(this.attended());
   }
@@ -40,6 +51,7 @@ export class Invocation<Own = unknown> {
     const decide: Handler = (interrupt, signal) => this.decide(interrupt) ?? ask(interrupt, signal);
     return {
       ...this.options,
+      by: this.by,
       signal: this.signal,
       onEvent: (event) => this.progress.show(event),
       onInterrupt: [...this.options.onInterrupt, decide],
@@ -50,9 +62,13 @@ export class Invocation<Own = unknown> {
   async askPerson(interrupt: Interrupt, signal = this.signal): Promise<Decision> {
     this.progress.finish();
     this.terminal ??= loadScreens().then(({ terminal }) =>
-      terminal({ ...this.options, signal: this.signal }),
+      terminal({ ...this.options, by: this.by, signal: this.signal }),
     );
     return (await (await this.terminal)(interrupt, signal)) ?? pass();
+  }
+
+  async writeRecords(): Promise<void> {
+    for (const write of this.unwritten.splice(0)) await write();
   }
 
   async close(): Promise<void> {

@@ -1,9 +1,8 @@
 import { CommanderError } from "commander";
 import { attempt, type Result, type ToolkilnError } from "#core";
-import type { Flags } from "./flags/flags.js";
 import { Invocation } from "./invocation.js";
 import { withAdvice } from "./output/advice.js";
-import { print, type Report } from "./output/report.js";
+import { print } from "./output/report.js";
 import { buildProgram } from "./program.js";
 
 const EXIT_CODES: Partial<Record<ToolkilnError["code"], number>> = {
@@ -16,10 +15,18 @@ const EXIT_CODES: Partial<Record<ToolkilnError["code"], number>> = {
 export async function main(argv: string[]): Promise<number> {
   let result: Result<unknown> = { ok: true, value: null };
   const program = buildProgram(async (command, args, flags) => {
-    const report = await perform(flags, (invocation) => command.run(invocation, ...args));
-    if (!report) return;
-    result = withAdvice(report.result, command.usage.replace(/ .*/, ""), flags);
-    print({ ...report, result }, Boolean(flags.json));
+    let invocation: Invocation | undefined;
+    const outcome = await attempt(async () => {
+      invocation = await Invocation.open(flags);
+      return command.run(invocation, ...args);
+    });
+    await invocation?.close();
+    const report = outcome.ok ? outcome.value : { result: outcome };
+    if (report) {
+      result = withAdvice(report.result, command.usage.replace(/ .*/, ""), flags);
+      print({ ...report, result }, Boolean(flags.json));
+    }
+    await invocation?.writeRecords();
   });
 
   try {
@@ -31,19 +38,6 @@ export async function main(argv: string[]): Promise<number> {
     if (argv.includes("--json")) print({ result }, true);
   }
   return result.ok ? 0 : (EXIT_CODES[result.error.code] ?? 1);
-}
-
-async function perform(
-  flags: Flags,
-  work: (invocation: Invocation) => Promise<Report | undefined>,
-): Promise<Report | undefined> {
-  let invocation: Invocation | undefined;
-  const outcome = await attempt(async () => {
-    invocation = await Invocation.open(flags);
-    return work(invocation);
-  });
-  await invocation?.close();
-  return outcome.ok ? outcome.value : { result: outcome };
 }
 
 function usageError({ message }: CommanderError): ToolkilnError {

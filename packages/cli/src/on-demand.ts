@@ -2,4 +2,8 @@
 export { runBatch } from "./batch/batch.js";
 export { checkFile } from "./develop/check.js";
 export { tryFile } from "./develop/try.js";
+export { reviewRun } from "./review/paused-run.js";
+export { pickWaiting } from "./review/waiting.js";
+export { auditReport, runsReport } from "./runs/lists.js";
+export { oneRun } from "./runs/one-run.js";
 export { testTools } from "./testing/test-tools.js";

@@ -12,6 +12,7 @@ import { init } from "./commands/init.js";
 import { mcp } from "./commands/mcp.js";
 import { review } from "./commands/review.js";
 import { run } from "./commands/run.js";
+import { audit, runs } from "./commands/runs.js";
 import { test } from "./commands/test.js";
 import { history, remove, rollback } from "./commands/versions.js";
 import { write } from "./commands/write.js";
@@ -19,9 +20,9 @@ import { COMMON_FLAGS, type Flags } from "./flags/flags.js";
 
 const GROUPS: Record<string, CommandSpec[]> = {
   "Make tools:": [design, check, tryCommand, write, add, review],
-  "Use them:": [run, list, search, show, mcp],
+  "Use them:": [run, runs, list, search, show, mcp],
   "Change them:": [revise, edit, test, history, rollback, remove],
-  "Look after a toolbox:": [init, approveCommand, verify, doctor],
+  "Look after a toolbox:": [init, approveCommand, verify, audit, doctor],
 };
 
 const START = [

@@ -1,13 +1,23 @@
-import { pass, paused, type Result, type Review, type TestCase, type ToolEntry } from "#core";
+import {
+  caseKey,
+  pass,
+  paused,
+  type Result,
+  type Review,
+  type TestCase,
+  type ToolEntry,
+} from "#core";
 import { readSource } from "#store";
 import {
   briefFrom,
   examine,
   examplesFor,
+  mergeCases,
   type PausedDraft,
   parseText,
   passGate,
   pausedDrafts,
+  runCases,
   type WorkingDraft,
   type WriteToolInput,
   withHost,
@@ -84,6 +94,14 @@ async function review(
   const call = { kind: "proposal", cases, feedback } as const;
   const changes = await changesIn(await draft.decide(interrupt, call, { durable: true }));
   if (!changes) return passGate(draft, submission, submission.candidate.digest);
+  // Examples that the source passes ask nothing of its author. Known ones would be asked about for ever.
+  const { examples } = changes;
+  const isNew = examples.some((one) => !cases.some((old) => caseKey(old) === caseKey(one)));
+  if (isNew && !changes.feedback) {
+    const { passed } = await runCases(draft.host, submission.candidate, examples);
+    const offer = { source, cases: mergeCases(examples, cases), assumptions, feedback, earlier };
+    if (passed === examples.length) return review(draft, offer);
+  }
   const pause = await draft.record(interrupt, {
     ...call,
     feedback: [...feedback, ...inWords(changes)],

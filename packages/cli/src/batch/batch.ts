@@ -44,7 +44,7 @@ export async function runBatch(
     throw invalidArgument("--concurrency", `a whole number from 1 to ${MOST_AT_ONCE}`, concurrency);
   parseLimits(options, DEFAULT_LIMITS);
   const host = new Host(invocation.options);
-  const tool = await loadTool(host, name);
+  const tool = await loadTool(host, name, options.digest);
 
   const stop = new AbortController();
   const display = new BatchDisplay();
@@ -62,9 +62,9 @@ export async function runBatch(
     // Only the bar needs it, so no row waits for it or fails with it.
     display.measure(path, stop.signal).catch(() => {});
 
-    const pinned = { ...options, digest: tool.digest } as RunOptions;
+    const pinned = { ...options, digest: options.digest ?? tool.digest };
     const run = (request: unknown) => toolbox.runTool(name, request, pinned);
-    const setting = { tool, checkpoint, retryUncertain, run };
+    const setting = { tool, checkpoint, retryUncertain, run, getRun: toolbox.getRun };
     const deliver = async ({ outcome, onWritten }: EndedRow): Promise<void> => {
       await display.write(outcome);
       onWritten?.();

@@ -1,4 +1,4 @@
-import { attempt } from "#core";
+import { attempt, type Result, type RunRecord } from "#core";
 import { type RunOutcome, requestText } from "#toolbox";
 import type { Checkpoint, Mark } from "./checkpoint.js";
 import type { Row, RowOutcome } from "./row.js";
@@ -9,6 +9,7 @@ export interface RowSetting {
   checkpoint: Checkpoint;
   retryUncertain?: boolean;
   run(request: unknown): Promise<RunOutcome>;
+  getRun(id: string): Promise<Result<RunRecord>>;
 }
 
 export interface EndedRow {
@@ -34,7 +35,10 @@ export async function runRow({ line, request }: Row, setting: RowSetting): Promi
   if (!text.ok) return { outcome: withoutRun(line, text) };
 
   const { key, mark } = checkpoint.find(request.value);
-  const earlier = mark && standingOutcome(mark, setting);
+  const earlier =
+    mark?.state === "paused"
+      ? await sincePaused(key, mark, setting)
+      : mark && standingOutcome(mark, setting);
   if (earlier) return { outcome: withoutRun(line, earlier) };
 
   if (tool.canChange) checkpoint.set(key, { state: "started" });
@@ -54,12 +58,38 @@ function withoutRun(line: number, fields: Omit<RowOutcome, "line">): RowOutcome 
 }
 
 function standingOutcome(
-  { state, runId, pauseId: id }: Mark,
+  { state, runId }: Mark,
   { retryUncertain }: RowSetting,
 ): Omit<RowOutcome, "line"> | undefined {
   if (state === "done") return { ok: true, skipped: true, runId };
   if (state === "started" && !retryUncertain) return { ok: false, error: UNCERTAIN, runId };
-  if (state !== "paused") return undefined;
+  return undefined;
+}
+
+/** A paused row goes on outside the batch, so its record says what has become of it. */
+async function sincePaused(
+  key: string,
+  { runId = "", pauseId }: Mark,
+  { checkpoint, getRun }: RowSetting,
+): Promise<Omit<RowOutcome, "line">> {
+  const found = await getRun(runId);
+  const { status, pause, error } = found.ok ? found.value : ({} as Partial<RunRecord>);
+  if (status === "succeeded") {
+    checkpoint.set(key, { state: "done", runId });
+    return { ok: true, skipped: true, runId };
+  }
+  if (status === "failed" || status === "cancelled") {
+    // As with any row, its failure is reported before a resume repeats what it had done.
+    checkpoint.set(key, { state: "failed", runId });
+    const message = `This row paused, and its run has since ended as ${status}. The next --resume runs it from its start.`;
+    return {
+      ok: false,
+      skipped: true,
+      error: { code: error?.code ?? "aborted", message, details: {} },
+      runId,
+    };
+  }
+  const id = found.ok ? (pause?.id ?? runId) : pauseId;
   const message = `This row paused as ${id}, and goes on under that id. It was not run again.`;
   return { ok: false, skipped: true, error: { code: "paused", message, details: { id } }, runId };
 }

@@ -2,7 +2,7 @@ import { approve, type Decision, type Proposal, reject } from "#core";
 import { addPack, listPacks, type Pack, type PackOutcome } from "#toolbox";
 import { bound, loadScreens, oneLine, type Paint, paintFor, type Screens } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { GUARD_FLAGS, YES } from "../flags/flags.js";
+import { BY, GUARD_FLAGS, YES } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
 import { done, type Report, report, table } from "../output/report.js";
 
@@ -16,7 +16,7 @@ const WORDS: Record<PackOutcome[string], string> = {
 export const add: CommandSpec = {
   usage: "add [packs...]",
   summary: "install starter packs of tools, or list them",
-  flags: [YES, ...GUARD_FLAGS],
+  flags: [YES, BY, ...GUARD_FLAGS],
   examples: ["toolkiln add", "toolkiln add files git"],
 
   async run(invocation: Invocation, names: string[]) {

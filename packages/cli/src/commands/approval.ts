@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { Failure, plural, type Result, type ToolEntry, unwrap } from "#core";
 import { errorView, loadScreens, paintFor } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { BRIDGE, GUARD_FLAGS, MODEL_FLAGS, YES } from "../flags/flags.js";
+import { BRIDGE, GUARD_FLAGS, MODEL_FLAGS, RECORD_FLAGS, YES } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
 import { done, paint, report, savedReport } from "../output/report.js";
 
 export const approveCommand: CommandSpec = {
   usage: "approve <name>",
   summary: "review and approve a tool that was edited, or came from elsewhere",
-  flags: [YES, ...GUARD_FLAGS, BRIDGE, ...MODEL_FLAGS],
+  flags: [YES, ...RECORD_FLAGS, ...GUARD_FLAGS, BRIDGE, ...MODEL_FLAGS],
   examples: ["toolkiln approve githubIssues --dir ./tools"],
 
   async run({ toolbox }: Invocation, name: string) {
@@ -23,7 +23,13 @@ export const edit: CommandSpec = {
   usage: "edit <name>",
   summary: "open a tool's impl.ts in $EDITOR, then approve the change",
   // No handler can stop an editor, so --read-only could not be kept.
-  flags: [YES, ...GUARD_FLAGS.filter(({ long }) => long !== "--read-only"), BRIDGE, ...MODEL_FLAGS],
+  flags: [
+    YES,
+    ...RECORD_FLAGS,
+    ...GUARD_FLAGS.filter(({ long }) => long !== "--read-only"),
+    BRIDGE,
+    ...MODEL_FLAGS,
+  ],
   examples: ['EDITOR="code --wait" toolkiln edit slugify'],
 
   async run({ toolbox, progress }: Invocation, name: string) {

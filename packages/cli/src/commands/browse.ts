@@ -1,4 +1,4 @@
-import { plural, type ToolEntry, unwrap } from "#core";
+import { attempt, own, plural, type ToolEntry, unwrap } from "#core";
 import { readSource } from "#store";
 import { Host } from "#toolbox";
 import { loadScreens, visible } from "#toolkiln";
@@ -17,10 +17,10 @@ export const list: CommandSpec = {
   flags: TRUST_FLAGS,
   examples: ["toolkiln list", "toolkiln list --dir ./tools --json"],
 
-  async run({ toolbox }: Invocation) {
-    return report(await toolbox.listTools(), (tools) =>
-      tools.length > 0 ? toolsView(tools) : [EMPTY],
-    );
+  async run(invocation: Invocation) {
+    const listed = await invocation.toolbox.listTools();
+    if (listed.ok) await fillInUses(invocation, listed.value);
+    return report(listed, (tools) => (tools.length > 0 ? toolsView(tools) : [EMPTY]));
   },
 };
 
@@ -34,8 +34,10 @@ export const search: CommandSpec = {
   ],
   examples: ["toolkiln search convert a time zone"],
 
-  async run({ toolbox, flags }: Invocation<{ limit?: number }>, words: string[]) {
+  async run(invocation: Invocation<{ limit?: number }>, words: string[]) {
+    const { toolbox, flags } = invocation;
     const found = await toolbox.searchTools(words.join(" "), { limit: flags.limit });
+    if (found.ok) await fillInUses(invocation, found.value);
     return report(found, (tools) =>
       tools.length > 0
         ? toolsView(tools)
@@ -50,9 +52,11 @@ export const show: CommandSpec = {
   flags: TRUST_FLAGS,
   examples: ["toolkiln show slugify"],
 
-  async run({ toolbox, options, flags }: Invocation, name: string) {
+  async run(invocation: Invocation, name: string) {
+    const { toolbox, options, flags } = invocation;
     const { labelled, limitsView, powersView, sourceView } = await loadScreens();
     const entry = unwrap(await toolbox.getTool(name));
+    await fillInUses(invocation, [entry]);
     const source = await readSource(await new Host(options).store.tools.scan(name));
     const { meta, broken } = entry;
     const lastUse = meta.lastUsedAt ? `, last on ${when(meta.lastUsedAt)}` : "";
@@ -94,6 +98,18 @@ export function nextSteps(tool: ToolEntry, flags: Flags): string[] {
     details: { name, reason: message },
   } as const;
   return adviceOn(error, "show", flags)?.split("\n") ?? [];
+}
+
+/** A toolbox that is kept in git counts no uses in its files, and the records stand in. */
+async function fillInUses(invocation: Invocation, tools: ToolEntry[]): Promise<void> {
+  const host = new Host(invocation.attended());
+  const filled = await attempt(async () => {
+    if ((await host.store.settings()).recordUse !== false) return;
+    const uses = await (await host.store.records()).uses();
+    for (const { name, meta } of tools)
+      Object.assign(meta, own(uses, name) ?? { uses: 0, lastUsedAt: undefined });
+  });
+  if (!filled.ok) host.note(`The uses may be out of date. ${filled.error.message}`);
 }
 
 function toolsView(tools: ToolEntry[]): string[] {

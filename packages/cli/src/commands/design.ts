@@ -11,6 +11,7 @@ import {
   lowest,
   MODEL_FLAGS,
   number,
+  RECORD_FLAGS,
   repeated,
   YES,
 } from "../flags/flags.js";
@@ -56,6 +57,7 @@ const LOOP_FLAGS = [
   BUDGET,
   flag("--fresh", "pay for a new draft even if one is waiting"),
   YES,
+  ...RECORD_FLAGS,
   ...LIMIT_FLAGS,
   BRIDGE,
   ...MODEL_FLAGS,

@@ -6,6 +6,7 @@ import {
   GUARD_FLAGS,
   LIMIT_FLAGS,
   MODEL_FLAGS,
+  RECORD_FLAGS,
   TRUST_FLAGS,
 } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
@@ -39,6 +40,7 @@ export const tryCommand: CommandSpec = {
     REQUEST_FILE,
     flag("-y, --yes", "allow every effect without asking; with --watch, at every save"),
     flag("-w, --watch", "run again whenever the source or the request's file is saved"),
+    ...RECORD_FLAGS,
     ...LIMIT_FLAGS,
     ...GUARD_FLAGS,
     ...TRUST_FLAGS,

@@ -2,52 +2,75 @@ import { approve, type Decision, type Interrupt, invalidArgument, reject, unwrap
 import type { Draft } from "#toolbox";
 import { loadScreens, oneLine, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { BRIDGE, type Flags, flag, GUARD_FLAGS, MODEL_FLAGS } from "../flags/flags.js";
+import {
+  BRIDGE,
+  type Flags,
+  flag,
+  GUARD_FLAGS,
+  MODEL_FLAGS,
+  RECORD_FLAGS,
+  TRUST_FLAGS,
+} from "../flags/flags.js";
 import { readExamples } from "../flags/input.js";
 import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
-import { done, paint, type Report, report, savedReport, table, when } from "../output/report.js";
+import { commandLine, isRunId } from "../output/advice.js";
+import { done, paint, type Report, report, savedReport } from "../output/report.js";
 import { BUDGET } from "./design.js";
 import { EXAMPLE_FLAGS, type ExampleFlags } from "./write.js";
 
-interface ReviewFlags extends ExampleFlags {
+export interface ReviewFlags extends ExampleFlags {
   reject?: boolean;
   feedback?: string;
   answer?: string;
   budget?: number;
+  retry?: boolean;
+  reply?: string;
 }
+
+const FOR_DRAFTS = ["feedback", "answer", "example", "examples"];
 
 export const review: CommandSpec = {
   usage: "review [id]",
-  summary: "list the waiting drafts, or decide on one",
+  summary: "list the waiting drafts and runs, or decide on one",
   flags: [
-    flag("-y, --yes", "accept the draft, and any that follows from this call"),
-    flag("--reject", "reject it, which deletes it").conflicts([
+    flag("-y, --yes", "accept the draft and any that follows, or allow this one pause of a run"),
+    flag("--reject", "delete the draft, or refuse what the run asks").conflicts([
       "yes",
-      "feedback",
-      "answer",
-      "example",
-      "examples",
+      ...FOR_DRAFTS,
+    ]),
+    flag("--retry", "make a run's uncertain change again").conflicts([
+      "reply",
+      "reject",
+      ...FOR_DRAFTS,
+    ]),
+    flag("--reply <json>", "count that change as made, with this reply").conflicts([
+      "reject",
+      ...FOR_DRAFTS,
     ]),
     flag("--feedback <text>", "ask for a change").conflicts("answer"),
     ...EXAMPLE_FLAGS,
     flag("--answer <text>", "answer the author's question"),
     BUDGET,
     BRIDGE,
+    ...RECORD_FLAGS,
     ...MODEL_FLAGS,
     ...GUARD_FLAGS,
+    ...TRUST_FLAGS,
   ],
   examples: ["toolkiln review", 'toolkiln review slugify-4f9c2a --feedback "Keep digits"'],
 
   async run(invocation: Invocation<ReviewFlags>, given?: string) {
     const { toolbox, flags } = invocation;
-    const id = given ?? (await pickDraft(invocation));
-    if (id === undefined) return report(await toolbox.listDrafts(), draftsView);
+    const { pickWaiting, reviewRun } = await import("../on-demand.js");
+    const id = given ?? (await pickWaiting(invocation));
+    if (typeof id !== "string") return id;
+    if (isRunId(id)) return reviewRun(invocation, id);
 
     const draft = unwrap(await toolbox.getDraft(id));
     const decision =
       (await decisionIn(flags, draft)) ?? (await invocation.askPerson(draft.interrupt));
-    if (decision.type === "pass") return waitingReport(draft);
+    if (decision.type === "pass") return waitingReport(draft, flags);
 
     invocation.yesCovers = (interrupt) => followsFrom(draft, interrupt);
     const outcome = await followDrafts(invocation, () =>
@@ -75,29 +98,6 @@ function followsFrom({ interrupt: shown }: Draft, { effect, data }: Interrupt): 
   );
 }
 
-/** A decision by flag needs an id: it is the id that ties the decision to what was shown. */
-async function pickDraft({ toolbox, flags }: Invocation<ReviewFlags>): Promise<string | undefined> {
-  if (
-    flags.yes ||
-    flags.reject ||
-    flags.feedback ||
-    flags.answer ||
-    flags.example ||
-    flags.examples
-  ) {
-    throw invalidArgument("id", "that of a draft, which `toolkiln review` lists", undefined);
-  }
-  const { choose, hasTerminal } = await loadScreens();
-  const drafts = flags.json || !hasTerminal() ? [] : unwrap(await toolbox.listDrafts());
-  const [first] = drafts;
-  if (!first || drafts.length === 1) return first?.id;
-  const choices = drafts.map((draft) => [
-    draft.id,
-    `${draft.name}: ${waitsFor(draft)}, since ${when(draft.createdAt)}`,
-  ]);
-  return choose<string>("Which draft?", Object.fromEntries(choices), first.id);
-}
-
 async function decisionIn(
   flags: Flags & ReviewFlags,
   { id, interrupt }: Draft,
@@ -107,6 +107,8 @@ async function decisionIn(
   const requireKind = (effect: Interrupt["effect"], wanted: string): void => {
     if (interrupt.effect !== effect) throw invalidArgument("id", `that of ${wanted}`, id);
   };
+  if (flags.retry || flags.reply !== undefined)
+    requireKind("std::uncertain", "a run, for --retry or --reply");
   if (flags.reject) return reject();
   if (answer !== undefined) {
     requireKind("std::question", "a draft with a question, for --answer");
@@ -119,12 +121,13 @@ async function decisionIn(
   return flags.yes ? approve() : undefined;
 }
 
-async function waitingReport(draft: Draft): Promise<Report> {
+async function waitingReport(draft: Draft, flags: Flags): Promise<Report> {
   const { hasTerminal } = await loadScreens();
-  const flags = draft.interrupt.effect === "std::question" ? "--answer TEXT" : "--yes or --reject";
+  const choices =
+    draft.interrupt.effect === "std::question" ? "--answer TEXT" : "--yes or --reject";
   const next = hasTerminal()
-    ? `It is still waiting: toolkiln review ${draft.id}`
-    : `To decide, add ${flags}.`;
+    ? `It is still waiting: ${commandLine(["review", draft.id], "review", flags)}`
+    : `To decide, add ${choices}.`;
   return {
     result: { ok: true, value: draft },
     lines: [...(hasTerminal() ? [] : [...(await draftView(draft)), ""]), oneLine(next)],
@@ -136,20 +139,9 @@ async function draftView({ interrupt, feedback }: Draft): Promise<string[]> {
   const hasCode =
     interrupt.effect === "std::toolbox::review" || interrupt.effect === "std::toolbox::save";
   return [
-    ...(hasCode ? proposalView(paint, interrupt.data) : [visible(interrupt.message)]),
+    ...(hasCode
+      ? proposalView(paint, interrupt.data, { runIds: true })
+      : [visible(interrupt.message)]),
     ...labelled(paint, "Feedback", feedback.map(visible)),
   ];
-}
-
-function draftsView(drafts: Draft[]): string[] {
-  if (drafts.length === 0) return ["No draft is waiting."];
-  return table(
-    ["ID", "WAITS FOR", "SINCE", "PURPOSE"],
-    drafts.map((draft) => [draft.id, waitsFor(draft), when(draft.createdAt), draft.purpose]),
-  );
-}
-
-function waitsFor({ interrupt, feedback }: Draft): string {
-  if (feedback.length > 0) return "its author";
-  return interrupt.effect === "std::question" ? "an answer" : "review";
 }

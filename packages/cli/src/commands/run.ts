@@ -1,5 +1,5 @@
 import { badArgument } from "#core";
-import type { RunOptions } from "#toolbox";
+import { FULL_IF_FAILED, type RunOptions } from "#toolbox";
 import type { BatchFlags } from "../batch/batch.js";
 import type { CommandSpec } from "../command.js";
 import {
@@ -10,15 +10,18 @@ import {
   MODEL_FLAGS,
   number,
   once,
+  RECORD_FLAGS,
   RUN_LIMIT_FLAGS,
   TRUST_FLAGS,
 } from "../flags/flags.js";
 import { readRequest } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
-import { runReport } from "../output/report.js";
+import { recordedReport } from "../output/run-report.js";
 
 export const CONFIRM = flag("-y, --yes", "allow the effects that a tool wants confirmed");
 export const REQUEST_FILE = flag("-f, --file <file>", "read the request from a file");
+
+type RunFlags = BatchFlags & Pick<RunOptions, "durable" | "digest"> & { file?: string };
 
 const BATCH_FLAGS = [
   flag("--jsonl <file>", "run each line of a file, or of stdin for -", once).conflicts("csv"),
@@ -37,7 +40,10 @@ export const run: CommandSpec = {
   flags: [
     REQUEST_FILE,
     CONFIRM,
+    flag("--durable", "let the run wait for a person, and outlive a crash"),
+    flag("--digest <digest>", "run the code with this digest, or nothing", once),
     ...BATCH_FLAGS,
+    ...RECORD_FLAGS,
     ...RUN_LIMIT_FLAGS,
     ...GUARD_FLAGS,
     ...TRUST_FLAGS,
@@ -51,11 +57,7 @@ export const run: CommandSpec = {
     "toolkiln run slugify --csv titles.csv > slugs.jsonl",
   ],
 
-  async run(
-    invocation: Invocation<BatchFlags & { file?: string }>,
-    name: string,
-    argument?: string,
-  ) {
+  async run(invocation: Invocation<RunFlags>, name: string, argument?: string) {
     const { toolbox, flags } = invocation;
     const options = runOptionsOf(flags);
     const path = flags.jsonl ?? flags.csv;
@@ -66,11 +68,17 @@ export const run: CommandSpec = {
     }
     if (flags.resume || flags.concurrency !== undefined)
       throw badArgument("command line", "--resume and --concurrency need --jsonl or --csv.");
-    return runReport(await toolbox.runTool(name, await readRequest(argument, flags.file), options));
+    const request = await readRequest(argument, flags.file);
+    const outcome = await toolbox.runTool(name, request, {
+      ...options,
+      ...invocation.recordingLater,
+    });
+    return recordedReport(invocation, outcome, flags.durable);
   },
 };
 
 /** What the flags ask of one run, or of each run of a batch. */
-function runOptionsOf({ maxTime, maxCost }: Flags): RunOptions {
-  return { maxTime, maxCost };
+function runOptionsOf({ maxTime, maxCost, durable, digest }: Flags & RunFlags): RunOptions {
+  const options = { maxTime, maxCost, durable, digest, [FULL_IF_FAILED]: true };
+  return options;
 }

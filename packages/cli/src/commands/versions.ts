@@ -1,5 +1,5 @@
 import type { CommandSpec } from "../command.js";
-import { GUARD_FLAGS, YES } from "../flags/flags.js";
+import { BY, GUARD_FLAGS, RECORD_FLAGS, YES } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
 import { done, report, savedReport, table, when } from "../output/report.js";
 
@@ -27,7 +27,7 @@ export const history: CommandSpec = {
 export const rollback: CommandSpec = {
   usage: "rollback <name> <version>",
   summary: "bring back an earlier version, or a removed tool",
-  flags: [YES, ...GUARD_FLAGS],
+  flags: [YES, ...RECORD_FLAGS, ...GUARD_FLAGS],
   examples: ["toolkiln rollback slugify 1"],
 
   async run({ toolbox }: Invocation, name: string, version: string) {
@@ -38,7 +38,7 @@ export const rollback: CommandSpec = {
 export const remove: CommandSpec = {
   usage: "remove <name>",
   summary: "remove a tool; its history is kept",
-  flags: GUARD_FLAGS,
+  flags: [BY, ...GUARD_FLAGS],
   examples: ["toolkiln remove slugify"],
 
   async run({ toolbox }: Invocation, name: string) {

@@ -8,6 +8,7 @@ import {
   GUARD_FLAGS,
   LIMIT_FLAGS,
   MODEL_FLAGS,
+  RECORD_FLAGS,
   repeated,
   YES,
 } from "../flags/flags.js";
@@ -56,6 +57,7 @@ export const write: CommandSpec = {
     REPLACE,
     KEEP_EXAMPLES,
     YES,
+    ...RECORD_FLAGS,
     ...LIMIT_FLAGS,
     ...GUARD_FLAGS,
     BRIDGE,

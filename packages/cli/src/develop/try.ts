@@ -14,7 +14,8 @@ import { Host, Run, runCandidate } from "#toolbox";
 import { loadScreens } from "#toolkiln";
 import { readRequest } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
-import { type Report, runReport } from "../output/report.js";
+import type { Report } from "../output/report.js";
+import { recordedReport } from "../output/run-report.js";
 import { build, locate, type Subject } from "./subject.js";
 import { onceOrWatching } from "./watch.js";
 
@@ -55,7 +56,8 @@ async function tryOnce(
 ): Promise<Report> {
   const { flags, progress } = invocation;
   const unasked: string[] = [];
-  const host = new Host(invocation.attended(await askingForOneRun(invocation, unasked)));
+  const options = invocation.attended(await askingForOneRun(invocation, unasked));
+  const host = new Host({ ...options, ...invocation.recordingLater });
   const { candidate } = await build(host, subject, flags);
   progress.finish();
   const outcome = await Run.frame(host, (run) => runCandidate(run, candidate, request), {
@@ -68,7 +70,7 @@ async function tryOnce(
       `${unasked[0]}, which was denied, as nobody could be asked. Run it at a terminal, or add --yes or --policy.`,
     );
   if (outcome.usage.cost > 0) host.note(`It cost ${formatDollars(outcome.usage.cost)}.`);
-  return runReport(outcome);
+  return recordedReport(invocation, outcome);
 }
 
 /** Its "always here" answers end with the run. With no terminal, it fills `unasked`. */

@@ -19,10 +19,11 @@ interface Watched {
 
 /** The report of `work`. Under --watch it prints one after every save instead, until Ctrl-C. */
 export async function onceOrWatching(
-  { flags, progress, signal }: Invocation<{ watch?: boolean }>,
+  invocation: Invocation<{ watch?: boolean }>,
   { command, source, inputs }: Watched,
   work: () => Promise<Report>,
 ): Promise<Report | undefined> {
+  const { flags, progress, signal } = invocation;
   const once = async (): Promise<Report> => {
     const outcome = await attempt(work);
     progress.finish();
@@ -38,6 +39,7 @@ export async function onceOrWatching(
     const report = await once();
     if (signal.aborted) break;
     print({ ...report, result: withAdvice(report.result, command, flags) }, Boolean(flags.json));
+    await invocation.writeRecords();
     const waiting = `${new Date().toLocaleTimeString("sv-SE")} Watching ${visible(source)}. Ctrl-C ends it.`;
     if (!flags.json) process.stderr.write(`${paintFor(process.stderr).dim(waiting)}\n\n`);
   }

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { lowerLimit, PROVIDERS, type Price, type Provider } from "#core";
+import { lowerLimit, PROVIDERS, type Price, type Provider, type RecordLevel } from "#core";
 
 /** The flags that several commands share, as commander hands them over. */
 export interface Flags {
@@ -24,6 +24,8 @@ export interface Flags {
   maxTime?: string;
   maxCost?: number;
   maxMemory?: number;
+  record?: RecordLevel;
+  by?: string;
 }
 
 export function flag<T>(
@@ -109,6 +111,19 @@ export const GUARD_FLAGS = group("Guards:", [
   ),
   flag("--read-only", "reject every change"),
   ENV_FILE,
+]);
+
+export const BY = flag("--by <name>", "who is acting (default: the system user)").helpGroup(
+  "Records:",
+);
+
+export const RECORD_FLAGS = group("Records:", [
+  flag("--record <level>", "how much is kept of a run (default: $TOOLKILN_RECORD)").choices([
+    "off",
+    "summary",
+    "full",
+  ]),
+  BY,
 ]);
 
 export const MODEL_FLAGS = group("Model:", [

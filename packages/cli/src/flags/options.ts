@@ -1,3 +1,4 @@
+import { userInfo } from "node:os";
 import type { Handler, Model, Options } from "#core";
 import { type PolicyRule, policy, readOnly } from "#toolkiln";
 import type { Flags } from "./flags.js";
@@ -34,7 +35,18 @@ export async function optionsOf(flags: Flags): Promise<Options & { onInterrupt: 
     baseURL: flags.baseUrl,
     price,
     embedModel,
+    record: flags.record,
+    by: flags.by,
   };
+}
+
+export function systemUser(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+    return process.env.USER || undefined;
+  }
 }
 
 /** As with Node's own --env-file, a variable that is already set wins, and then the last file. */

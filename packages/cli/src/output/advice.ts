@@ -17,11 +17,15 @@ export function withAdvice(
 /** What to type next about an error of this command, if anything helps. */
 export function adviceOn(error: ToolkilnError, command: string, flags: Flags): string | undefined {
   const line = (...words: string[]): string => commandLine(words, command, flags);
-  if ("id" in error.details && error.details.id)
-    return `To decide on it: ${line("review", error.details.id)}`;
+  const id = "id" in error.details ? error.details.id : undefined;
+  if (id) return `To decide on ${isRunId(id) ? "the run" : "it"}: ${line("review", id)}`;
   switch (error.code) {
+    case "paused":
+      return `To decide on the paused rows: ${line("review")}`;
     case "not_found":
-      if (command === "review") return `To see the waiting drafts: ${line("review")}`;
+      if (command === "review")
+        return `To see the waiting ${isRunId(error.details.name ?? "") ? "runs" : "drafts"}: ${line("review")}`;
+      if (command === "runs" && !error.details.similar) return `To see the runs: ${line("runs")}`;
       if (command === "add" || command === "mcp" || error.details.similar?.length !== 0) return;
       return `To see the tools: ${line("list")}`;
     case "exists":
@@ -52,8 +56,13 @@ export function adviceOn(error: ToolkilnError, command: string, flags: Flags): s
   }
 }
 
+/** Whether it is the whole id of a run or of a run's pause, and so not that of a draft. */
+export function isRunId(id: string): boolean {
+  return /^[\da-z]{22}(-[\da-z]{4})*(_[\da-f]+)?$/.test(id);
+}
+
 /** It names the toolbox wherever the person's own shell might not find the same one. */
-function commandLine(words: string[], command: string, flags: Flags): string {
+export function commandLine(words: string[], command: string, flags: Flags): string {
   const elsewhere = command === "mcp" || flags.envFile !== undefined;
   const { dir, home } = new Host({ dir: flags.dir || undefined, home: flags.home || undefined });
   const place = [

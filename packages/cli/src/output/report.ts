@@ -1,6 +1,6 @@
-import type { Json, Result } from "#core";
+import type { Result } from "#core";
 import { formatDollars, type ToolEntry, type Usage } from "#core";
-import { errorView, oneLine, type Paint, paintFor, valueText, visible } from "#toolkiln";
+import { errorView, oneLine, type Paint, paintFor, visible } from "#toolkiln";
 
 export const paint: Paint = paintFor(process.stdout);
 
@@ -10,13 +10,15 @@ export interface Report {
   lines?: string[];
   /** The file that an error's places are in. The compiler knows every source as impl.ts. */
   source?: string;
+  /** A last line for people, under an error. */
+  footer?: string;
 }
 
 export function report<T>(result: Result<T>, describe: (value: T) => string[]): Report {
   return { result, lines: result.ok ? describe(result.value) : [] };
 }
 
-export function print({ result, lines = [], source }: Report, asJson: boolean): void {
+export function print({ result, lines = [], source, footer }: Report, asJson: boolean): void {
   const write = (stream: NodeJS.WriteStream, text: string[]): void => {
     if (text.length > 0) stream.write(`${text.join("\n")}\n`);
   };
@@ -25,6 +27,7 @@ export function print({ result, lines = [], source }: Report, asJson: boolean): 
   const located = (line: string): string =>
     line.replace(/(?<=^|\(|at )impl\.ts(?=:)/g, (name) => visible(source ?? name));
   write(process.stderr, errorView(paintFor(process.stderr), result.error).map(located));
+  if (footer) write(process.stderr, [`  ${visible(footer)}`]);
 }
 
 export function done(text: string): string {
@@ -57,12 +60,5 @@ export function savedReport(result: Result<ToolEntry> & { usage?: Usage }): Repo
   const cost = result.usage?.cost ? ` It cost ${formatDollars(result.usage.cost)}.` : "";
   return report(result, ({ name, dir, meta }) => [
     done(`${name} is saved as version ${meta.version}, in ${dir}.${cost}`),
-  ]);
-}
-
-/** A file or a pipe gets the very text that the tool returned. */
-export function runReport(outcome: Result<Json>): Report {
-  return report(outcome, (value) => [
-    process.stdout.isTTY ? visible(valueText(value)) : valueText(value),
   ]);
 }

@@ -26,6 +26,12 @@ export function terminal(options: Options = {}): Handler {
   return asking(options, answersInHome(options));
 }
 
+/** Asks about the pause of a run. The person came to see it, so no standing answer speaks for them. */
+export function decidePause(interrupt: Interrupt, options: Options): Promise<Decision> {
+  const standing = { ...answersInHome(options), has: async () => false };
+  return dialogue(options.signal, () => ask(interrupt, options, standing));
+}
+
 function asking(options: Options, standing: StandingAnswers): Handler {
   // Parallel effects raise their interrupts at once, and a terminal has room for one question.
   const inTurn = pLimit(1);

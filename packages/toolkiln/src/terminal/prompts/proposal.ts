@@ -12,10 +12,11 @@ import {
 import { errorView } from "../views/outcome.js";
 import { proposalView, showsDiff } from "../views/proposal.js";
 import { sourceView } from "../views/source.js";
+import { showChangedRuns } from "./changed-runs.js";
 import { askLine, choose, paint, show } from "./console.js";
 import { settleDisputes } from "./disputes.js";
 import { composeText } from "./editor.js";
-import { tryIt } from "./try-it.js";
+import { keepTrial, type Trial, tryIt } from "./try-it.js";
 
 /** Shows a review or a save, and waits for a decision. Backing out decides nothing. */
 export async function decideProposal(
@@ -33,14 +34,18 @@ export async function decideProposal(
       : `Accept${failsSample ? ", though it fails on a sample" : ""}`,
     feedback: "disputes" in proposal && "Give feedback",
     try: "Try it on a request",
+    keep: false as const,
+    runs: Boolean(proposal.changes?.changedRuns?.length) && "Show the changed runs",
     source: showsDiff(proposal) && "Show the whole source",
     reject: "Reject",
     later: "Decide later",
   };
 
-  show(["", ...proposalView(paint, proposal), ""]);
+  show(["", ...proposalView(paint, proposal, { runIds: true }), ""]);
+  let tried: Trial | undefined;
   for (;;) {
-    switch (await choose(`Save ${proposal.name}?`, choices, open ? "settle" : "try")) {
+    const offered = { ...choices, keep: tried && "Keep that run as a case" };
+    switch (await choose(`Save ${proposal.name}?`, offered, open ? "settle" : "try")) {
       case "accept":
         return approve();
       case "reject":
@@ -56,7 +61,15 @@ export async function decideProposal(
         break;
       }
       case "try":
-        await tryIt(proposal, trial);
+        tried = await tryIt(proposal, trial);
+        break;
+      case "keep": {
+        const example = tried && (await keepTrial(tried, proposal));
+        if (example) return approve({ examples: [example] });
+        break;
+      }
+      case "runs":
+        await showChangedRuns(proposal, trial);
         break;
       case "source":
         show(["", ...sourceView(paint, proposal.source, proposal.tests.untested), ""]);

@@ -19,8 +19,8 @@ const REPLY_EXAMPLES: Partial<Record<ToolEffect, string>> = {
 /** Asks whether a run may start. Backing out leaves that to the fallback. */
 export async function decideRun(interrupt: Interrupt<"std::run">): Promise<Decision> {
   show(["", ...effectView(paint, interrupt)]);
-  const choice = await choose("Run it?", { yes: "Yes", no: "No" }, "no");
-  if (choice === undefined) return pass();
+  const choice = await choose("Run it?", { yes: "Yes", no: "No", later: "Decide later" }, "later");
+  if (choice === undefined || choice === "later") return pass();
   return choice === "yes" ? approve() : reject("declined at the terminal");
 }
 

@@ -1,26 +1,70 @@
-import { formatDollars, type Options, type Proposal } from "#core";
-import { buildCandidate, Run, runCandidate } from "#toolbox";
+import { cutShort } from "#capabilities";
+import {
+  asWritten,
+  attempt,
+  type Case,
+  type CaseResult,
+  caseKey,
+  formatDollars,
+  type Options,
+  type Proposal,
+} from "#core";
+import { buildCandidate, caseFromRun, Run, runCandidate, sameDemand } from "#toolbox";
+import { labelled } from "../views/layout.js";
 import { errorView, valueText } from "../views/outcome.js";
+import { caseView } from "../views/tests.js";
 import { oneLine, visible } from "../views/text.js";
-import { askJson, paint, show } from "./console.js";
+import { askJson, choose, paint, show } from "./console.js";
 
-/** Runs the source on the screen with a request that the person types. */
-export async function tryIt(proposal: Proposal, options: Options): Promise<void> {
+/** Makes a sealed case of a real run. */
+export type Trial = () => Promise<CaseResult>;
+
+/** Runs the source on the screen with a request that the person types. Gives the run, if it came to its own end. */
+export async function tryIt(proposal: Proposal, options: Options): Promise<Trial | undefined> {
   const { name, purpose, limits, source, tests } = proposal;
   const sample = tests.cases[0]?.request;
   if (sample !== undefined)
     show([paint.dim(`For example: ${oneLine(JSON.stringify(sample), 200)}`)]);
   const request = await askJson("Request, as JSON");
-  if (request === undefined) return;
+  if (request === undefined) return undefined;
 
-  const outcome = await Run.frame(options, async (run) => {
-    const candidate = await buildCandidate(run.host, { name, purpose, limits }, source);
-    return runCandidate(run, candidate, request);
-  });
+  let trial: Trial | undefined;
+  const subject = { name, kind: "draft", request, journalled: true } as const;
+  const outcome = await Run.frame(
+    options,
+    async (run) => {
+      const { host, recording } = run;
+      const candidate = await buildCandidate(host, { name, purpose, limits }, source);
+      return runCandidate(run, candidate, request).finally(() => {
+        const keeper = recording?.keeper;
+        trial = keeper && (async () => caseFromRun(host, candidate, await keeper.kept()));
+      });
+    },
+    { subject },
+  );
   show([
     ...outcome.logs.map((line) => paint.dim(visible(line))),
     ...(outcome.ok ? [visible(valueText(outcome.value))] : errorView(paint, outcome.error)),
     ...(outcome.usage.cost > 0 ? [paint.dim(`It cost ${formatDollars(outcome.usage.cost)}.`)] : []),
     "",
   ]);
+  return outcome.ok || outcome.error.code === "tool_error" ? trial : undefined;
+}
+
+/** The case holds real replies and is likely to go into git, so the person sees it first. */
+export async function keepTrial(trial: Trial, { tests }: Proposal): Promise<Case | undefined> {
+  const made = await attempt(trial);
+  if (!made.ok) return void show([...errorView(paint, made.error), ""]);
+  const kept = made.value;
+  if (tests.cases.some((one) => caseKey(one) === caseKey(kept) && sameDemand(one, kept)))
+    return void show(["The draft has that case already.", ""]);
+
+  show([
+    "",
+    ...labelled(paint, "Case", caseView(paint, kept)),
+    ...labelled(paint, "Given", [visible(cutShort(JSON.stringify(kept.given ?? {})))]),
+    "",
+  ]);
+  const choice = await choose("Add it to the tool's cases?", { yes: "Yes", no: "No" }, "no");
+  return choice === "yes" ? asWritten(kept) : undefined;
 }

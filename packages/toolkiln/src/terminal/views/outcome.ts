@@ -28,9 +28,15 @@ export function errorView(paint: Paint, error: ToolkilnError): string[] {
 }
 
 function codeFrame(paint: Paint, fault: Diagnostic): string[] {
-  const { line, column = 1, text } = fault;
-  const heading = ["", visible(formatDiagnostic(fault))];
-  if (line === undefined || text === undefined) return heading;
+  return ["", visible(formatDiagnostic(fault)), ...frameView(paint, fault)];
+}
+
+/** A line of source, with a mark under one column. */
+export function frameView(
+  paint: Paint,
+  { line, column = 1, text }: Pick<Diagnostic, "line" | "column" | "text">,
+): string[] {
+  if (line === undefined || text === undefined) return [];
 
   const show = (from: number, to: number): string =>
     visible(text.slice(Math.max(0, from), to)).replaceAll("\t", "  ");
@@ -40,7 +46,6 @@ function codeFrame(paint: Paint, fault: Diagnostic): string[] {
   ];
   const blank = " ".repeat(String(line).length);
   return [
-    ...heading,
     `${paint.dim(`  ${line} │`)} ${before}${after}`,
     `${paint.dim(`  ${blank} │`)} ${" ".repeat(before.length)}${paint.red("^")}`,
   ];

@@ -1,4 +1,11 @@
-import { excerpt, formatDollars, type Proposal, type Review, type VersionChanges } from "#core";
+import {
+  excerpt,
+  formatDollars,
+  type Proposal,
+  plural,
+  type Review,
+  type VersionChanges,
+} from "#core";
 import { describeAnswer, describeDispute, describeFailedCase } from "#toolbox";
 import { limitsView, powersView } from "./facts.js";
 import { hanging, labelled } from "./layout.js";
@@ -8,19 +15,28 @@ import { oneLine, type Paint, visible } from "./text.js";
 
 /**
  * The review and save screen. The evidence stands where the reader is: on a terminal at the end, by
- * the question, and on a page or in a prompt at the start.
+ * the question, and on a page or in a prompt at the start. Without `runIds`, changed runs are only
+ * counted, as the screen may pass through an agent's client.
  */
-export function proposalView(paint: Paint, proposal: Proposal & Partial<Review>): string[] {
+export function proposalView(
+  paint: Paint,
+  proposal: Proposal & Partial<Review>,
+  { runIds = false } = {},
+): string[] {
   const { source, previous, tests } = proposal;
   const code = showsDiff(proposal)
     ? diffView(paint, previous, source, tests.untested)
     : sourceView(paint, source, tests.untested);
-  const evidence = [heading(paint, proposal), "", ...evidenceView(paint, proposal)];
+  const evidence = [heading(paint, proposal), "", ...evidenceView(paint, proposal, runIds)];
   const scrolls = Number.isFinite(paint.columns);
   return scrolls ? [...code, "", ...evidence] : [...evidence, "", ...code];
 }
 
-function evidenceView(paint: Paint, proposal: Proposal & Partial<Review>): string[] {
+function evidenceView(
+  paint: Paint,
+  proposal: Proposal & Partial<Review>,
+  runIds: boolean,
+): string[] {
   const { assumptions = [], sampleRuns = [], changes, cost } = proposal;
   return [
     ...warnings(paint, "Assumptions", assumptions),
@@ -33,7 +49,7 @@ function evidenceView(paint: Paint, proposal: Proposal & Partial<Review>): strin
       "Samples",
       sampleRuns.flatMap((run) => sampleView(paint, run)),
     ),
-    ...(changes ? changesView(paint, changes) : []),
+    ...(changes ? changesView(paint, changes, runIds) : []),
     ...findingsView(paint, proposal),
     ...labelled(paint, "Cost so far", cost === undefined ? [] : [formatDollars(cost)]),
   ];
@@ -53,17 +69,23 @@ function heading(paint: Paint, proposal: Proposal & Partial<Review>): string {
   return `${paint.bold(oneLine(name))} ${paint.dim(`(${remarks.filter(Boolean).join(", ")})`)}`;
 }
 
-export function changesView(paint: Paint, { breaking, changedCases }: VersionChanges): string[] {
+export function changesView(
+  paint: Paint,
+  { breaking, changedCases, changedRuns = [] }: VersionChanges,
+  runIds = true,
+): string[] {
   const results = changedCases.map(({ request, before, after, case: whole }) =>
     whole
       ? describeFailedCase(whole)
       : `for ${excerpt(request)}: was ${excerpt(before)}, now ${describeAnswer(after)}`,
   );
   const fate = "Saving rewrites each such case to its new result, and drops one that has none.";
+  const runs = `${plural(changedRuns.length, "recorded run")} would go differently${runIds ? `: ${changedRuns.join(", ")}` : "."}`;
   return [
     ...warnings(paint, "Breaks", breaking),
     ...warnings(paint, "New results", results),
     ...labelled(paint, "", results.length > 0 ? [fate] : []),
+    ...warnings(paint, "Changed runs", changedRuns.length > 0 ? [runs] : []),
   ];
 }
 

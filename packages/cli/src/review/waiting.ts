@@ -1,0 +1,99 @@
+import { attempt, invalidArgument, type RunRecord, unwrap } from "#core";
+import type { Draft } from "#toolbox";
+import { loadScreens, type Toolbox } from "#toolkiln";
+import type { ReviewFlags } from "../commands/review.js";
+import type { Invocation } from "../invocation.js";
+import { type Report, table, when } from "../output/report.js";
+
+const PAGE = 500;
+const DECIDING = ["yes", "reject", "feedback", "answer", "example", "examples", "retry", "reply"];
+
+/** The id of the draft or run that the person picks, or else the list of all that wait. */
+export async function pickWaiting({
+  toolbox,
+  flags,
+  progress,
+}: Invocation<ReviewFlags>): Promise<string | Report> {
+  // It is the id that ties a decision to what was shown.
+  if (DECIDING.some((key) => key in flags))
+    throw invalidArgument(
+      "id",
+      "that of a draft or a run, which `toolkiln review` lists",
+      undefined,
+    );
+
+  const drafts = unwrap(await toolbox.listDrafts());
+  const found = await attempt(() => waitingRuns(toolbox));
+  if (!found.ok)
+    progress.show({ type: "note", message: `No run is listed. ${found.error.message}` });
+  const runs = found.ok ? found.value : [];
+  const picked = flags.json ? undefined : await pick(drafts, runs);
+  // `value` is released as a list of drafts, so the runs stand beside it.
+  const result = { ok: true, value: drafts, ...(runs.length > 0 && { runs }) } as const;
+  return picked ?? { result, lines: waitingView(drafts, runs) };
+}
+
+/** Oldest first, as drafts are. */
+async function waitingRuns(toolbox: Toolbox): Promise<RunRecord[]> {
+  const runs: RunRecord[] = [];
+  for (const status of ["paused", "interrupted"] as const) {
+    let page: RunRecord[] = [];
+    do {
+      page = unwrap(await toolbox.listRuns({ status, limit: PAGE, before: page.at(-1)?.id }));
+      // A list leaves out the pause of a run with a long request.
+      for (const run of page.filter(({ durable, parent }) => durable && !parent))
+        runs.push(status === "paused" && !run.pause ? unwrap(await toolbox.getRun(run.id)) : run);
+    } while (page.length === PAGE);
+  }
+  return runs.sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+async function pick(drafts: Draft[], runs: RunRecord[]): Promise<string | undefined> {
+  const { choose, hasTerminal } = await loadScreens();
+  if (!hasTerminal()) return undefined;
+  const choices = [
+    ...drafts.map((draft) => [
+      draft.id,
+      `${draft.name}: ${waitsFor(draft)}, since ${when(draft.createdAt)}`,
+    ]),
+    ...runs.map((run) => [idOf(run), `Run of ${when(run.startedAt)}: ${runWaitsFor(run)}`]),
+  ];
+  const first = choices[0]?.[0];
+  if (first === undefined || choices.length === 1) return first;
+  return choose<string>(
+    runs.length > 0 ? "Which one?" : "Which draft?",
+    Object.fromEntries(choices),
+    first,
+  );
+}
+
+function waitingView(drafts: Draft[], runs: RunRecord[]): string[] {
+  const draftRows = drafts.map((draft) => [
+    draft.id,
+    waitsFor(draft),
+    when(draft.createdAt),
+    draft.purpose,
+  ]);
+  const runRows = runs.map((run) => [idOf(run), when(run.startedAt), runWaitsFor(run)]);
+  if (drafts.length + runs.length === 0) return ["No draft is waiting, and no run."];
+  return [
+    ...(drafts.length > 0 ? table(["ID", "WAITS FOR", "SINCE", "PURPOSE"], draftRows) : []),
+    ...(drafts.length > 0 && runs.length > 0 ? [""] : []),
+    ...(runs.length > 0 ? table(["RUN", "STARTED", "WHY IT WAITS"], runRows) : []),
+  ];
+}
+
+function waitsFor({ interrupt, feedback }: Draft): string {
+  if (feedback.length > 0) return "its author";
+  return interrupt.effect === "std::question" ? "an answer" : "review";
+}
+
+function runWaitsFor({ name, pause }: RunRecord): string {
+  if (!pause) return `${name} was interrupted`;
+  const { effect, message } = pause.interrupt;
+  return effect === "std::uncertain" ? `Uncertain: ${message}` : message;
+}
+
+function idOf({ id, pause }: RunRecord): string {
+  return pause?.id ?? id;
+}

@@ -1,0 +1,72 @@
+import { badArgument, Failure, pass, type RunRecord, unwrap } from "#core";
+import { Host } from "#toolbox";
+import { loadScreens, paintFor, type Toolbox, visible } from "#toolkiln";
+import type { RunActions } from "../commands/runs.js";
+import { readInput } from "../flags/input.js";
+import type { Invocation } from "../invocation.js";
+import { commandLine, isRunId } from "../output/advice.js";
+import { done, type Report, report } from "../output/report.js";
+import { recordedReport, runReport } from "../output/run-report.js";
+import { runView } from "./view.js";
+
+/** How many of the latest runs a part of an id is looked for in, and how many nested runs are shown. */
+const MOST_RUNS = 1000;
+
+/** Shows a run, or does with it what the flags ask. */
+export async function oneRun(invocation: Invocation<RunActions>, given: string): Promise<Report> {
+  const { toolbox, flags } = invocation;
+  const run = unwrap(await toolbox.getRun(await wholeId(toolbox, given)));
+  const { id, name } = run;
+  if (flags.replay) return replay(invocation, id);
+  if (flags.resume) return resume(invocation, run);
+  if (flags.cancel)
+    return report(await toolbox.cancelRun(id), () => [
+      done(`The run ${id} of ${name} is cancelled.`),
+    ]);
+  if (flags.keep === undefined) return show(invocation, run);
+  const kept = await toolbox.keepRun(id, { name: flags.keep === true ? undefined : flags.keep });
+  return report(kept, (one) => [done(`The run is kept as the case "${one.name}" of ${name}.`)]);
+}
+
+async function wholeId(toolbox: Toolbox, part: string): Promise<string> {
+  if (isRunId(part) || part === "") return part;
+  const ids = unwrap(await toolbox.listRuns({ limit: MOST_RUNS }))
+    .filter(({ id, parent }) => id.endsWith(part) || (!parent && id.startsWith(part)))
+    .map(({ id }) => id);
+  if (ids.length > 1)
+    throw badArgument(
+      "id",
+      `${part} fits ${ids.length} runs, such as ${ids[0]} and ${ids[1]}. Give more of the id.`,
+    );
+  if (ids[0]) return ids[0];
+  throw new Failure("not_found", `No recent run's id starts or ends with ${part}.`, { name: part });
+}
+
+async function show({ options, flags }: Invocation, run: RunRecord): Promise<Report> {
+  const records = await new Host(options).store.records();
+  // "." sorts just after the "-" with which the id of a nested run goes on.
+  const range = { from: `${run.id}-`, before: `${run.id}.`, limit: MOST_RUNS };
+  const nested = (await records.list(range)).reverse();
+  const code = run.error?.details && run.digest ? await records.code(run.digest) : undefined;
+  const review = commandLine(["review", run.pause?.id ?? run.id], "runs", flags);
+  const lines = runView(await loadScreens(), run, { nested, source: code?.source, review });
+  return { result: { ok: true, value: { ...run, nested } }, lines };
+}
+
+async function replay({ toolbox, flags }: Invocation<RunActions>, id: string): Promise<Report> {
+  const source = flags.source === undefined ? undefined : await readInput(flags.source);
+  const outcome = await toolbox.replayRun(id, { source });
+  // A replay raises no events, so its logs have not been shown.
+  const { dim } = paintFor(process.stderr);
+  if (!flags.json) for (const line of outcome.logs) process.stderr.write(`${dim(visible(line))}\n`);
+  return { ...runReport(outcome), source: flags.source === "-" ? undefined : flags.source };
+}
+
+async function resume(invocation: Invocation, { id, pause }: RunRecord): Promise<Report> {
+  // Resuming it would use up the pause's id, which someone may be holding.
+  if (pause) {
+    const review = commandLine(["review", pause.id], "runs", invocation.flags);
+    throw badArgument("--resume", `The run ${id} is waiting for a decision. To make it: ${review}`);
+  }
+  return recordedReport(invocation, await invocation.toolbox.resumeRun(id, pass()), true);
+}

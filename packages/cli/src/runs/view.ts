@@ -1,0 +1,78 @@
+import { cutShort } from "#capabilities";
+import { formatDollars, formatTime, type Json, type RunRecord, type ToolkilnError } from "#core";
+import { errorView, oneLine, type Screens, valueText, visible } from "#toolkiln";
+import { paint, when } from "../output/report.js";
+import { timelineView } from "./timeline.js";
+
+const SUMMARY_ONLY =
+  "Only a summary was kept. --record full also keeps the request, result and logs.";
+
+interface Context {
+  /** Every run under it, oldest first. */
+  nested: RunRecord[];
+  /** The code that it ran, which the tool may no longer have. */
+  source?: string;
+  /** The command that decides on it. */
+  review: string;
+}
+
+export function runView(
+  screens: Screens,
+  run: RunRecord,
+  { nested, source, review }: Context,
+): string[] {
+  const { status, pause, logs = [] } = run;
+  const text = (label: string, value: Json | undefined): string[] =>
+    screens.labelled(
+      paint,
+      label,
+      value === undefined ? [] : visible(cutShort(valueText(value))).split("\n"),
+    );
+  const waits = run.durable && !run.parent && (status === "paused" || status === "interrupted");
+  const sections = [
+    factsView(screens, run),
+    timelineView(run, nested),
+    [
+      ...text("Request", run.request),
+      ...text("Result", run.result),
+      ...screens.labelled(paint, "Logs", logs.map(visible)),
+    ],
+    failureView(screens, run, source),
+    pause ? screens.effectView(paint, pause.interrupt) : [],
+    waits ? [oneLine(`To decide on it: ${review}`)] : [],
+    run.endedAt && run.request === undefined ? [paint.dim(SUMMARY_ONLY)] : [],
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines) => ["", ...lines])
+    .slice(1);
+}
+
+export function factsView({ labelled }: Screens, run: RunRecord): string[] {
+  const { name, kind, version, status, error, by, cost } = run;
+  const remarks = [
+    kind !== "tool" && kind,
+    version && `version ${version}`,
+    run.durable && "durable",
+  ];
+  const facts = {
+    Run: run.id,
+    Tool: [name, ...remarks].filter(Boolean).join(", "),
+    Status: error ? `${status} (${error.code})` : status,
+    Started: `${when(run.startedAt)}${by ? `, by ${by}` : ""}`,
+    Took: `${formatTime(run.ms)}${cost > 0 ? `, for ${formatDollars(cost)}` : ""}`,
+    "Called by": run.parent,
+    Digest: run.digest,
+  };
+  return Object.entries(facts).flatMap(([label, fact]) =>
+    labelled(paint, label, fact ? [oneLine(fact)] : []),
+  );
+}
+
+function failureView({ frameView }: Screens, { error }: RunRecord, source = ""): string[] {
+  if (!error?.message || !error.details) return [];
+  const stack = "stack" in error.details ? String(error.details.stack) : "";
+  const [, line, column] = (/^\s*at .*\bimpl\.ts:(\d+):(\d+)/m.exec(stack) ?? []).map(Number);
+  const text = source && line ? source.split(/\r?\n/)[line - 1] : undefined;
+  return [...errorView(paint, error as ToolkilnError), ...frameView(paint, { line, column, text })];
+}
