@@ -5,6 +5,8 @@ import { messageOf, own, parseCount } from "#core";
 import { table } from "../table.js";
 import { crowd } from "./crowd.js";
 import { disks } from "./disks.js";
+import { durableKills } from "./durable/kills.js";
+import { rivals, sleepers } from "./durable/pauses.js";
 import { kills, lateKills } from "./kills/kills.js";
 import { limits } from "./limits/limits.js";
 import { MISSED, type Scenario, type Setting } from "./rig/scenario.js";
@@ -18,6 +20,9 @@ const SCENARIOS: Record<string, Scenario> = {
   workers: killedWorkers,
   hosts: killedHosts,
   disks,
+  durable: durableKills,
+  rivals,
+  sleepers,
 };
 
 function readArguments(): { setting: Setting; chosen: [string, Scenario][] } {

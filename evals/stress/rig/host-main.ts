@@ -1,11 +1,15 @@
 // The program that a `Host` runs.
 import { execFileSync } from "node:child_process";
-import type { Interrupt } from "#core";
+import http, { type IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import type { Decision, Interrupt } from "#core";
 import type { RunOutcome, WriteToolInput } from "#toolbox";
 import { borrowCompiler } from "./lent-compiler.js";
 
 borrowCompiler();
-const { approve, openToolbox } = await import("./product.js");
+const { approve, openToolbox, pause } = await import("./product.js");
 
 const place = JSON.parse(process.argv[2] as string);
 const announce = ({ effect, data }: Interrupt): undefined =>
@@ -14,6 +18,14 @@ const toolbox = openToolbox({ ...place, onInterrupt: announce });
 const accept = {
   onInterrupt: ({ fallback }: Interrupt) => (fallback === "pause" ? approve() : undefined),
 };
+
+/** A durable run to begin, or one to resume. */
+export type Step =
+  { name: string; request: object; pauseFirst?: boolean } | { id: string; decision: Decision };
+
+/** Loading `fetch` takes long, for a host whose life is so short. */
+const get = (url: string): Promise<string> =>
+  new Promise<IncomingMessage>((resolve) => http.get(url, resolve)).then(text);
 
 const jobs = {
   ping: (): void => {},
@@ -31,6 +43,35 @@ const jobs = {
     };
     await Promise.all(Array.from({ length: callers }, call));
     return outcomes;
+  },
+  /** Takes the steps with that many callers at once. The runs are recorded in full. */
+  async durably(steps: Step[], callers = 1, adviser?: string): Promise<RunOutcome[]> {
+    const outcomes: RunOutcome[] = [];
+    const onInterrupt = async (interrupt: Interrupt): Promise<Decision | undefined> => {
+      if (interrupt.effect !== "std::uncertain") return undefined;
+      return JSON.parse(await get(`${adviser}?${encodeURIComponent(JSON.stringify(interrupt))}`));
+    };
+    const take = (step: Step): Promise<RunOutcome> =>
+      "id" in step
+        ? toolbox.resumeRun(step.id, step.decision, { onInterrupt })
+        : toolbox.runTool(step.name, step.request, {
+            durable: true,
+            record: "full",
+            ...(step.pauseFirst && { onInterrupt: () => pause() }),
+          });
+    const left = steps.values();
+    const call = async (): Promise<void> => {
+      for (const step of left) outcomes.push(await take(step));
+    };
+    await Promise.all(Array.from({ length: callers }, call));
+    return outcomes;
+  },
+  /** In bytes, once the garbage is gone. */
+  size(): { heap: number; rss: number } {
+    setFlagsFromString("--expose-gc");
+    runInNewContext("gc(); gc();");
+    const { heapUsed, rss } = process.memoryUsage();
+    return { heap: heapUsed, rss };
   },
   mount: (...args: string[]): void => void execFileSync("mount", args),
 };

@@ -7,5 +7,4 @@ const require = createRequire(import.meta.url);
 export const REPOSITORY = dirname(require.resolve("toolkiln/package.json"));
 
 /** The built package, as a user's program gets it. Only its types come from the sources. */
-export const { openToolbox, approve }: Pick<typeof Toolkiln, "openToolbox" | "approve"> =
-  require("toolkiln");
+export const { openToolbox, approve, pass, pause }: typeof Toolkiln = require("toolkiln");

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { crowd } from "../crowd.js";
 import { canMount, disks } from "../disks.js";
+import { durableKills } from "../durable/kills.js";
+import { rivals, sleepers } from "../durable/pauses.js";
 import { kills } from "../kills/kills.js";
 import { killedHosts, killedWorkers } from "../workers.js";
 
@@ -30,6 +32,20 @@ describe.skipIf(process.platform === "win32")("in the built package", () => {
 
   test("a killed host leaves no process behind", async () => {
     expect((await play(killedHosts)).map(([, killed]) => killed)).toEqual([1, 1, 1]);
+  });
+
+  test("durable runs that are killed repeat no change, lose none, and end", async () => {
+    const [[kills, , , , , ended, requests]] = await play(durableKills);
+    expect([kills, requests]).toEqual([4, ended * 7]);
+  });
+
+  test("of two processes that resume one pause, one wins", async () => {
+    const [[, one, other]] = await play(rivals);
+    expect(one + other).toBe(4);
+  });
+
+  test("paused runs hold no process, and outlive their host", async () => {
+    expect((await play(sleepers)).map(([paused]) => paused)).toEqual([20, 60]);
   });
 
   test.runIf(canMount())("a full or read-only disk refuses saves, and runs tools", async () => {
