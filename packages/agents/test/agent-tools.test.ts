@@ -107,7 +107,12 @@ describe("all", () => {
     const onEvent = vi.fn();
     expect((await tools.call("who", {}, { context: "ada" })).text).toBe("ada");
     expect((await tools.call("hi", {}, { onEvent })).logs).toEqual(["hi"]);
-    expect(onEvent).toHaveBeenCalledWith({ type: "log", name: "hi", text: "hi" });
+    expect(onEvent).toHaveBeenCalledWith({
+      type: "log",
+      name: "hi",
+      text: "hi",
+      runId: expect.any(String),
+    });
     const onInterrupt = on("std::run", reject("not now"));
     expect((await tools.call("hi", {}, { onInterrupt })).text).toContain("not now");
     errorOf(await tools.call("hang", {}, { signal: stop.signal }), "aborted");

@@ -177,7 +177,7 @@ describe("a handler that never answers", () => {
       },
     );
     errorOf(outcome, end === "maxTime" ? "time_limit" : "aborted");
-    expect(notes).toEqual([expect.stringContaining("may not be counted")]);
+    expect(notes.filter(Boolean)).toEqual([expect.stringContaining("may not be counted")]);
   });
 
   test.each(["std::toolbox::writeFile", "std::toolbox::removeStaging"])(

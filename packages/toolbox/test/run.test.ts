@@ -55,7 +55,11 @@ test("a failure keeps its logs and usage, and points at the line in impl.ts", as
     /no luck[\s\S]*impl\.ts:4|impl\.ts:4[\s\S]*no luck/,
   );
   expect(result).toMatchObject({ logs: ["trying"], usage: { cost: 0 } });
-  expect(events).toEqual([{ type: "log", name: "fail", text: "trying" }]);
+  expect(events).toMatchObject([
+    { type: "run_started" },
+    { type: "log", name: "fail", text: "trying", runId: result.runId },
+    { type: "run_ended", status: "failed", error: "tool_error" },
+  ]);
   expect(usesOf(box, "fail")).toBe(1);
 });
 
