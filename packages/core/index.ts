@@ -128,11 +128,13 @@ export {
   nestedRunId,
   newPauseId,
   newRunId,
+  rootRunId,
   runIdIn,
   startOfRun,
 } from "./src/run-ids.js";
 export {
   type AuditEntry,
+  MOST_LISTED_EFFECTS,
   type RecordLevel,
   RUN_STATUSES,
   type RunEffect,

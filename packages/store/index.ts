@@ -23,6 +23,7 @@ export type {
   RunSetup,
   StoredRun,
 } from "./src/records.js";
+export { isKeptInFull } from "./src/records.js";
 export type {
   Files,
   HeldDraft,

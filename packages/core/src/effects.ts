@@ -17,6 +17,8 @@ export interface EffectCall {
   offClock<T>(wait: Promise<T>): Promise<T>;
   /** Ends the run with a failure that the tool cannot catch. */
   stop(failure: Failure): void;
+  /** Nothing more that the tool says or does is heard, so only `stop` or a limit can end its run. */
+  freeze(): void;
   /** Whether the run is over, so that the tool will not hear the reply. */
   ended(): boolean;
   /** The milliseconds of its time limit that the run has used. */
@@ -25,6 +27,8 @@ export interface EffectCall {
   consult?(interrupt: Interrupt, ask: () => Promise<Decision>): Promise<Decision>;
   /** A layer may set this. It is awaited after every check, just before the world is changed. */
   beforeChange?(): Promise<void>;
+  /** A layer may set this, so that an effect of several steps can go on from the last that was done. */
+  steps?: { done: Json[]; add(step: Json): Promise<void> };
 }
 
 /**

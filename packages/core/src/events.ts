@@ -13,7 +13,7 @@ export type ToolkilnEvent =
   /** A model has answered: what this call cost, and all of the calls so far. */
   | { type: "model"; name: string; role: ModelRole; cost: number; spent: number }
   /** A running tool wrote to its console. */
-  | { type: "log"; name: string; text: string; runId: string }
+  | { type: "log"; name: string; text: string; runId?: string }
   /** A resumed run starts again, under the same id. A case is not a run. */
   | { type: "run_started"; name: string; runId: string; parent?: string }
   | ({ type: "effect"; name: string; runId: string } & RunEffect)

@@ -68,7 +68,8 @@ interface Actor {
   /** Of the code that is running. Absent when a host program calls an external tool itself. */
   digest?: string;
   callers: string[];
-  runId: string;
+  /** Toolkiln always gives it. */
+  runId?: string;
   /** Set if the run can wait for an answer: see `pause`. */
   durable?: boolean;
 }

@@ -17,6 +17,11 @@ export function nestedRunId(caller: string, effect: number): string {
   return `${caller}-${effect.toString(36).padStart(4, "0")}`;
 }
 
+/** The outermost run, of which this one is a part. */
+export function rootRunId(id: string): string {
+  return id.replace(/-.*/, "");
+}
+
 export function newPauseId(runId: string): string {
   return `${runId}_${randomUUID().slice(-8)}`;
 }

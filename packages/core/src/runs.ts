@@ -39,6 +39,8 @@ export interface RunEffect {
   ms: number;
 }
 
+export const MOST_LISTED_EFFECTS = 1000;
+
 /** What is kept of a run. */
 export interface RunRecord {
   id: string;

@@ -18,10 +18,12 @@ export interface Records {
   /** A new lease, for this process. */
   lease(): string;
   /**
-   * Makes a change, wholly or not at all. With `hold`, it is made only while that lease lasts, and
-   * the answer is whether the run may go on: it may not if it was cancelled, or has lost its lease.
+   * Makes a change, wholly or not at all. With `hold`, it is not made if that lease is `lost`. A run
+   * that is `cancelled` is to stop.
    */
-  write(change: RunChange, hold?: Hold): Promise<boolean>;
+  write(change: RunChange, hold?: Hold): Promise<"held" | "cancelled" | "lost">;
+  /** Ends a lease. If its run is going on, that is then interrupted. */
+  release(hold: Hold): Promise<void>;
   /** Takes a run that is interrupted, or paused under this pause id. Of several claimants one wins. */
   claim(hold: Hold, pauseId?: string): Promise<boolean>;
   /** Ends a run, and those that it called, unless it has ended. */
@@ -33,7 +35,7 @@ export interface Records {
   code(digest: string): Promise<KeptCode | undefined>;
   /** Newest first. Requests, results and logs are there only if they are short. */
   list(filter: RunFilter): Promise<RunRecord[]>;
-  /** By tool, how many runs are on record, and when the last began. */
+  /** By tool, how many runs of a saved version are on record, and when the last began. */
   uses(): Promise<Record<string, { uses: number; lastUsedAt: string }>>;
   addAudit(entry: AuditEntry): Promise<void>;
   /** Newest first. */
@@ -86,6 +88,10 @@ export interface StoredRun {
 /** `failed` is `full` for a run that fails, and `summary` for any other. */
 export type KeptLevel = RecordLevel | "failed";
 
+export function isKeptInFull(level: KeptLevel, status: RunStatus): boolean {
+  return level === "full" || (level === "failed" && status === "failed");
+}
+
 /** What a run began with, besides its code and its request. */
 export interface RunSetup {
   level: KeptLevel;
@@ -97,6 +103,9 @@ export interface RunSetup {
   workspace: { path: string; defaulted: boolean };
   protect: string[];
   ceilings: readonly Permissions[];
+  maxMemory?: number;
+  /** What its host had that it may need, such as `the secret KEY`, each with the option for it. */
+  supplies?: Record<string, string>;
   /** The key of the interrupt at which it is paused. */
   waitingFor?: string;
 }
@@ -115,6 +124,8 @@ export interface JournalEntry {
   args: unknown;
   /** `changing`: it may have changed the world, and has no reply. */
   state: "asked" | "changing" | "done";
+  /** The parts of it that are done: a request's redirects. */
+  steps?: Json[];
   reply?: Json;
   /** `details` is there if it was a `Failure`. */
   error?: { message: string; code?: string; details?: object };

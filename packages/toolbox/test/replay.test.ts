@@ -135,7 +135,7 @@ describe("keepRun", () => {
       url === "/login"
         ? {
             headers: { "set-cookie": "sid=cookie-value; Path=/" },
-            body: '{"access":"earned-token","refresh_token":"spare-token"}',
+            body: '{"access":"earned-token","pager":"pager-token","next":"second-page","refresh_token":"spare-token"}',
           }
         : "fine",
     );
@@ -162,8 +162,8 @@ describe("keepRun", () => {
       tool(
         permissions,
         `
-      const { access } = (await (await fetch("${url}/login", { headers: { "x-key": secret("KEY") } })).json()) as { access: string };
-      await fetch("${url}/" + env("TEAM") + "?k=" + secret("KEY"), { method: "POST", headers: { authorization: "Bearer " + access }, body: await readFile("in.txt") });
+      const { access, pager, next } = (await (await fetch("${url}/login", { headers: { "x-key": secret("KEY") } })).json()) as Record<"access" | "pager" | "next", string>;
+      await fetch("${url}/" + env("TEAM") + "?k=" + secret("KEY"), { method: "POST", headers: { authorization: "Bearer " + access, "x-pagerduty-token": pager, "x-page-token": next }, body: await readFile("in.txt") });
       await move("old.txt", "moved/old.txt");
       await writeFile("out.txt", await llm("Greet " + env("TEAM")));
       return [await glob("**"), await call("one", {}), crypto.randomUUID(), new Date().toISOString()];`,
@@ -183,6 +183,7 @@ describe("keepRun", () => {
     expect(readFileSync(join(box.dir, "all/tool.test.json"), "utf8")).not.toMatch(
       /-value|-token"|cookie|secret-[\da-f]{32}/,
     );
+    expect(readFileSync(join(box.dir, "all/tool.test.json"), "utf8")).toContain("second-page");
     okValue(await box.keepRun(runId));
     expect(okValue(await box.testTool("all", { home: box.workspace })).passed).toBe(1);
   });

@@ -18,6 +18,11 @@ async function fetchFor(call: EffectCall, scope: Scope): Promise<FetchReply> {
   const { first, redirect } = parseRequest(call.args);
   let hop = first;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    const done = call.steps?.done[redirects] as [status: number, location: string] | undefined;
+    if (done) {
+      hop = nextHop(hop, ...done);
+      continue;
+    }
     const { location, body, ...head } = await send(hop, redirect === "manual", call, scope);
     if (location === undefined || redirect === "manual") {
       return {
@@ -31,6 +36,7 @@ async function fetchFor(call: EffectCall, scope: Scope): Promise<FetchReply> {
       throw new TypeError(`${hop.url.host} answered with a redirect, and \`redirect\` is "error".`);
     }
     hop = nextHop(hop, head.status, location);
+    await call.steps?.add([head.status, location]);
   }
   throw new TypeError(`${first.url.host} redirected more than ${MOST_REDIRECTS} times.`);
 }

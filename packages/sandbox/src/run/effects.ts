@@ -17,6 +17,8 @@ export class Effects {
   private readonly open = new Map<number, AbortController>();
   private count = 0;
   private closed = false;
+  /** The tool is not heard any more, though its effects go on. */
+  frozen = false;
 
   constructor(
     private readonly job: Job,
@@ -49,6 +51,10 @@ export class Effects {
       signal: controller.signal,
       offClock: (wait) => this.clock.offClock(wait),
       stop: this.stop,
+      freeze: () => {
+        this.frozen = true;
+        this.clock.setIdle(true);
+      },
       ended: () => this.closed,
       spent: () => this.clock.reading,
     });
@@ -75,7 +81,7 @@ export class Effects {
   private reply({ id, blocking }: EffectRequest, ok: boolean, json: string): void {
     this.open.delete(id);
     // By now the worker may be running another tool.
-    if (this.closed) return;
+    if (this.closed || this.frozen) return;
     if (blocking) this.clock.setIdle(false);
     const pipe = blocking ? PIPE.blockingReplies : PIPE.toWorker;
     this.worker.send({ type: "reply", id, ok }, json, pipe);

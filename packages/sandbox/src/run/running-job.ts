@@ -59,6 +59,7 @@ export class RunningJob implements Owner {
   }
 
   private handle({ message, body }: Frame<ToHost>): void {
+    if (this.effects.frozen) return;
     switch (message.type) {
       case "logs":
         for (const line of message.lines) if (!this.over) this.logs.add(line);

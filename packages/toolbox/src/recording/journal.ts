@@ -82,7 +82,9 @@ export class Journal {
       const message = `The journal of ${this.name} is over the limit of ${formatBytes(MAX.journalBytes)}. Have a durable run read and send less, or split it.`;
       throw new Failure("too_large", message, { what: "journal", limit: MAX.journalBytes });
     }
-    Object.assign(this, { overflowed: true, tape: "" }).entries.clear();
+    this.overflowed = true;
+    this.tape = "";
+    this.entries.clear();
     return false;
   }
 }

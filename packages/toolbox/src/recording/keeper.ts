@@ -4,7 +4,7 @@ import type { JournalEntry, KeptCode, KeptLevel, RunChange, RunSetup } from "#st
 import { Journal } from "./journal.js";
 import type { KeptRun } from "./kept.js";
 import { Pauses } from "./pauses.js";
-import { HiddenSecrets } from "./secrets.js";
+import { suppliesOf } from "./supplies.js";
 import type { Timeline } from "./timeline.js";
 import type { Writer } from "./writer.js";
 
@@ -34,7 +34,6 @@ export class Keeper {
   readonly setup: RunSetup;
   journal: Journal;
   pauses?: Pauses;
-  private secrets?: Promise<HiddenSecrets>;
   /** The milliseconds of its time limit that it has used since it was resumed, or began. */
   private spent = (): number => 0;
 
@@ -43,7 +42,15 @@ export class Keeper {
     private readonly start: Start,
   ) {
     const { limits, permissions, workspace, protect } = start;
-    const guards = { limits, permissions, workspace, protect, ceilings: of.writer.host.ceilings };
+    const { ceilings, options } = of.writer.host;
+    const guards = {
+      limits,
+      permissions,
+      workspace,
+      protect,
+      ceilings,
+      maxMemory: options.maxMemory,
+    };
     const seed = randomBytes(24).toString("base64url");
     this.setup = of.earlier?.setup ?? { level: of.level, seed, timeZone: "", ...guards };
     this.journal = new Journal(of.record.name);
@@ -51,34 +58,33 @@ export class Keeper {
 
   /** Puts a durable run on record, and gives the layers that the run's effects go through. */
   async open(): Promise<EffectLayer[]> {
-    const { record, writer, earlier } = this.of;
+    const { record, writer, earlier, caller } = this.of;
     if (!record.durable) return [this.journal.layer];
-    const secrets = await this.hiddenSecrets();
-    const { record: whole, setup, code } = await this.kept();
+    const { setup, start } = this;
+    const needs = { ...setup, name: record.name, reach: start.code?.reach };
+    if (!caller) setup.supplies ??= await suppliesOf(writer.host, writer.secrets, needs);
+    const { record: whole, code } = await this.kept();
     await writer.writeHeld({ id: record.id, record: { ...whole, replayable: false }, setup, code });
 
-    const entries = earlier?.entries.map((entry) => secrets.reveal(entry));
+    const entries = await writer.secrets.reveal(earlier?.entries ?? [], setup.seed);
+    // Revealing may have copied it, and an answer to a doubt changes the timeline's.
+    for (const entry of entries) entry.summary = this.of.timeline.effects.get(entry.id);
     this.journal = new Journal(record.name, this.save, earlier?.tape, entries);
-    this.pauses = new Pauses(writer.host, this.journal, writer.answer, this.save);
+    this.pauses = new Pauses(writer.host, this.journal, writer.answer, this.save, caller?.pauses);
     return [this.journal.layer, this.pauses.layer];
   }
 
   /** The run as it stands, with secrets hidden. */
   async kept(): Promise<KeptRun> {
     const { setup, journal, start } = this;
-    const secrets = await this.hiddenSecrets();
     const request: Json | undefined = start.request && JSON.parse(start.request);
     const replayable = start.code !== undefined && !journal.overflowed;
     // Finding the system's zone takes a while, so it waits until it is to be written.
     setup.timeZone ||= process.env.TZ || Intl.DateTimeFormat().resolvedOptions().timeZone;
-    return {
-      record: secrets.hide({ ...this.of.record, request, replayable }),
-      setup,
-      spent: this.spent(),
-      code: start.code,
-      entries: [...journal.entries.values()].map((entry) => secrets.hide(this.completed(entry))),
-      tape: journal.tape,
-    };
+    const record = { ...this.of.record, request, replayable };
+    const entries = [...journal.entries.values()].map((entry) => this.completed(entry));
+    const hidden = await this.hidden({ record, entries });
+    return { ...hidden, setup, spent: this.spent(), code: start.code, tape: journal.tape };
   }
 
   /** All that is not yet on record, once the run has ended or paused. */
@@ -93,7 +99,7 @@ export class Keeper {
 
   private readonly save = async (entry: JournalEntry, call: EffectCall): Promise<void> => {
     this.spent = call.spent;
-    const hidden = (await this.hiddenSecrets()).hide(this.completed(entry));
+    const hidden = await this.hidden(this.completed(entry));
     await this.of.writer.writeHeld({
       ...this.progress([hidden]),
       flush: entry.state === "changing",
@@ -118,9 +124,7 @@ export class Keeper {
     return { ...entry, summary, logs: this.start.logsOf?.(entry.id) };
   }
 
-  private hiddenSecrets(): Promise<HiddenSecrets> {
-    const { permissions, code } = this.start;
-    this.secrets ??= HiddenSecrets.of(this.of.writer.host.options, permissions, code?.reach);
-    return this.secrets;
+  private hidden<T extends object>(record: T): Promise<T> {
+    return this.of.writer.secrets.hide(record, this.setup.seed);
   }
 }

@@ -26,7 +26,7 @@ import type { Host } from "../host/host.js";
 import { type Journal, stopping } from "./journal.js";
 
 /** The decision that a run is resumed with. It is for the interrupt with this key, and used once. */
-export interface Answer {
+export interface GivenDecision {
   key?: string;
   decision: Decision;
 }
@@ -36,29 +36,33 @@ export const ADMISSION = 0;
 
 /** Lets one durable run wait for a person. It goes between the journal and the world. */
 export class Pauses {
-  /** Why the run is winding down, and the way to stop it. */
-  private waiting?: () => void;
+  /** Why the run is winding down. */
+  private waiting?: Failure;
+  /** Any of its calls is a hold on the run. */
+  private latest?: EffectCall;
   private active = 0;
 
   constructor(
     private readonly host: Host,
     private readonly journal: Journal,
-    private readonly answer: Answer,
+    private readonly answer: GivenDecision,
     private readonly save: (entry: JournalEntry, call: EffectCall) => Promise<void>,
+    private readonly caller?: Pauses,
   ) {}
 
   /** Once an effect has paused, none is begun, and the run stops when those under way are done. */
   readonly layer: EffectLayer = async (call, next) => {
     if (this.waiting) return untilTheEnd(call);
+    this.latest = call;
     this.active++;
     try {
       return await this.perform(call, next);
     } catch (thrown) {
       if (!isFailure(thrown, "paused")) throw thrown;
-      this.waiting ??= () => call.stop(thrown);
+      this.windDown(thrown);
     } finally {
       // By then the journal has the last reply.
-      if (--this.active === 0 && this.waiting) setImmediate(this.waiting);
+      if (--this.active === 0 && this.waiting) setImmediate(call.stop, this.waiting);
     }
     return untilTheEnd(call);
   };
@@ -75,17 +79,29 @@ export class Pauses {
     return heard;
   }
 
+  /** Else a timer, here or in a caller, could give up on the effect that a person is to decide. */
+  private windDown(pause: Failure): void {
+    this.waiting ??= pause;
+    this.latest?.freeze();
+    this.caller?.windDown(pause);
+  }
+
   private async perform(call: EffectCall, next: Parameters<EffectLayer>[1]): Promise<Json> {
     const entry = this.journal.entries.get(call.id) as JournalEntry;
     const told =
       entry.state === "changing" ? await call.offClock(this.resolveDoubt(entry, call)) : undefined;
     if (told !== undefined) return told;
+    const save = (change: Partial<JournalEntry>): Promise<void> =>
+      this.save(Object.assign(entry, change), call).catch((thrown) =>
+        Promise.reject(stopping(call, thrown)),
+      );
     return next({
       ...call,
       consult: (interrupt) => this.decide(entry, interrupt, call.signal),
-      beforeChange: async () => {
-        entry.state = "changing";
-        await this.save(entry, call).catch((thrown) => Promise.reject(stopping(call, thrown)));
+      beforeChange: () => save({ state: "changing" }),
+      steps: {
+        done: entry.steps ?? [],
+        add: (step) => save({ state: "asked", steps: [...(entry.steps ?? []), step] }),
       },
     });
   }

@@ -3,6 +3,7 @@ import {
   DEFAULT_LIMITS,
   type EffectLayer,
   type Json,
+  MOST_LISTED_EFFECTS,
   newPauseId,
   pass,
   paused,
@@ -12,16 +13,14 @@ import {
   writeJson,
 } from "#core";
 import { parseAs } from "#core/forms";
-import type { Hold, KeptLevel, RunChange } from "#store";
+import { type Hold, isKeptInFull, type KeptLevel, type RunChange } from "#store";
 import type { Host } from "../host/host.js";
 import { FULL_IF_FAILED, LEVEL, RECORD_LATER } from "../host/options.js";
 import { Keeper, type Start } from "./keeper.js";
 import type { KeptRun } from "./kept.js";
-import type { Answer } from "./pauses.js";
+import type { GivenDecision } from "./pauses.js";
 import { Timeline } from "./timeline.js";
 import { Writer } from "./writer.js";
-
-const MOST_EFFECTS = 1000;
 
 /** What a run is of, as it was asked for. */
 export interface Subject extends Pick<RunRecord, "name" | "kind"> {
@@ -31,7 +30,7 @@ export interface Subject extends Pick<RunRecord, "name" | "kind"> {
   journalled?: boolean;
   /** Set if it goes on from its record. The outermost run also has its lease and a decision. */
   earlier?: KeptRun;
-  resumption?: { hold: Hold; answer: Answer };
+  resumption?: { hold: Hold; answer: GivenDecision };
 }
 
 /** The record of one run, from its start to its end or its pause. */
@@ -81,6 +80,7 @@ export class Recording {
   async close(ending: Result<Json>, cost: number, logs: string[]): Promise<Result<Json>> {
     const result = this.conclude(ending, cost, logs);
     const written = await attempt(() => this.write());
+    if (!written.ok && !this.caller) await this.writer.release();
     const { name, id: runId, status, error, ms } = this.record;
     this.host.emit({
       type: "run_ended",
@@ -100,7 +100,10 @@ export class Recording {
     const { record, keeper, timeline } = this;
     const effects = timeline.inOrder();
     Object.assign(record, { status: statusOf(ending), cost, logs, ms: timeline.elapsed() });
-    Object.assign(record, { effects: effects.slice(0, MOST_EFFECTS), effectCount: effects.length });
+    Object.assign(record, {
+      effects: effects.slice(0, MOST_LISTED_EFFECTS),
+      effectCount: effects.length,
+    });
     if (ending.ok || ending.error.code !== "paused") {
       const outcome = ending.ok ? { result: ending.value } : { error: ending.error };
       Object.assign(record, outcome, { endedAt: new Date().toISOString() });
@@ -119,7 +122,7 @@ export class Recording {
     if (record.durable && (this.keeper || subject.earlier))
       return writer.writeHeld(await this.lastChange(true));
     if (level === "off") return;
-    const inFull = level === "full" || (level === "failed" && record.status === "failed");
+    const inFull = isKeptInFull(level, record.status);
     const write = async (): Promise<void> => writer.writeLast(await this.lastChange(inFull));
     const later = this.host.options[RECORD_LATER];
     return later ? later(write) : write();

@@ -1,7 +1,8 @@
 import { attempt, Failure, type RunRecord } from "#core";
 import type { Hold, RunChange } from "#store";
 import type { Host } from "../host/host.js";
-import type { Answer } from "./pauses.js";
+import type { GivenDecision } from "./pauses.js";
+import { HiddenSecrets } from "./secrets.js";
 
 /** How long a run goes unrecorded, and how often it then looks whether it has been cancelled. */
 const BEAT_MS = 1000;
@@ -15,6 +16,7 @@ const failing = new Set<string>();
 export class Writer {
   /** Fires if the run is cancelled, or another process has taken it over. */
   readonly stopped = new AbortController();
+  readonly secrets: HiddenSecrets;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly beat: NodeJS.Timeout;
 
@@ -23,10 +25,11 @@ export class Writer {
     readonly id: string,
     /** The record to show while the run goes on, if any. */
     private readonly running: RunRecord | undefined,
-    readonly answer: Answer,
+    readonly answer: GivenDecision,
     /** Set once the run's row is there. */
     private hold?: Hold,
   ) {
+    this.secrets = new HiddenSecrets(host.options);
     this.beat = setInterval(() => this.show(), BEAT_MS).unref();
     going.set(id, this);
   }
@@ -49,10 +52,12 @@ export class Writer {
     return this.inTurn(async () => {
       const records = await this.host.store.records();
       const lease = this.hold?.lease ?? records.lease();
-      const goesOn = await records.write({ ...change, lease }, this.hold);
-      this.hold = { id: this.id, lease };
-      if (!goesOn) this.stopped.abort(CANCELLED);
-      if (!goesOn) throw CANCELLED;
+      const state = await records.write({ ...change, lease }, this.hold);
+      // A run that is not durable needs no record, and nobody can have taken it over.
+      this.hold = state === "lost" && this.running ? undefined : { id: this.id, lease };
+      if (state === "held" || !this.hold) return;
+      this.stopped.abort(CANCELLED);
+      throw CANCELLED;
     });
   }
 
@@ -61,6 +66,13 @@ export class Writer {
     return this.tryTo(() =>
       this.inTurn(async () => (await this.host.store.records()).write(change)),
     );
+  }
+
+  /** For a durable run whose last change failed. It can be resumed once the records work again. */
+  async release(): Promise<void> {
+    const { hold, host } = this;
+    const released = await attempt(async () => hold && (await host.store.records()).release(hold));
+    if (!released.ok) setTimeout(() => this.release(), BEAT_MS).unref();
   }
 
   close(): void {

@@ -1,4 +1,4 @@
-import { attempt, badArgument, type Options, type Result, runIdIn, unwrap } from "#core";
+import { attempt, badArgument, type Options, type Result, rootRunId, runIdIn, unwrap } from "#core";
 import { type Host, withHost } from "../host/host.js";
 import { findRun } from "../recording/kept.js";
 import { CANCELLED, Writer } from "../recording/writer.js";
@@ -19,7 +19,7 @@ export function cancelRun(id: string, options?: Options): Promise<Result<null>> 
     if (record.parent)
       throw badArgument(
         "id",
-        `The run ${id} is a part of another. Cancel ${record.id.replace(/-.*/, "")}.`,
+        `The run ${id} is a part of another. Cancel ${rootRunId(record.id)}.`,
       );
     if (await cancel(host, record.id)) {
       await host.audit({

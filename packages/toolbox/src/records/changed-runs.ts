@@ -21,11 +21,13 @@ export async function changedRuns(host: Host, code: Code): Promise<string[]> {
     // Nothing of a real run may reach whoever is listening to this save.
     const mute = new Host({ ...host.options, signal, onEvent: undefined });
     for (const { id } of runs) {
-      const kept = await replayable(mute, id);
-      const { outcome, unasked } = await replay(mute, kept, code);
+      // One may have been pruned since it was listed.
+      const kept = await attempt(() => replayable(mute, id));
+      if (!kept.ok) continue;
+      const { outcome, unasked } = await replay(mute, kept.value, code);
       throwIfAborted(signal);
       tried++;
-      if (unasked > 0 || !endsAlike(kept.record, outcome)) changed.push(id);
+      if (unasked > 0 || !endsAlike(kept.value.record, outcome)) changed.push(id);
     }
   };
   if (runs.length > 0)

@@ -8,7 +8,8 @@ const SENT = /auth|token|key|secret|session|passw|sig(nature)?$|jwt|csrf|credent
 const HANDED_OUT =
   /^((access|refresh|id|auth|session)_?token|(client_?)?secret|password|api_?key)$/i;
 /** Paging is done with tokens that open nothing. */
-const HARMLESS = /page|cursor|continu|idempot|keyword|author(?!iz)/i;
+const HARMLESS =
+  /(page|cursor|continuation|next|idempotency)[-_]?(token|key)|keyword|author(?!iz)/gi;
 const SHORTEST = 6;
 
 /** The case with a stand-in wherever it had a placeholder, a variable's value, a cookie or a token. */
@@ -68,7 +69,7 @@ function tokensIn({ args, reply }: JournalEntry): string[] {
     .flatMap(([name, value]) => value.split(";", /^set/i.test(name) ? 1 : undefined))
     .map((pair) => pair.slice(pair.indexOf("=") + 1));
   const named = fields
-    .filter(([name]) => SENT.test(name) && !HARMLESS.test(name))
+    .filter(([name]) => SENT.test(name.replace(HARMLESS, "")))
     .map(([, value]) => value.replace(/^\w+ +/, ""));
   const inBasic = headers.flatMap(([, value]) =>
     /^basic /i.test(value) ? Buffer.from(value.slice(6), "base64").toString().split(":") : [],
@@ -82,7 +83,7 @@ function fieldsNamed(names: RegExp, value: unknown): string[] {
     return /^\s*[{[]/.test(value) ? fieldsNamed(names, parsed(value)) : [];
   return Object.entries(isRecord(value) || Array.isArray(value) ? value : {}).flatMap(
     ([key, field]) =>
-      typeof field === "string" && names.test(key) && !HARMLESS.test(key)
+      typeof field === "string" && names.test(key.replace(HARMLESS, ""))
         ? field
         : fieldsNamed(names, field),
   );

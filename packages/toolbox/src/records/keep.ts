@@ -24,7 +24,7 @@ import { recordedCase } from "./recorded-case.js";
 import { replayable } from "./replay.js";
 
 export interface KeepOptions extends Options {
-  /** The case's name. Default: the run's date. */
+  /** The case's name. Default: the run's time. */
   name?: string;
 }
 
@@ -65,7 +65,7 @@ export async function caseFromRun(
   const labels = {
     name:
       name === undefined
-        ? `a run of ${kept.record.startedAt.slice(0, 10)}`
+        ? `the run of ${kept.record.startedAt.slice(0, 19)}Z`
         : parseText("name", name),
     origin: "example",
   } as const;

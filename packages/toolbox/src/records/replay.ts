@@ -21,6 +21,7 @@ import { stopping } from "../recording/journal.js";
 import { findRun, type KeptRun, loadKept } from "../recording/kept.js";
 import { ADMISSION, untilTheEnd } from "../recording/pauses.js";
 import { departure, isSameEffect, retold } from "../recording/retell.js";
+import { HiddenSecrets } from "../recording/secrets.js";
 import { draftProgram, execute } from "../run/execute.js";
 import { encodeRequest } from "../run/request.js";
 import { Run, type RunOptions, type RunOutcome } from "../run/run.js";
@@ -41,16 +42,24 @@ export async function replayRun(id: string, options: ReplayOptions = {}): Promis
   const outcome = await attempt(async () => {
     const host = new Host(options);
     const kept = await replayable(host, id);
-    const other =
-      options.source === undefined ? undefined : await build(host, kept, options.source);
-    const { outcome, unasked } = await replay(host, kept, other);
-    if (other && outcome.ok && unasked > 0)
+    if (options.source === undefined) return replayExactly(host, kept);
+    const { outcome, unasked } = await replay(host, kept, await build(host, kept, options.source));
+    if (outcome.ok && unasked > 0)
       host.note(`This code did not ask for ${plural(unasked, "effect")} that the record has.`);
     return outcome;
   });
   return outcome.ok
     ? outcome.value
     : { ...outcome, usage: { ms: 0, cost: 0 }, logs: [], runId: runIdIn(String(id)) };
+}
+
+/** Code that held a secret's value gets it again. Other code gets only the mark, as does the caller. */
+async function replayExactly(host: Host, kept: KeptRun): Promise<RunOutcome> {
+  const { record, entries, setup } = kept;
+  const secrets = new HiddenSecrets(host.options);
+  const revealed = await secrets.reveal({ record, entries }, setup.seed);
+  const { outcome } = await replay(host, { ...kept, ...revealed });
+  return secrets.hide(outcome, setup.seed);
 }
 
 /** Throws unless the run has its whole journal. */

@@ -1,4 +1,5 @@
 import {
+  type AuditEntry,
   attempt,
   badArgument,
   type Decision,
@@ -7,18 +8,21 @@ import {
   invalidArgument,
   isDecision,
   isPause,
+  lowerLimit,
   nestedRunId,
-  own,
+  parseLimits,
   type RunRecord,
+  rootRunId,
   runIdIn,
 } from "#core";
-import { findExternal } from "../host/externals.js";
 import { Host } from "../host/host.js";
 import { OUTER_CEILINGS } from "../host/options.js";
-import { findRun, issuedIn, type KeptRun, loadKept } from "../recording/kept.js";
+import { findRun, type KeptRun, loadKept } from "../recording/kept.js";
 import { verdictIn } from "../recording/pauses.js";
 import type { Subject } from "../recording/recording.js";
-import { HiddenSecrets, hiddenIn } from "../recording/secrets.js";
+import { HiddenSecrets } from "../recording/secrets.js";
+import { suppliesOf } from "../recording/supplies.js";
+import { placesOf } from "../run/control.js";
 import { assertAllowed } from "../run/granted.js";
 import { Run, type RunOptions, type RunOutcome } from "../run/run.js";
 import { runByName } from "../run/run-tool.js";
@@ -59,9 +63,11 @@ async function claim(
   if (pause?.interrupt.effect === "std::uncertain") await verdictIn(decision, pause.interrupt);
 
   const ceilings = [...(asked.options[OUTER_CEILINGS] ?? []), ...(stored.setup?.ceilings ?? [])];
+  const { maxMemory = stored.setup?.maxMemory } = asked.options;
   const host = new Host({
     ...asked.options,
     digest: undefined,
+    maxMemory: lowerLimit(stored.setup?.maxMemory, maxMemory),
     [OUTER_CEILINGS]: ceilings,
   } as RunOptions);
   const rejects = decision.type === "reject" && !isPause(decision);
@@ -73,7 +79,9 @@ async function claim(
       reason: decision.reason,
     });
   }
-  await assertCanGoOn(host, record.id, await loadKept(host, stored));
+  const kept = await loadKept(host, stored);
+  await assertCanGoOn(host, record.id, kept);
+  if (kept) await assertSupplied(host, kept);
 
   const records = await host.store.records();
   const hold = { id: record.id, lease: records.lease() };
@@ -81,14 +89,8 @@ async function claim(
     throw notWaiting(id, "has just been taken by another");
   // Only now is the journal sure to be the latest.
   const earlier = await loadKept(host, await records.get(record.id));
-  if (pause && decision.type !== "pass" && !isPause(decision)) {
-    const action = rejects
-      ? "reject"
-      : pause.interrupt.effect === "std::uncertain"
-        ? "answer"
-        : "approve";
-    await host.audit({ action, name, digest, runId: record.id, note: gistOf(pause.interrupt) });
-  }
+  const decided = auditOf(decision, pause?.interrupt);
+  if (decided) await host.audit({ ...decided, name, digest, runId: record.id });
   const answer = { key: pause && earlier?.setup.waitingFor, decision };
   const subject = {
     name,
@@ -107,10 +109,8 @@ function assertWaiting(
   decision: Decision,
 ): void {
   if (parent)
-    throw badArgument(
-      "id",
-      `The run ${id} is a part of another. Resume ${runId.replace(/-.*/, "")}.`,
-    );
+    throw badArgument("id", `The run ${id} is a part of another. Resume ${rootRunId(runId)}.`);
+  if (status === "cancelled") throw notWaiting(id, "has been cancelled");
   if (id !== runId && id !== pause?.id) throw notWaiting(id, "has been answered already");
   if (status === "interrupted" && !durable)
     throw notWaiting(id, "was not durable, so it has no journal to go on from");
@@ -120,51 +120,49 @@ function assertWaiting(
     throw badArgument("id", `An approval is for one pause, so give that pause's id: ${pause.id}.`);
 }
 
-/** Holds each unfinished part of a run to today's toolbox, `allow` and secrets. */
+/** Holds each unfinished part of a run to today's toolbox and `allow`. */
 async function assertCanGoOn(host: Host, root: string, kept: KeptRun | undefined): Promise<void> {
-  if (!kept) return;
-  const { record, setup, code, entries } = kept;
-  const { id, name } = record;
-  if (!code && !(await findExternal(host, name)))
-    throw badArgument(
-      "external",
-      `The run ${root} needs the external tool ${name}. Resume it where that is.`,
-    );
-  if (code && !(await host.store.tools.has(name))) {
+  if (!kept?.code) return;
+  const { id, name } = kept.record;
+  if (!(await host.store.tools.has(name))) {
     await cancel(host, root);
     throw notWaiting(root, `is cancelled, as ${name} has been removed`);
   }
-  assertAllowed(host, name, setup.permissions);
-
-  const secrets = await HiddenSecrets.of(host.options, setup.permissions, code?.reach);
-  const missing = [...issuedIn(entries), ...hiddenIn([record, entries])].find(
-    (secret) => !secrets.has(secret),
-  );
-  if (missing)
-    throw badArgument(
-      "secrets",
-      `The run ${root} needs the secret ${missing}, which is not set here.`,
-    );
+  assertAllowed(host, name, kept.setup.permissions);
 
   const records = await host.store.records();
-  for (const { id: call, operation, args, state } of entries) {
-    if (operation !== "tools.call" || state === "done" || !code) continue;
-    const callee = String(Object(args).name);
-    if (own(code.reach, callee)?.external && !(await findExternal(host, callee)))
-      throw badArgument(
-        "external",
-        `The run ${root} needs the external tool ${callee}. Resume it where that is.`,
-      );
+  for (const { id: call, operation, state } of kept.entries) {
+    if (operation !== "tools.call" || state === "done") continue;
     await assertCanGoOn(host, root, await loadKept(host, await records.get(nestedRunId(id, call))));
   }
 }
 
+async function assertSupplied(host: Host, { record, setup, code }: KeptRun): Promise<void> {
+  parseLimits(host.options, setup.limits);
+  const needs = { ...setup, ...placesOf(host, setup), name: record.name, reach: code?.reach };
+  const supplies = await suppliesOf(host, new HiddenSecrets(host.options), needs);
+  for (const [supply, option] of Object.entries(setup.supplies ?? {})) {
+    if (Object.hasOwn(supplies, supply)) continue;
+    const message = `The run ${record.id} began with ${supply}, and cannot go on without. It is still waiting.`;
+    throw badArgument(option, message);
+  }
+}
+
 /** The audit list is kept for ever, so it gets no more of an effect than a summary does. */
-function gistOf({ effect, data }: Interrupt): string {
-  const { method, host, path, program, name } = Object(
-    effect === "std::uncertain" ? data.data : data,
-  );
-  return [effect, method, host ?? path ?? program ?? name].filter(Boolean).join(" ");
+function auditOf(
+  decision: Decision,
+  interrupt: Interrupt | undefined,
+): Pick<AuditEntry, "action" | "note"> | undefined {
+  if (!interrupt) return { action: "answer", note: "resumed after a crash" };
+  if (decision.type === "pass" || isPause(decision)) return undefined;
+  const { effect, data } = interrupt;
+  const isDoubt = effect === "std::uncertain";
+  const { method, host, path, program, name } = Object(isDoubt ? data.data : data);
+  const note = [effect, method, host ?? path ?? program ?? name].filter(Boolean).join(" ");
+  if (decision.type === "reject" || !isDoubt) return { action: decision.type, note };
+  const { retry, reply } = Object(decision.value);
+  if (retry !== true && reply === undefined) return undefined;
+  return { action: "answer", note: `${note}: ${retry ? "do it again" : "it was done"}` };
 }
 
 function notWaiting(id: string, why: string): Failure {

@@ -3,6 +3,7 @@ import type { EffectLayer } from "#core";
 import type { Job } from "#sandbox";
 import type { RunSetup } from "#store";
 import { expandPath } from "#system";
+import type { Host } from "../host/host.js";
 import type { Run } from "./run.js";
 
 export function controlOf(run: Run): Pick<Job, "control" | "timeZone" | "carried" | "onTape"> {
@@ -46,11 +47,14 @@ export function logsLayer(run: Run): EffectLayer {
 }
 
 /** A resumed run stays in its workspace unless it is given another, and loses no protected path. */
-export function placesOf({ host, earlier }: Run): Pick<RunSetup, "workspace" | "protect"> {
-  const { workspace, protect = [] } = host.options;
+export function placesOf(
+  { options }: Host,
+  earlier?: RunSetup,
+): Pick<RunSetup, "workspace" | "protect"> {
+  const { workspace, protect = [] } = options;
   const chosen = { path: expandPath(workspace ?? "."), defaulted: workspace === undefined };
   return {
-    workspace: (chosen.defaulted && earlier?.setup.workspace) || chosen,
-    protect: [...(earlier?.setup.protect ?? []), ...protect.map((path) => expandPath(path))],
+    workspace: (chosen.defaulted && earlier?.workspace) || chosen,
+    protect: [...(earlier?.protect ?? []), ...protect.map((path) => expandPath(path))],
   };
 }

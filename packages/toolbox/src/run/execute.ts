@@ -5,7 +5,7 @@ import { withWriteLock } from "#store";
 import type { Code } from "../build/candidate.js";
 import type { Notice } from "../host/host.js";
 import { issuedIn } from "../recording/kept.js";
-import { controlOf, logsLayer, placesOf } from "./control.js";
+import { controlOf, logsLayer } from "./control.js";
 import { admitCall, callTool } from "./nested.js";
 import { encodeRequest } from "./request.js";
 import type { Run } from "./run.js";
@@ -42,8 +42,14 @@ export async function execute(
   const budget = new Budget(name, limits.maxCost, caller?.budget);
   budget.spent = run.cost;
   const recorded = await recording?.open({
-    ...{ code: { digest, bundle, source, reach }, version, request, limits, permissions },
-    ...{ ...placesOf(run), cost: () => budget.spent, logsOf: (call) => run.logs.ofCall(call) },
+    code: { digest, bundle, source, reach },
+    version,
+    request,
+    limits,
+    permissions,
+    ...run.places(),
+    cost: () => budget.spent,
+    logsOf: (call) => run.logs.ofCall(call),
   });
   if (notice) await run.admit(notice);
 
@@ -72,7 +78,7 @@ export async function execute(
 function grantFor(run: Run, program: Program, budget: Budget): Grant {
   const { host } = run;
   const { secrets, env, context } = host.options;
-  const { workspace, protect } = placesOf(run);
+  const { workspace, protect } = run.places();
   const callers = run.setting.caller?.chain ?? [];
   const chain = [...callers, { name: program.name, reach: program.reach }];
   const onUnlocked = (cause: string): void =>
@@ -124,6 +130,7 @@ export function draftProgram({ name, digest, manifest, files }: Code): Program {
 }
 
 export async function runCandidate(run: Run, candidate: Code, request: unknown): Promise<Json> {
+  run.declare(candidate.manifest);
   const text = await encodeRequest(candidate.name, candidate.manifest.requestSchema, request);
   return execute(run, draftProgram(candidate), text);
 }

@@ -17,7 +17,6 @@ import {
   withAnySignal,
   writeJson,
 } from "#core";
-import { placesOf } from "./control.js";
 import { encodeRequest } from "./request.js";
 import { assertAdmitted, type Run } from "./run.js";
 
@@ -33,12 +32,7 @@ export async function runExternal(
   const limits = run.limitsFor(DEFAULT_LIMITS);
   const { maxTime } = limits;
   Object.assign(run.recording?.record ?? {}, { kind: "external" });
-  const start = {
-    request: text,
-    limits,
-    permissions: {},
-    ...placesOf(run),
-  };
+  const start = { request: text, limits, permissions: {}, ...run.places() };
   const layers = (await run.recording?.open(start)) ?? [];
   // A tool's call has raised `std::call` already, and is under that tool's clock.
   const { caller } = run.setting;
@@ -61,6 +55,7 @@ function asOnlyEffect(run: Run, args: Json, perform: EffectHost): Promise<Json> 
   const signal = run.signal ?? new AbortController().signal;
   const clock = {
     offClock: <T>(wait: Promise<T>) => wait,
+    freeze: () => {},
     spent: () => 0,
     ended: () => signal.aborted,
   };

@@ -40,7 +40,8 @@ export async function admitCall(
   const { host, setting } = caller.run;
   const { chain } = caller;
   // A callee that is resumed keeps the code that it was admitted with.
-  if ((await earlierCall(caller))?.code) return { external: false, readOnly: false };
+  const earlier = await earlierCall(caller);
+  if (earlier?.code) return { external: false, readOnly: changesNothing(earlier.setup) };
   const path = [...chain.map((caller) => caller.name), name].join(" → ");
   if (chain.some((caller) => caller.name === name)) {
     throw new Failure("tool_error", `These tools call each other in a cycle: ${path}.`, {});

@@ -6,7 +6,6 @@ import { findExternal } from "../host/externals.js";
 import type { Host } from "../host/host.js";
 import type { KeptRun } from "../recording/kept.js";
 import { ADMISSION } from "../recording/pauses.js";
-import { HiddenSecrets } from "../recording/secrets.js";
 import { recordUse } from "./count.js";
 import { execute, type Program } from "./execute.js";
 import { runExternal } from "./external.js";
@@ -49,6 +48,7 @@ export async function runByName(run: Run, name: string, request: unknown): Promi
 
   warmUp();
   const { tool, permissions } = await loadGranted(host, name);
+  run.declare(tool.meta);
   assertDigest(run, name, tool.meta.digest);
   const text = await encodeRequest(name, tool.meta.requestSchema, request);
   return start(run, programOf(tool, permissions), text, true);
@@ -59,8 +59,9 @@ async function goOn(run: Run, { record, setup, entries }: KeptRun, code: KeptCod
   const { name, request } = record;
   const { limits, permissions } = setup;
   assertAllowed(run.host, name, permissions);
-  const secrets = await HiddenSecrets.of(run.host.options, permissions, code.reach);
-  const text = JSON.stringify(secrets.reveal({ request }).request);
+  run.declare({ permissions, reach: code.reach });
+  const revealed = await run.recording?.writer.secrets.reveal({ request }, setup.seed);
+  const text = JSON.stringify(revealed?.request);
   const hasStarted = entries.some(({ id }) => id !== ADMISSION);
   return start(run, { ...code, name, limits, permissions }, text, !hasStarted);
 }

@@ -21,12 +21,14 @@ import {
   type Usage,
 } from "#core";
 import type { Playback } from "#sandbox";
-import type { JournalEntry } from "#store";
+import type { JournalEntry, RunSetup } from "#store";
 import { Host, type Notice, rejected } from "../host/host.js";
 import type { KeptRun } from "../recording/kept.js";
 import { ADMISSION } from "../recording/pauses.js";
 import { Recording, type Subject } from "../recording/recording.js";
+import type { Declaring } from "../recording/secrets.js";
 import { inSpan } from "../recording/spans.js";
+import { placesOf } from "./control.js";
 import { RunLogs } from "./logs.js";
 
 /** `maxTime`, `maxCost` and `maxMemory` can only lower the tool's own limits. */
@@ -147,6 +149,16 @@ export class Run {
       maxCost: Math.min(asked.maxCost, own.maxCost),
       maxMemory: Math.min(asked.maxMemory, own.maxMemory),
     };
+  }
+
+  /** A callee has those of the outermost run, whenever it began. */
+  places(): Pick<RunSetup, "workspace" | "protect"> {
+    return this.setting.caller?.run.places() ?? placesOf(this.host, this.earlier?.setup);
+  }
+
+  /** Its record is to hide this tool's secrets, even if the request is refused. */
+  declare(tool: Declaring): void {
+    this.recording?.writer.secrets.declare(tool);
   }
 
   log(name: string, text: string): void {

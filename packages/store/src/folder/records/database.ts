@@ -12,10 +12,10 @@ const PATIENCE_MS = 10_000;
 
 const TABLES = `
   CREATE TABLE runs (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, status TEXT NOT NULL, ended INTEGER, lease TEXT,
-    beat INTEGER, pause TEXT, spent REAL NOT NULL DEFAULT 0, cost REAL NOT NULL, summary TEXT NOT NULL
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, version INTEGER, status TEXT NOT NULL, ended INTEGER,
+    lease TEXT, beat INTEGER, pause TEXT, spent REAL NOT NULL DEFAULT 0, cost REAL NOT NULL, summary TEXT NOT NULL
   ) WITHOUT ROWID;
-  CREATE INDEX runs_by_name ON runs (name, id);
+  CREATE INDEX runs_by_name ON runs (name, id, version);
   CREATE INDEX runs_by_status ON runs (status, id) WHERE status <> 'succeeded';
   CREATE TABLE details (id TEXT PRIMARY KEY, name TEXT NOT NULL, digest TEXT, setup TEXT NOT NULL, detail TEXT NOT NULL);
   CREATE INDEX details_by_name ON details (name, id);

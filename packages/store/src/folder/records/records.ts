@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type AuditEntry, type RunRecord, startOfRun } from "#core";
+import { type AuditEntry, type RunRecord, rootRunId, startOfRun } from "#core";
 import type {
   Hold,
   JournalEntry,
@@ -12,7 +12,7 @@ import type {
 import { thisOwner } from "../disk/owner.js";
 import { Database } from "./database.js";
 import { putChange, type RunRow, recordOf, UNFINISHED } from "./rows.js";
-import { findInterrupted, prune, type Retention, settle } from "./upkeep.js";
+import { findInterrupted, interrupt, prune, type Retention, settle } from "./upkeep.js";
 
 export { Database };
 
@@ -31,27 +31,31 @@ export class SqliteRecords implements Records {
     return `${thisOwner()} ${randomUUID()}`;
   }
 
-  async write(change: RunChange, hold?: Hold): Promise<boolean> {
+  async write(change: RunChange, hold?: Hold): ReturnType<Records["write"]> {
     return Database.use(this.path, (database) => {
-      const apply = (): boolean => {
+      const apply = (): Awaited<ReturnType<Records["write"]>> => {
         const beat = "UPDATE runs SET beat = ? WHERE id = ? AND lease = ? RETURNING status";
         const [held] = hold ? database.rows<RunRow>(beat, Date.now(), hold.id, hold.lease) : [];
-        if (hold && !held) return false;
+        if (hold && !held) return "lost";
         database.written += putChange(database, change);
         const cancelled = held?.status === "cancelled";
         if (change.settle || (cancelled && change.record && change.id === hold?.id))
           settle(database, change.id);
-        return !cancelled;
+        return cancelled ? "cancelled" : "held";
       };
       // A summary is one statement, and so is a transaction already.
-      const goesOn = hold || change.setup ? database.transaction(apply, change.flush) : apply();
+      const state = hold || change.setup ? database.transaction(apply, change.flush) : apply();
       if (change.settle) database.forgetDeleted();
       if (!hold && database.written > this.retention.megabytes * 2 ** 20 * PRUNE_AFTER) {
         findInterrupted(database);
         if (!prune(database, this.retention)) database.written = 0;
       }
-      return goesOn;
+      return state;
     });
+  }
+
+  async release(hold: Hold): Promise<void> {
+    this.reading(undefined, (database) => interrupt(database, hold));
   }
 
   async claim({ id, lease }: Hold, pauseId?: string): Promise<boolean> {
@@ -81,7 +85,7 @@ export class SqliteRecords implements Records {
   async unfinished(name: string): Promise<string[]> {
     const sql = `SELECT id FROM runs INDEXED BY runs_by_status WHERE ${UNFINISHED} AND name = ? AND summary ->> 'durable'`;
     const rows = this.reading([], (database) => database.rows<RunRow>(sql, name));
-    return [...new Set(rows.map(({ id }) => id.replace(/-.*/, "")))];
+    return [...new Set(rows.map(({ id }) => rootRunId(id)))];
   }
 
   async get(id: string): Promise<StoredRun | undefined> {
@@ -137,7 +141,8 @@ export class SqliteRecords implements Records {
   }
 
   async uses(): Promise<Record<string, { uses: number; lastUsedAt: string }>> {
-    const sql = "SELECT name, count(*) AS uses, max(id) AS last FROM runs GROUP BY name";
+    const sql =
+      "SELECT name, count(*) AS uses, max(id) AS last FROM runs WHERE version GROUP BY name";
     const rows = this.reading([], (database) =>
       database.rows<{ name: string; uses: number; last: string }>(sql),
     );

@@ -1,6 +1,6 @@
 // A run's record, to and from its rows.
 import * as z from "zod/mini";
-import type { RunEffect, RunRecord, RunStatus } from "#core";
+import { MOST_LISTED_EFFECTS, type RunEffect, type RunRecord, type RunStatus } from "#core";
 import { parseAs } from "#core/forms";
 import type { RunChange } from "../../records.js";
 import type { Database } from "./database.js";
@@ -20,20 +20,18 @@ export const IN_TREE = "id >= ? AND id < ? || '.'";
 export const UNFINISHED =
   "status <> 'succeeded' AND status IN ('running', 'paused', 'interrupted')";
 
-const MOST_EFFECTS = 1000;
-
 const SUMMARY = z.lazy(() =>
   z.looseObject({ name: z.string(), startedAt: z.string(), effects: z.array(z.looseObject({})) }),
 );
 
 /** A cancellation stands, unless the run had ended by itself before it heard of it. */
 const PUT_RUN = `
-  INSERT INTO runs (id, name, status, ended, lease, beat, pause, cost, summary)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+  INSERT INTO runs (id, name, version, status, ended, lease, beat, pause, cost, summary)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
   ON CONFLICT (id) DO UPDATE SET
     status = iif(status = 'cancelled' AND excluded.ended IS NULL AND instr(id, '-') = 0, status, excluded.status),
     ended = excluded.ended, lease = excluded.lease, beat = excluded.beat, pause = excluded.pause,
-    cost = excluded.cost, summary = excluded.summary`;
+    version = excluded.version, cost = excluded.cost, summary = excluded.summary`;
 
 /** Gives about how many bytes it wrote. */
 export function putChange(database: Database, change: RunChange): number {
@@ -47,21 +45,11 @@ export function putChange(database: Database, change: RunChange): number {
 
   if (record) {
     const { status, cost, request, result, logs, error, ...rest } = record;
-    const { name, digest = null, endedAt, pause } = rest;
+    const { name, version = null, digest = null, endedAt, pause } = rest;
     const summary = json({ ...rest, error: error && { code: error.code } });
     const ended = endedAt ? Date.parse(endedAt) : null;
-    database.run(
-      PUT_RUN,
-      id,
-      name,
-      status,
-      ended,
-      lease,
-      Date.now(),
-      pause?.id ?? null,
-      cost,
-      summary,
-    );
+    const progress = [status, ended, lease, Date.now(), pause?.id ?? null, cost];
+    database.run(PUT_RUN, id, name, version, ...progress, summary);
     if (setup) {
       const detail = json({ request, result, logs, error });
       database.run(
@@ -106,6 +94,8 @@ export function recordOf(
 function effectsOf(database: Database, id: string): Pick<RunRecord, "effects" | "effectCount"> {
   const sql = "SELECT summary FROM entries WHERE id = ? AND summary <> 'null' ORDER BY number";
   const rows = database.rows<{ summary: string }>(sql, id);
-  const effects = rows.slice(0, MOST_EFFECTS).map(({ summary }): RunEffect => JSON.parse(summary));
+  const effects = rows
+    .slice(0, MOST_LISTED_EFFECTS)
+    .map(({ summary }): RunEffect => JSON.parse(summary));
   return { effects, effectCount: rows.length };
 }

@@ -1,6 +1,6 @@
 // What ends runs that nobody else will, and takes away what is no longer to be kept.
 import { startOfRun } from "#core";
-import type { RunSetup } from "../../records.js";
+import { type Hold, isKeptInFull, type RunSetup } from "../../records.js";
 import { livenessOf } from "../disk/owner.js";
 import type { Database } from "./database.js";
 import { IN_TREE, putChange, type RunRow, recordOf } from "./rows.js";
@@ -25,11 +25,14 @@ export function findInterrupted(database: Database): void {
     sql,
   )) {
     const liveness = livenessOf(lease.replace(/ .*/, ""));
-    if (liveness === "alive" || (liveness === "unknown" && Date.now() - beat < SILENCE_MS))
-      continue;
-    const mark = `UPDATE runs SET status = 'interrupted', lease = NULL WHERE ${IN_TREE} AND status = 'running' AND lease = ?`;
-    database.run(mark, id, id, lease);
+    const isSilent = liveness === "unknown" && Date.now() - beat >= SILENCE_MS;
+    if (liveness === "dead" || isSilent) interrupt(database, { id, lease });
   }
+}
+
+export function interrupt(database: Database, { id, lease }: Hold): void {
+  const sql = `UPDATE runs SET status = 'interrupted', lease = NULL WHERE ${IN_TREE} AND status = 'running' AND lease = ?`;
+  database.run(sql, id, id, lease);
 }
 
 /** Ends whatever is unfinished in a durable run that is over, and cuts each part back to its level. */
@@ -40,7 +43,7 @@ export function settle(database: Database, root: string): void {
     const { id, ended, lease } = row;
     const { pause, ...record } = recordOf(database, { ...row, detail: null });
     const { level }: RunSetup = JSON.parse(row.setup);
-    const full = level === "full" || (level === "failed" && record.status === "failed");
+    const full = isKeptInFull(level, record.status);
     const ending =
       ended === null && ({ status: "cancelled", endedAt: new Date().toISOString() } as const);
     const settled = { ...record, ...ending, replayable: full && record.replayable };
