@@ -14,6 +14,7 @@ const ROWS: Record<string, () => Promise<{ measure(): Promise<Finding[]> }>> = {
   command: () => import("./rows/command.js"),
   write: () => import("./rows/write.js"),
   sealed: () => import("./rows/sealed.js"),
+  records: () => import("./rows/records.js"),
   catalog: () => import("./rows/catalog.js"),
   payload: () => import("./rows/payload.js"),
   memory: () => import("./rows/memory.js"),
