@@ -18,6 +18,7 @@ import {
   passGate,
   pausedDrafts,
   runCases,
+  sameDemand,
   type WorkingDraft,
   type WriteToolInput,
   withHost,
@@ -96,8 +97,9 @@ async function review(
   if (!changes) return passGate(draft, submission, submission.candidate.digest);
   // Examples that the source passes ask nothing of its author. Known ones would be asked about for ever.
   const { examples } = changes;
-  const isNew = examples.some((one) => !cases.some((old) => caseKey(old) === caseKey(one)));
-  if (isNew && !changes.feedback) {
+  const isKnown = (one: TestCase): boolean =>
+    cases.some((old) => caseKey(old) === caseKey(one) && sameDemand(old, one));
+  if (!examples.every(isKnown) && !changes.feedback) {
     const { passed } = await runCases(draft.host, submission.candidate, examples);
     const offer = { source, cases: mergeCases(examples, cases), assumptions, feedback, earlier };
     if (passed === examples.length) return review(draft, offer);
