@@ -62,6 +62,11 @@ export const runs: CommandSpec = {
         id === undefined ? "needs the id of a run" : "is for the list, and not for one run";
       throw badArgument("command line", `${misplaced.long} ${fault}.`);
     }
+    if (invocation.flags.yes && !invocation.flags.resume)
+      throw badArgument(
+        "command line",
+        "--yes needs --resume. To decide on a paused run, use `toolkiln review`.",
+      );
     const { oneRun, runsReport } = await import("../on-demand.js");
     return id === undefined ? runsReport(invocation) : oneRun(invocation, id);
   },

@@ -37,6 +37,7 @@ export function adviceOn(error: ToolkilnError, command: string, flags: Flags): s
       return `To do so: ${line("approve", name)}\nTo change it first: ${line("edit", name)}\nTo see its versions: ${line("history", name)}`;
     }
     case "invalid_argument":
+      if (error.message.includes('recorded as "full"')) return "To do so, run with --record full.";
       return error.details.argument === "secrets"
         ? "--env-file loads secrets from a file."
         : undefined;

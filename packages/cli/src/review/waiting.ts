@@ -1,11 +1,13 @@
 import { attempt, invalidArgument, type RunRecord, unwrap } from "#core";
 import type { Draft } from "#toolbox";
-import { loadScreens, type Toolbox } from "#toolkiln";
+import { loadScreens, oneLine, paintFor, type Toolbox } from "#toolkiln";
 import type { ReviewFlags } from "../commands/review.js";
 import type { Invocation } from "../invocation.js";
 import { type Report, table, when } from "../output/report.js";
 
 const PAGE = 500;
+/** The room that a menu takes beside an entry, once that is picked. */
+const MENU_MARGIN = 18;
 const DECIDING = ["yes", "reject", "feedback", "answer", "example", "examples", "retry", "reply"];
 
 /** The id of the draft or run that the person picks, or else the list of all that wait. */
@@ -27,7 +29,8 @@ export async function pickWaiting({
   if (!found.ok)
     progress.show({ type: "note", message: `No run is listed. ${found.error.message}` });
   const runs = found.ok ? found.value : [];
-  const picked = flags.json ? undefined : await pick(drafts, runs);
+  // `toolkiln review | grep …` wants the list, though a person is there.
+  const picked = flags.json || !process.stdout.isTTY ? undefined : await pick(drafts, runs);
   // `value` is released as a list of drafts, so the runs stand beside it.
   const result = { ok: true, value: drafts, ...(runs.length > 0 && { runs }) } as const;
   return picked ?? { result, lines: waitingView(drafts, runs) };
@@ -52,17 +55,21 @@ async function pick(drafts: Draft[], runs: RunRecord[]): Promise<string | undefi
   const { choose, hasTerminal } = await loadScreens();
   if (!hasTerminal()) return undefined;
   const choices = [
-    ...drafts.map((draft) => [
+    ...drafts.map((draft): [string, string] => [
       draft.id,
       `${draft.name}: ${waitsFor(draft)}, since ${when(draft.createdAt)}`,
     ]),
-    ...runs.map((run) => [idOf(run), `Run of ${when(run.startedAt)}: ${runWaitsFor(run)}`]),
+    ...runs.map((run): [string, string] => [
+      idOf(run),
+      `Run of ${when(run.startedAt)}: ${runWaitsFor(run)}`,
+    ]),
   ];
+  const room = paintFor(process.stderr).columns - MENU_MARGIN;
   const first = choices[0]?.[0];
   if (first === undefined || choices.length === 1) return first;
   return choose<string>(
     runs.length > 0 ? "Which one?" : "Which draft?",
-    Object.fromEntries(choices),
+    Object.fromEntries(choices.map(([id, title]) => [id, oneLine(title, room)])),
     first,
   );
 }

@@ -42,7 +42,8 @@ function instantOf(flag: string, text: string | undefined): number | undefined {
   let instant = Number.NaN;
   if (/^\d{4}-\d\d-\d\d/.test(text))
     instant = Date.parse(text.length > 10 ? text : `${text}T00:00`);
-  else if (/^[\d.]+ ?[a-z]+$/i.test(text)) instant = Date.now() - ms(text as ms.StringValue);
+  else if (/^[\d.]{1,12} ?[a-z]{1,12}$/i.test(text))
+    instant = Date.now() - ms(text as ms.StringValue);
   if (Number.isNaN(instant))
     throw invalidArgument(flag, "a time such as 2h, 7d or 2025-01-31", text);
   return instant;

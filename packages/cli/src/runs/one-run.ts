@@ -1,4 +1,4 @@
-import { badArgument, Failure, pass, type RunRecord, unwrap } from "#core";
+import { badArgument, Failure, invalidArgument, pass, type RunRecord, unwrap } from "#core";
 import { Host } from "#toolbox";
 import { loadScreens, paintFor, type Toolbox, visible } from "#toolkiln";
 import type { RunActions } from "../commands/runs.js";
@@ -11,6 +11,8 @@ import { runView } from "./view.js";
 
 /** How many of the latest runs a part of an id is looked for in, and how many nested runs are shown. */
 const MOST_RUNS = 1000;
+/** With fewer characters, a slip of the finger could name a run, and cancel it. */
+const SHORTEST_PART = 4;
 
 /** Shows a run, or does with it what the flags ask. */
 export async function oneRun(invocation: Invocation<RunActions>, given: string): Promise<Report> {
@@ -29,9 +31,13 @@ export async function oneRun(invocation: Invocation<RunActions>, given: string):
 }
 
 async function wholeId(toolbox: Toolbox, part: string): Promise<string> {
-  if (isRunId(part) || part === "") return part;
+  if (isRunId(part)) return part;
+  if (part.length < SHORTEST_PART)
+    throw invalidArgument("id", `at least ${SHORTEST_PART} characters of a run's id`, part);
+  const fits = ({ id, parent, pause }: RunRecord): boolean =>
+    id.endsWith(part) || (!parent && (id.startsWith(part) || Boolean(pause?.id.endsWith(part))));
   const ids = unwrap(await toolbox.listRuns({ limit: MOST_RUNS }))
-    .filter(({ id, parent }) => id.endsWith(part) || (!parent && id.startsWith(part)))
+    .filter(fits)
     .map(({ id }) => id);
   if (ids.length > 1)
     throw badArgument(

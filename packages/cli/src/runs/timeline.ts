@@ -17,7 +17,7 @@ function rowsOf(run: RunRecord, nested: RunRecord[], offset: number, indent: str
     ...rowsOf(callee, nested, at, `${indent}│ `),
   ];
   const rows = run.effects.flatMap((effect) => {
-    const { start, ms, decision, target } = effect;
+    const { start, ms, decision, operation, target } = effect;
     const began = effect.effect === "std::call" && decision !== "denied" && decision !== "rejected";
     const index = began ? called.findIndex(({ name }) => name === target) : -1;
     return [
@@ -26,7 +26,7 @@ function rowsOf(run: RunRecord, nested: RunRecord[], offset: number, indent: str
         formatTime(ms),
         decision,
         outcomeOf(effect),
-        indent + gistOf(effect),
+        `${indent}${operation} ${target}`,
       ],
       ...(index < 0 ? [] : called.splice(index, 1)).flatMap((callee) =>
         under(callee, offset + start),
@@ -46,8 +46,4 @@ function rowsOf(run: RunRecord, nested: RunRecord[], offset: number, indent: str
 function outcomeOf({ outcome, status, error }: RunEffect): string {
   const detail = error ?? status;
   return detail === undefined ? outcome : `${outcome} (${detail})`;
-}
-
-function gistOf({ operation, target }: RunEffect): string {
-  return `${operation} ${target}`;
 }

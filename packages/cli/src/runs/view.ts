@@ -6,6 +6,7 @@ import { timelineView } from "./timeline.js";
 
 const SUMMARY_ONLY =
   "Only a summary was kept. --record full also keeps the request, result and logs.";
+const SHORT_JSON = 64;
 
 interface Context {
   /** Every run under it, oldest first. */
@@ -22,19 +23,12 @@ export function runView(
   { nested, source, review }: Context,
 ): string[] {
   const { status, pause, logs = [] } = run;
-  const text = (label: string, value: Json | undefined): string[] =>
-    screens.labelled(
-      paint,
-      label,
-      value === undefined ? [] : visible(cutShort(valueText(value))).split("\n"),
-    );
   const waits = run.durable && !run.parent && (status === "paused" || status === "interrupted");
   const sections = [
     factsView(screens, run),
     timelineView(run, nested),
     [
-      ...text("Request", run.request),
-      ...text("Result", run.result),
+      ...screens.labelled(paint, "Result", valueLines(run.result)),
       ...screens.labelled(paint, "Logs", logs.map(visible)),
     ],
     failureView(screens, run, source),
@@ -48,7 +42,7 @@ export function runView(
     .slice(1);
 }
 
-export function factsView({ labelled }: Screens, run: RunRecord): string[] {
+export function factsView({ labelled, LABEL_WIDTH }: Screens, run: RunRecord): string[] {
   const { name, kind, version, status, error, by, cost } = run;
   const remarks = [
     kind !== "tool" && kind,
@@ -62,11 +56,22 @@ export function factsView({ labelled }: Screens, run: RunRecord): string[] {
     Started: `${when(run.startedAt)}${by ? `, by ${by}` : ""}`,
     Took: `${formatTime(run.ms)}${cost > 0 ? `, for ${formatDollars(cost)}` : ""}`,
     "Called by": run.parent,
-    Digest: run.digest,
+    Digest: run.digest && oneLine(run.digest, paint.columns - LABEL_WIDTH),
   };
-  return Object.entries(facts).flatMap(([label, fact]) =>
-    labelled(paint, label, fact ? [oneLine(fact)] : []),
-  );
+  return [
+    ...Object.entries(facts).flatMap(([label, fact]) =>
+      labelled(paint, label, fact ? [oneLine(fact)] : []),
+    ),
+    ...labelled(paint, "Request", valueLines(run.request)),
+  ];
+}
+
+/** JSON stays on one line while it is short. */
+function valueLines(value: Json | undefined): string[] {
+  if (value === undefined) return [];
+  const compact = JSON.stringify(value);
+  const fits = typeof value !== "string" && compact.length <= SHORT_JSON;
+  return visible(fits ? compact : cutShort(valueText(value))).split("\n");
 }
 
 function failureView({ frameView }: Screens, { error }: RunRecord, source = ""): string[] {

@@ -7,7 +7,7 @@ export { decideEffect } from "./prompts/effect.js";
 export { answersInMemory } from "./standing-answers.js";
 export { effectView } from "./views/effect.js";
 export { limitsView, powersView } from "./views/facts.js";
-export { labelled } from "./views/layout.js";
+export { LABEL_WIDTH, labelled } from "./views/layout.js";
 export { frameView } from "./views/outcome.js";
 export { changesView, proposalView } from "./views/proposal.js";
 export { sourceView } from "./views/source.js";

@@ -41,7 +41,7 @@ export async function decideProposal(
     later: "Decide later",
   };
 
-  show(["", ...proposalView(paint, proposal, { runIds: true }), ""]);
+  show(["", ...proposalView(paint, proposal), ""]);
   let tried: Trial | undefined;
   for (;;) {
     const offered = { ...choices, keep: tried && "Keep that run as a case" };

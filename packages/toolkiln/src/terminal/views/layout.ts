@@ -1,7 +1,7 @@
 import wrapAnsi from "wrap-ansi";
 import type { Paint } from "./text.js";
 
-const LABEL_WIDTH = 13;
+export const LABEL_WIDTH = 13;
 const NARROWEST = 20;
 
 /** Lines beside a label. Later lines are indented, so that none can pass for a label of its own. */

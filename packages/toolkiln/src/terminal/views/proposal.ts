@@ -16,7 +16,7 @@ import { oneLine, type Paint, visible } from "./text.js";
 /**
  * The review and save screen. The evidence stands where the reader is: on a terminal at the end, by
  * the question, and on a page or in a prompt at the start. Without `runIds`, changed runs are only
- * counted, as the screen may pass through an agent's client.
+ * counted: a menu can show them, and the screen may pass through an agent's client.
  */
 export function proposalView(
   paint: Paint,
