@@ -1,10 +1,13 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { proposeTool } from "#design";
 import { loadScreens } from "#toolkiln";
 import { inTerminal, KEYS, toolkiln } from "../../../test/support/cli.js";
 import { cases, code, designServer, sourceOf, TASK } from "../../../test/support/design.js";
+import { startService } from "../../../test/support/service.js";
 import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+import { asking, crashable, NOTE } from "./runs-support.js";
 
 const { terminal } = await loadScreens();
 const MENU = "Decide later";
@@ -264,4 +267,114 @@ test("an effect that wants confirming is allowed once, always here, or not", asy
   errorOf(await bystander.runDraft(id, { path: "d.txt" }), "denied");
   okValue(await box.writeTool(next));
   expect((await toolkiln(box, args("d.txt"))).status).toBe(1);
+});
+
+const keptIn = (box, name) =>
+  JSON.parse(readFileSync(join(box.dir, name, "tool.test.json"), "utf8")).scenarios;
+
+async function tryOn(person, request) {
+  await person.pick("Try it");
+  await person.answer("Request, as JSON", JSON.stringify(request));
+}
+
+/** Keeping a run accepts nothing: the draft is shown again, with the case. */
+async function keepIt(person, passed) {
+  await person.pick("Keep that run");
+  await person.sees("Add it to the tool's cases?");
+  await person.pick("Yes");
+  await person.sees(new RegExp(`Tests +${passed} passed[^]*Decide later`));
+}
+
+test("at write, a person sees the changed runs, and keeps a real run as a case", async () => {
+  const box = testToolbox();
+  const service = await startService();
+  await save(box, "ask", asking(service));
+  const { runId } = await box.runTool("ask", { method: "GET" }, { record: "full" });
+  writeFileSync(join(box.workspace, "ask.ts"), asking(service, "\\u001b[2J"));
+  const person = inTerminal(box, ["write", "ask", "ask.ts", "-p", "Asks.", "--replace"]);
+
+  expect(await person.sees(MENU)).toContain("1 recorded run would go differently.");
+  await person.pick("Show the changed runs");
+  expect(await person.sees(/Now[\s\S]*Decide later/)).toMatch(
+    new RegExp(`${runId}\\s+Request +{"method":"GET"}\\s+Was +"1"\\s+Now +"1\\\\u001b\\[2J"`),
+  );
+  await tryOn(person, { method: "POST" });
+  await person.sees("Allow it?");
+  await person.pick("Once");
+  await keepIt(person, 1);
+  expect(okValue(await box.getTool("ask")).meta.version).toBe(1);
+  await person.pick("Accept");
+
+  expect(await person.exited).toBe(0);
+  expect(person.raw()).not.toContain("\u001b[2J");
+  expect(keptIn(box, "ask")).toMatchObject([
+    {
+      request: { method: "POST" },
+      expected: "2\u001b[2J",
+      given: { fetch: [{ method: "POST", reply: { status: 200, json: 2 } }] },
+    },
+  ]);
+  expect(service.seen).toHaveLength(2);
+});
+
+test("at design and revise, a kept run becomes a case and asks nothing of the author", async () => {
+  const box = testToolbox();
+  const { flags, prompts } = await designServer({
+    author: [code("n * 2"), code("n + n")],
+    second: code("2 * n"),
+    tester: cases([1, 2]),
+  });
+  const commands = [
+    ["design", TASK.name, "-p", TASK.purpose, "-r", TASK.request],
+    ["revise", TASK.name, "Add instead."],
+  ];
+  for (const [turn, command] of commands.entries()) {
+    const person = inTerminal(box, [...command, ...flags]);
+    await tryOn(person, { n: 20 + turn });
+    await keepIt(person, 2 + turn);
+    await person.pick("Accept");
+    expect(await person.exited).toBe(0);
+    expect(prompts.author).toHaveLength(turn + 1);
+  }
+  const results = keptIn(box, TASK.name).map(({ expected }) => expected);
+  expect(results.sort((a, b) => a - b)).toEqual([40, 42]);
+});
+
+test("at review, a run kept on an agent's proposal does not wait for that agent", async () => {
+  const box = testToolbox();
+  const { dir, home } = box;
+  const proposed = await proposeTool({ ...TASK, source: sourceOf("n * 2"), dir, home });
+  const person = inTerminal(box, ["review", errorOf(proposed, "paused").details.id]);
+  await tryOn(person, { n: 4 });
+  await keepIt(person, 1);
+  await person.pick("Accept");
+  expect(await person.exited).toBe(0);
+  expect(keptIn(box, TASK.name)).toMatchObject([{ request: { n: 4 }, expected: 8 }]);
+});
+
+test("a person puts off a confirmation, picks among waiting runs, and settles a crash", async () => {
+  const { box, service, crash } = await crashable();
+  await save(box, "note", NOTE);
+  const running = inTerminal(box, ["run", "note", '{"names": ["a"]}', "--durable"]);
+  await running.pick(MENU);
+  expect(await running.exited).toBe(3);
+  const crashed = await crash("POST");
+
+  const picking = inTerminal(box, ["review"]);
+  await picking.sees(/note wants to write "notes\/a"[\s\S]*ask was interrupted/);
+  await picking.pick("Run of");
+  expect(await picking.sees("Allow it?")).toContain("+Dear \\u001b[2Ja");
+  await picking.pick("Once");
+  await picking.sees("wrote a");
+  expect(await picking.exited).toBe(0);
+
+  const settling = inTerminal(box, ["review"]);
+  expect(await settling.sees("What now?")).toContain(crashed);
+  await settling.pick("Go on");
+  await settling.sees("It may or may not have happened.");
+  await settling.pick("It was done");
+  await settling.answer("The reply that the tool gets", '{"text": "paid"}');
+  expect(await settling.exited).toBe(0);
+  expect(settling.raw()).toMatch(/paid\r\n$/);
+  expect(service.seen).toHaveLength(1);
 });
