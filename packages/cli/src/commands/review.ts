@@ -16,17 +16,9 @@ import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
 import { commandLine, isRunId } from "../output/advice.js";
 import { done, paint, type Report, report, savedReport } from "../output/report.js";
+import type { ReviewFlags } from "../review/waiting.js";
 import { BUDGET } from "./design.js";
-import { EXAMPLE_FLAGS, type ExampleFlags } from "./write.js";
-
-export interface ReviewFlags extends ExampleFlags {
-  reject?: boolean;
-  feedback?: string;
-  answer?: string;
-  budget?: number;
-  retry?: boolean;
-  reply?: string;
-}
+import { EXAMPLE_FLAGS } from "./write.js";
 
 const FOR_DRAFTS = ["feedback", "answer", "example", "examples"];
 

@@ -16,7 +16,7 @@ import {
 } from "../flags/flags.js";
 import { readRequest } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
-import { recordedReport } from "../output/run-report.js";
+import { recordedReport } from "../run-report.js";
 
 export const CONFIRM = flag("-y, --yes", "allow the effects that a tool wants confirmed");
 export const REQUEST_FILE = flag("-f, --file <file>", "read the request from a file");

@@ -1,23 +1,9 @@
-import { badArgument, RUN_STATUSES, type RunStatus } from "#core";
+import { badArgument, RUN_STATUSES } from "#core";
 import type { CommandSpec } from "../command.js";
 import { BRIDGE, BY, flag, GUARD_FLAGS, MODEL_FLAGS, number, TRUST_FLAGS } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
-
-export interface RunFilters {
-  name?: string;
-  status?: RunStatus;
-  since?: string;
-  before?: string;
-  limit?: number;
-}
-
-export interface RunActions {
-  replay?: boolean;
-  source?: string;
-  keep?: string | true;
-  cancel?: boolean;
-  resume?: boolean;
-}
+import type { RunFilters } from "../runs/lists.js";
+import type { RunActions } from "../runs/one-run.js";
 
 const LIMIT = flag("--limit <count>", "the most rows (default: 50)", number);
 

@@ -15,7 +15,7 @@ import { loadScreens } from "#toolkiln";
 import { readRequest } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
 import type { Report } from "../output/report.js";
-import { recordedReport } from "../output/run-report.js";
+import { recordedReport } from "../run-report.js";
 import { build, locate, type Subject } from "./subject.js";
 import { onceOrWatching } from "./watch.js";
 

@@ -9,16 +9,17 @@ import {
   pass,
   type RunRecord,
   reject,
+  rootRunId,
   unwrap,
 } from "#core";
 import { loadScreens, oneLine, type Screens } from "#toolkiln";
-import type { ReviewFlags } from "../commands/review.js";
 import type { Flags } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
 import { commandLine } from "../output/advice.js";
 import { done, paint, type Report, report } from "../output/report.js";
-import { recordedReport } from "../output/run-report.js";
+import { recordedReport } from "../run-report.js";
 import { factsView } from "../runs/view.js";
+import type { ReviewFlags } from "./waiting.js";
 
 const CUT_OFF = "Its process died. It can go on from its record, and no change is made twice.";
 
@@ -46,7 +47,7 @@ export async function reviewRun(invocation: Invocation<ReviewFlags>, id: string)
 function assertWaiting({ id: runId, status, durable, parent, pause }: RunRecord, id: string): void {
   let why: string | undefined;
   if (status !== "paused" && status !== "interrupted") why = `the run's status is ${status}`;
-  else if (parent) why = `it is a part of the run ${runId.replace(/-.*/, "")}`;
+  else if (parent) why = `it is a part of the run ${rootRunId(runId)}`;
   else if (!durable) why = "the run was not durable, so it cannot go on";
   else if (id !== runId && id !== pause?.id) why = "it has been answered already";
   if (why) throw new Failure("not_found", `Nothing is waiting under ${id}: ${why}.`, { name: id });

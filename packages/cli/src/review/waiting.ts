@@ -1,9 +1,19 @@
 import { attempt, invalidArgument, type RunRecord, unwrap } from "#core";
 import type { Draft } from "#toolbox";
 import { loadScreens, oneLine, paintFor, type Toolbox } from "#toolkiln";
-import type { ReviewFlags } from "../commands/review.js";
 import type { Invocation } from "../invocation.js";
 import { type Report, table, when } from "../output/report.js";
+
+export interface ReviewFlags {
+  example?: string[];
+  examples?: string[];
+  reject?: boolean;
+  feedback?: string;
+  answer?: string;
+  budget?: number;
+  retry?: boolean;
+  reply?: string;
+}
 
 const PAGE = 500;
 /** The room that a menu takes beside an entry, once that is picked. */

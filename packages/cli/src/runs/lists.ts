@@ -1,9 +1,22 @@
 import ms from "ms";
-import { type AuditEntry, formatTime, invalidArgument, type RunRecord } from "#core";
-import type { RunFilters } from "../commands/runs.js";
+import {
+  type AuditEntry,
+  formatTime,
+  invalidArgument,
+  type RunRecord,
+  type RunStatus,
+} from "#core";
 import type { Invocation } from "../invocation.js";
 import { isRunId } from "../output/advice.js";
 import { paint, type Report, report, table, when } from "../output/report.js";
+
+export interface RunFilters {
+  name?: string;
+  status?: RunStatus;
+  since?: string;
+  before?: string;
+  limit?: number;
+}
 
 export async function runsReport({ toolbox, flags }: Invocation<RunFilters>): Promise<Report> {
   const { name, status, since, before, limit = 50 } = flags;

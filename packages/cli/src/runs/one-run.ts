@@ -1,18 +1,25 @@
 import { badArgument, Failure, invalidArgument, pass, type RunRecord, unwrap } from "#core";
 import { Host } from "#toolbox";
 import { loadScreens, paintFor, type Toolbox, visible } from "#toolkiln";
-import type { RunActions } from "../commands/runs.js";
 import { readInput } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
 import { commandLine, isRunId } from "../output/advice.js";
 import { done, type Report, report } from "../output/report.js";
-import { recordedReport, runReport } from "../output/run-report.js";
+import { recordedReport, runReport } from "../run-report.js";
 import { runView } from "./view.js";
 
 /** How many of the latest runs a part of an id is looked for in, and how many nested runs are shown. */
 const MOST_RUNS = 1000;
 /** With fewer characters, a slip of the finger could name a run, and cancel it. */
 const SHORTEST_PART = 4;
+
+export interface RunActions {
+  replay?: boolean;
+  source?: string;
+  keep?: string | true;
+  cancel?: boolean;
+  resume?: boolean;
+}
 
 /** Shows a run, or does with it what the flags ask. */
 export async function oneRun(invocation: Invocation<RunActions>, given: string): Promise<Report> {

@@ -1,9 +1,9 @@
 import type { ErrorCode, Json, Result } from "#core";
 import type { RunOutcome } from "#toolbox";
 import { valueText, visible } from "#toolkiln";
-import type { Invocation } from "../invocation.js";
-import { commandLine } from "./advice.js";
-import { type Report, report } from "./report.js";
+import type { Invocation } from "./invocation.js";
+import { commandLine } from "./output/advice.js";
+import { type Report, report } from "./output/report.js";
 
 /** The record of such a run adds nothing to its error, which has advice of its own. */
 const SAID_IN_FULL: readonly ErrorCode[] = ["paused", "not_found", "broken", "invalid_argument"];
