@@ -71,8 +71,9 @@ export class WorkingDraft {
     }
     const asksMore =
       decision.type === "approve" && decision.value !== undefined && decision.value !== "accept";
-    if (decision.type === "approve" && (asksMore || interrupt.effect === "std::question"))
+    if (decision.type === "approve" && interrupt.effect === "std::question")
       await this.audit("answer", interrupt.message);
+    else if (asksMore) await this.audit("answer", "feedback or examples for a draft");
     if (permits(decision, interrupt))
       return decision.type === "approve" ? decision.value : undefined;
 

@@ -78,7 +78,8 @@ export class Keeper {
   async kept(): Promise<KeptRun> {
     const { setup, journal, start } = this;
     const request: Json | undefined = start.request && JSON.parse(start.request);
-    const replayable = start.code !== undefined && !journal.overflowed;
+    const replayable =
+      start.code !== undefined && !journal.overflowed && !(await this.codeHasSecret());
     // Finding the system's zone takes a while, so it waits until it is to be written.
     setup.timeZone ||= process.env.TZ || Intl.DateTimeFormat().resolvedOptions().timeZone;
     const record = { ...this.of.record, request, replayable };
@@ -122,6 +123,12 @@ export class Keeper {
   private completed(entry: JournalEntry): JournalEntry {
     const summary = this.of.timeline.effects.get(entry.id);
     return { ...entry, summary, logs: this.start.logsOf?.(entry.id) };
+  }
+
+  /** A saved tool's code is in the toolbox anyway. A script's or a draft's would be only in its record. */
+  private async codeHasSecret(): Promise<boolean> {
+    const data = this.of.record.kind === "tool" ? undefined : this.start.code?.source;
+    return (await this.hidden({ data })).data !== data;
   }
 
   private hidden<T extends object>(record: T): Promise<T> {

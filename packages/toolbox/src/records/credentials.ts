@@ -24,7 +24,7 @@ export function withoutCredentials(one: Case, entries: JournalEntry[]): Case {
   const tokens = entries.filter(({ operation }) => operation === "fetch").flatMap(tokensIn);
   for (const token of [...tokens, ...fieldsNamed(HANDED_OUT, one)]) {
     const isNew = token.length >= SHORTEST && !standIns.has(token);
-    if (isNew && !token.includes("toolkiln-secret-"))
+    if (isNew && !/toolkiln-(secret|hidden)-/.test(token))
       standIns.set(token, `token-${standIns.size + 1}`);
   }
   for (const [value, standIn] of [...standIns])

@@ -69,6 +69,7 @@ export async function replayable(host: Host, id: string): Promise<KeptRun> {
   const kept = record.replayable && record.endedAt ? await loadKept(host, stored) : undefined;
   if (kept) return kept;
   let why = `its journal passed the limit of ${formatBytes(MAX.journalBytes)}`;
+  if (record.kind !== "tool") why += ", or its code holds a secret's value";
   if (!setup) why = 'only a summary of it was kept. Have runs recorded as "full"';
   if (!record.digest)
     why = record.kind === "external" ? "it is of an external tool" : "no code was run";
