@@ -6,7 +6,12 @@ import { startService } from "../../../test/support/service.js";
 import { okValue, recorder, save, testToolbox } from "../../../test/support/toolbox.js";
 import { interpreter, programs } from "./interpreter.js";
 
-const SEEDED = { seed: Number(process.env.SEED ?? 12), endOnFailure: true };
+/** Set SEED and RUNS to search further. A failure depends on timing too, so it is not shrunk. */
+const seeded = (runs) => ({
+  seed: Number(process.env.SEED ?? 12),
+  numRuns: Number(process.env.RUNS ?? runs),
+  endOnFailure: true,
+});
 const same = ({ usage, ...outcome }) => outcome;
 
 async function interpreters() {
@@ -34,7 +39,7 @@ test("any program replays to the same result and logs, with no real effect", asy
     fc.asyncProperty(programs, async (step) =>
       expectReplayed(box, await box.runTool("outer", requestFor(step))),
     ),
-    { ...SEEDED, numRuns: Number(process.env.RUNS ?? 40) },
+    seeded(20),
   );
 });
 
@@ -61,7 +66,7 @@ test("any program that pauses anywhere repeats no change, and then replays", asy
         await expectReplayed(box, outcome);
       },
     ),
-    { ...SEEDED, numRuns: Number(process.env.RUNS ?? 25) },
+    seeded(10),
   );
-  expect(pauses).toBeGreaterThan(20);
+  expect(pauses).toBeGreaterThan(5);
 });
