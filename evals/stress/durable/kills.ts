@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { unwrap } from "#core";
-import { HostEnded } from "../rig/host.js";
+import type { Host } from "../rig/host.js";
+import type { Step } from "../rig/host-main.js";
 import { pass } from "../rig/product.js";
 import { dice, type Report, type Setting } from "../rig/scenario.js";
 import { Orders } from "./orders.js";
@@ -16,45 +17,35 @@ const PAUSING = 0.2;
 /** Kills hosts that are starting and resuming durable runs, and then brings every run to its end. */
 export function durableKills({ seed, quick }: Setting): Promise<Report> {
   const random = dice(seed);
-  const wanted = quick ? 20 : 1000;
+  const wanted = quick ? 4 : 1000;
   return withShop(async (shop) => {
     const orders = new Orders(shop);
     // A pause ends a worker, which is slow to replace, so a handler settles most of the doubts.
     shop.advise = (interrupt) => (random() < PAUSING ? pass() : orders.answer(interrupt));
-    let waiting = await orders.review();
-    let next = shop.startHost();
-    let kills = 0;
-    while (kills < wanted) {
-      const T = Date.now();
-      const host = await next;
-      const T1 = Date.now();
-      next = shop.startHost();
+    const killAtWork = async (host: Host, waiting: Step[]): Promise<Step[]> => {
       let left = Math.floor(random() * MOST_REQUESTS);
       const delay = random() * LONGEST_DELAY_MS;
       shop.onRequest = () => void (left-- === 0 && sleep(delay).then(() => host.kill()));
       // There is more to do than the host will live for.
-      const steps = [...waiting, ...Array.from({ length: 3 * IN_FLIGHT }, () => orders.fresh())];
-      const ending = await host
-        .ask("durably", steps, IN_FLIGHT, shop.adviser)
-        .catch((thrown) => thrown);
-      if (ending instanceof Error)
-        assert(ending instanceof HostEnded && ending.how === "SIGKILL", ending);
-      await host.kill();
-      const T2 = Date.now();
-      const before = orders.tally.cutOff;
-      waiting = await orders.review();
-      console.log(T1 - T, T2 - T1, Date.now() - T2, waiting.length);
-      if (orders.tally.cutOff > before) kills++;
-    }
+      const steps = [...waiting, ...Array.from({ length: 10 * IN_FLIGHT }, () => orders.fresh())];
+      const work = host.ask("durably", steps, IN_FLIGHT, shop.adviser);
+      await assert.rejects(work, { how: "SIGKILL" });
+      return orders.review();
+    };
+
+    let host = await shop.startHost();
+    let waiting: Step[] = [];
+    while (orders.tally.kills < wanted)
+      [waiting, host] = await Promise.all([killAtWork(host, waiting), shop.startHost()]);
 
     shop.onRequest = undefined;
     shop.advise = (interrupt) => orders.answer(interrupt);
-    const last = await next;
-    (await last.ask("durably", waiting, IN_FLIGHT, shop.adviser)).forEach(unwrap);
-    await last.kill();
+    (await host.ask("durably", waiting, IN_FLIGHT, shop.adviser)).forEach(unwrap);
+    await host.kill();
     assert.deepEqual(await orders.review(), []);
     orders.assertAllEnded();
-    const { cutOff, inResume, wereDone, wereNotDone, ended } = orders.tally;
+    const { kills, cutOff, inResume, ended } = orders.tally;
+    const { done, notDone } = orders.doubts;
     return [
       [
         "kills",
@@ -65,7 +56,7 @@ export function durableKills({ seed, quick }: Setting): Promise<Report> {
         "runs ended",
         "requests, each once",
       ],
-      [kills, cutOff, inResume, wereDone, wereNotDone, ended, shop.counts.size],
+      [kills, cutOff, inResume, done.size, notDone.size, ended, shop.counts.size],
     ];
   });
 }

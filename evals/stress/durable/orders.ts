@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Decision, type Interrupt, type RunRecord, unwrap } from "#core";
 import type { Step } from "../rig/host-main.js";
 import { approve, pass } from "../rig/product.js";
@@ -14,10 +15,12 @@ const CHANGES = {
 
 /** Follows the runs of `order`, and holds their records to what the server and the disk have seen. */
 export class Orders {
-  readonly tally = { cutOff: 0, inResume: 0, wereDone: 0, wereNotDone: 0, ended: 0 };
+  readonly tally = { kills: 0, cutOff: 0, inResume: 0, ended: 0 };
+  /** The changes that were uncertain. One may be asked about many times. */
+  readonly doubts = { done: new Set<string>(), notDone: new Set<string>() };
   private begun = 0;
-  /** The runs that the last host was given to resume. */
-  private resumed = new Set<string>();
+  /** The unfinished runs, as the last review saw them. */
+  private earlier = new Map<string, RunRecord[]>();
   private readonly ended = new Set<string>();
   /** No run older than this is unfinished. */
   private since = 0;
@@ -38,10 +41,16 @@ export class Orders {
     for (const record of moved) this.check(record);
 
     const waiting = moved.filter(({ parent, endedAt }) => !parent && !endedAt);
-    const cutOff = waiting.filter(({ status }) => status === "interrupted");
+    const withCallees = (root: string) => moved.filter(({ id }) => id.startsWith(root));
+    // A run that the host never came to is still interrupted, but by an earlier kill.
+    const cutOff = waiting.filter(
+      ({ id, status }) =>
+        status === "interrupted" && !isDeepStrictEqual(withCallees(id), this.earlier.get(id)),
+    );
+    if (cutOff.length > 0) this.tally.kills++;
     this.tally.cutOff += cutOff.length;
-    this.tally.inResume += cutOff.filter(({ id }) => this.resumed.has(id)).length;
-    this.resumed = new Set(waiting.map(({ id }) => id));
+    this.tally.inResume += cutOff.filter(({ id }) => this.earlier.has(id)).length;
+    this.earlier = new Map(waiting.map(({ id }) => [id, withCallees(id)]));
     this.since = Math.min(now, ...waiting.map(({ startedAt }) => Date.parse(startedAt))) - 1000;
     return waiting.map(({ id, pause }) =>
       pause ? { id: pause.id, decision: this.answer(pause.interrupt) } : { id, decision: pass() },
@@ -105,7 +114,7 @@ export class Orders {
     const { url, path } = Object(data).data;
     const [order = "", step = ""] = (url ? new URL(url).pathname : path).split("/").slice(-2);
     const done = this.times(order, step) > 0;
-    this.tally[done ? "wereDone" : "wereNotDone"]++;
+    this.doubts[done ? "done" : "notDone"].add(`/${order}/${step}`);
     return approve(done ? { reply: url ? { text: `/${order}/${step}` } : null } : { retry: true });
   }
 }
