@@ -14,6 +14,12 @@ const seeded = (runs) => ({
 });
 const same = ({ usage, ...outcome }) => outcome;
 
+/** So that a pause has a change behind it, which a faulty resume would make again. */
+function betweenChanges(step) {
+  const post = { kind: "POST", n: 0 };
+  return { kind: "series", n: 0, steps: [post, step, post] };
+}
+
 async function interpreters() {
   const { host, seen } = await startService(({ url }) => sleep(Number(url.match(/\?(\d+)/)[1])));
   const box = testToolbox({ record: "full", env: { REGION: "eu" } });
@@ -48,8 +54,8 @@ test("any program that pauses anywhere repeats no change, and then replays", asy
   let pauses = 0;
   await fc.assert(
     fc.asyncProperty(
-      programs,
-      fc.array(fc.nat(12), { minLength: 1, maxLength: 4 }),
+      fc.noBias(programs.map(betweenChanges)),
+      fc.noBias(fc.array(fc.nat(12), { minLength: 1, maxLength: 3 })),
       async (step, points) => {
         let asked = 0;
         const onInterrupt = () => (points.includes(asked++) ? pause() : pass());
