@@ -17,7 +17,7 @@ const MARK = /toolkiln-hidden-(\w+)-[\da-f]{12}/g;
 /** As it is, in an address, and in JSON text. */
 const SPELLINGS: ((value: string) => string)[] = [
   (value) => value,
-  (value) => encodeURIComponent(value.toWellFormed()),
+  (value) => encodeURIComponent(Buffer.from(value).toString()),
   (value) => JSON.stringify(value).slice(1, -1),
 ];
 

@@ -89,7 +89,7 @@ export class SqliteRecords implements Records {
   }
 
   async get(id: string): Promise<StoredRun | undefined> {
-    return this.reading(undefined, (database) => {
+    return this.reading<StoredRun | undefined>(undefined, (database) => {
       const [row] = database.rows<RunRow>(
         "SELECT * FROM runs LEFT JOIN details USING (id) WHERE id = ?",
         id,
