@@ -149,6 +149,7 @@ export {
   excerpt,
   fenced,
   formatBytes,
+  literalPattern,
   normalizeText,
   plural,
   shellWord,

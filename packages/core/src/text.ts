@@ -52,3 +52,8 @@ export function formatBytes(bytes: number): string {
   const [unit, size] = bytes < 2 ** 20 ? ["KB", 1024] : ["MB", 2 ** 20];
   return `${Number((bytes / size).toFixed(1))} ${unit}`;
 }
+
+/** A regular expression for this text alone. */
+export function literalPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+}

@@ -1,8 +1,10 @@
 // What a request's type says of the names of its fields, and of single items of its lists.
+
 import ts from "typescript";
 import type { JsonSchema } from "#core";
+import { literalPattern } from "#core";
 import { isUnserialized } from "./foreign.js";
-import { isBeyondPatterns, literalPattern, partsOf, patternOf } from "./patterns.js";
+import { isBeyondPatterns, partsOf, patternOf } from "./patterns.js";
 import { type Place, type Reading, refuse } from "./reading.js";
 
 const NUMERAL = String.raw`^-?\d+(\.\d+)?$`;

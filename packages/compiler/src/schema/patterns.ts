@@ -1,4 +1,5 @@
 import ts from "typescript";
+import { literalPattern } from "#core";
 import type { Role } from "./reading.js";
 
 const { TypeFlags } = ts;
@@ -29,11 +30,6 @@ export function isBeyondPatterns(type: ts.Type, checker: ts.TypeChecker): boolea
 export function patternOf(type: ts.Type, role: Role): string | undefined {
   const template = partsOf(type).find(isTemplate);
   return template && `^${unanchored(template, role)}$`;
-}
-
-/** A regular expression for this text alone. */
-export function literalPattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 
 function unanchored({ texts, types }: ts.TemplateLiteralType, role: Role): string {

@@ -1,7 +1,7 @@
 import { basename, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { literalPattern } from "#core";
 import { contains, lineage, peek } from "../boundary/paths.js";
-import { escapeText } from "./patterns.js";
 import { readSettings } from "./text-file.js";
 
 /** One file's rules, and the way from its folder down to the current one: `""` or `"a/b/"`. */
@@ -90,7 +90,7 @@ function clueOf(text: string): RegExp {
     .filter((line) => !/^(#|\r?$)|\/\r?$/.test(line))
     .map((rule) => rule.replace(/\[.*\]/s, "*"))
     .map((rule) => rule.match(/[^*?[\]\\/!#\s]+/g)?.at(-1) ?? "");
-  return stretches.length > 0 ? new RegExp(stretches.map(escapeText).join("|")) : NO_NAME;
+  return stretches.length > 0 ? new RegExp(stretches.map(literalPattern).join("|")) : NO_NAME;
 }
 
 function noRules(): Ignore {

@@ -1,4 +1,4 @@
-import { invalidArgument, messageOf } from "#core";
+import { invalidArgument, literalPattern, messageOf } from "#core";
 import type { LineQuery } from "./query.js";
 
 /** A tool's regular expressions. */
@@ -13,7 +13,7 @@ export interface LinePatterns {
 const SEES_LINE_ENDS = /\[\^|\(\?[^:]|\\[^wdbB\W]|\p{Cc}/u;
 
 export function compilePatterns({ patterns, literal, ignoreCase }: LineQuery): LinePatterns {
-  const sources = literal ? patterns.map(escapeText) : patterns;
+  const sources = literal ? patterns.map(literalPattern) : patterns;
   const flags = ignoreCase ? "i" : "";
   const onLine = sources.map((source) => compile(source, flags));
   const onText = sources.some((source) => SEES_LINE_ENDS.test(source))
@@ -26,10 +26,6 @@ export function compilePatterns({ patterns, literal, ignoreCase }: LineQuery): L
     },
     mayMatch: (text) => onText?.some((expression) => expression.test(text)) ?? true,
   };
-}
-
-export function escapeText(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** Unicode mode gives `\p{L}` and whole emoji, but refuses the `\-` and lone `{` that grep allows. */
