@@ -32,6 +32,8 @@ import { surroundingsOf } from "./surroundings.js";
 interface Offer {
   source: string;
   cases: TestCase[];
+  /** The cases that reviewers added, which the author's next source must pass too. */
+  added?: TestCase[];
   assumptions: string[];
   /** What has been asked of this source. */
   feedback: string[];
@@ -60,7 +62,7 @@ export function proposeTool(
     if (!waiting) return withNewDraft(host, brief, (draft) => review(draft, offer));
 
     return withPausedDraft(host, waiting.pause.id, pass(), (draft, { call, pause }) => {
-      const feedback = call.kind === "proposal" ? call.feedback : [];
+      const { feedback = [], added = [] } = call.kind === "proposal" ? call : {};
       draft.brief = brief;
       // Only feedback proves that a person has seen the earlier source.
       const notes = feedback.map((asked) => `Feedback on the draft before this one: ${asked}`);
@@ -68,7 +70,7 @@ export function proposeTool(
         feedback.length > 0
           ? { previous: (pause.interrupt.data as Review).source, notes }
           : undefined;
-      return review(draft, { ...offer, earlier });
+      return review(draft, { ...offer, cases: mergeCases(added, offer.cases), added, earlier });
     });
   });
 }
@@ -76,23 +78,28 @@ export function proposeTool(
 export async function resumeProposal(
   draft: WorkingDraft,
   { pause, files }: PausedDraft,
-  { cases, feedback }: Pick<Offer, "cases" | "feedback">,
+  { cases, added, feedback }: Pick<Offer, "cases" | "added" | "feedback">,
 ): Promise<ToolEntry> {
   const { previous, notes, assumptions = [] } = pause.interrupt.data as Review;
   const earlier = { previous, notes, resumed: true };
-  return review(draft, { source: await readSource(files), cases, assumptions, feedback, earlier });
+  return review(draft, {
+    source: await readSource(files),
+    cases,
+    added,
+    assumptions,
+    feedback,
+    earlier,
+  });
 }
 
-async function review(
-  draft: WorkingDraft,
-  { source, cases, assumptions, feedback, earlier }: Offer,
-): Promise<ToolEntry> {
+async function review(draft: WorkingDraft, offer: Offer): Promise<ToolEntry> {
+  const { source, cases, added = [], assumptions, feedback, earlier } = offer;
   const submission = await examine(draft, source, cases);
   const { similar } = await surroundingsOf(draft.host, draft.brief);
   const notes = [...new Set([...similar, ...(earlier?.notes ?? [])])];
   const interrupt = reviewOf(draft, submission, { ...earlier, notes, assumptions });
 
-  const call = { kind: "proposal", cases, feedback } as const;
+  const call = { kind: "proposal", cases, added, feedback } as const;
   const changes = await changesIn(await draft.decide(interrupt, call, { durable: true }));
   if (!changes) return passGate(draft, submission, submission.candidate.digest);
   // Examples that the source passes ask nothing of its author. Known ones would be asked about for ever.
@@ -101,8 +108,8 @@ async function review(
     cases.some((old) => caseKey(old) === caseKey(one) && sameDemand(old, one));
   if (!examples.every(isKnown) && !changes.feedback) {
     const { passed } = await runCases(draft.host, submission.candidate, examples);
-    const offer = { source, cases: mergeCases(examples, cases), assumptions, feedback, earlier };
-    if (passed === examples.length) return review(draft, offer);
+    const more = { cases: mergeCases(examples, cases), added: mergeCases(examples, added) };
+    if (passed === examples.length) return review(draft, { ...offer, ...more });
   }
   const pause = await draft.record(interrupt, {
     ...call,

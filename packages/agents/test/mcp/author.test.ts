@@ -120,6 +120,16 @@ test("with no prompt, a person answers with `toolkiln review`, and the agent fet
   expect(await agent.failure("get_tool_source", { name: "double" })).toMatch(/broken/);
 });
 
+test("an example that a reviewer added binds the author's next source", async () => {
+  const { toolbox, agent, drafts } = await author("old");
+  const answer = async (value) => toolbox.resumeDraft((await drafts())[0].id, approve(value));
+  await agent.value("propose_tool", DRAFT);
+  await answer({ examples: [{ request: { n: 21 }, expected: 42 }] });
+  await answer({ feedback: "Add a comment." });
+  const source = DOUBLE.replace("n * 2", "n * 3");
+  expect(await agent.failure("propose_tool", { ...DRAFT, source })).toMatch(/tests_failed.*42/s);
+});
+
 test("a draft that calls an external tool is approved at a terminal that has no such tool", async () => {
   const toolbox = testToolbox({ onInterrupt: [], external: { echo: echo() } });
   const agent = await connect("new", await serve(toolbox, { author: true }));

@@ -8,8 +8,8 @@ import type { Brief } from "../build/brief.js";
 /** Which call a draft belongs to, and what that needs to go on besides its brief and impl.ts. */
 export type DraftCall = { cases: TestCase[] } & (
   | { kind: "write" }
-  /** By an author who is not a model of ours, with what reviewers have asked of them. */
-  | { kind: "proposal"; feedback: string[] }
+  /** By an author who is not a model of ours, with what reviewers have asked of them, and the cases that they added. */
+  | { kind: "proposal"; feedback: string[]; added?: TestCase[] }
   /** The design loop validates its own state. */
   | { kind: "design"; design: unknown }
 );
@@ -46,7 +46,11 @@ const RECORD = z.lazy(() => {
     });
   return z.discriminatedUnion(
     "kind",
-    [kind("write"), kind("proposal", { feedback: texts }), kind("design", { design: object })],
+    [
+      kind("write"),
+      kind("proposal", { feedback: texts, added: z.optional(cases) }),
+      kind("design", { design: object }),
+    ],
     "write, proposal or design",
   );
 });
