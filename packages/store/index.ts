@@ -21,6 +21,7 @@ export type {
   Records,
   RunChange,
   RunSetup,
+  StoredPolicy,
   StoredRun,
 } from "./src/records.js";
 export { isKeptInFull } from "./src/records.js";

@@ -9,6 +9,7 @@ export {
   parseText,
 } from "./src/build/brief.js";
 export { buildCandidate, type Candidate } from "./src/build/candidate.js";
+export { changesNothing } from "./src/build/reach.js";
 export {
   asCase,
   examplesFor,
@@ -47,6 +48,9 @@ export { withNewDraft, withPausedDraft } from "./src/drafts/lifetime.js";
 export { type DraftCall, type PausedDraft, readingRecord } from "./src/drafts/record.js";
 export type { Submission } from "./src/drafts/staged-files.js";
 export type { WorkingDraft } from "./src/drafts/working-draft.js";
+export { policy } from "./src/handlers/policy.js";
+export type { PolicyRule } from "./src/handlers/policy-rules.js";
+export { readOnly } from "./src/handlers/read-only.js";
 export { Host, raisedBy, withHost } from "./src/host/host.js";
 export { withGuardsOf, withOptions } from "./src/host/merge.js";
 export { FULL_IF_FAILED, misspeltKeys, RECORD_LATER } from "./src/host/options.js";

@@ -1,7 +1,5 @@
 export { approve, pass, pause, reject } from "#core";
-export { policy } from "./src/handlers/policy.js";
-export type { PolicyRule } from "./src/handlers/policy-rules.js";
-export { readOnly } from "./src/handlers/read-only.js";
+export { type PolicyRule, policy, readOnly } from "#toolbox";
 export { scriptedModel } from "./src/scripted-model.js";
 export { type TemporaryToolbox, temporaryToolbox } from "./src/temporary-toolbox.js";
 export { loadScreens, type Screens } from "./src/terminal/load.js";

@@ -17,9 +17,12 @@ export interface EffectCall {
   offClock<T>(wait: Promise<T>): Promise<T>;
   /** Ends the run with a failure that the tool cannot catch. */
   stop(failure: Failure): void;
-  /** Nothing more that the tool says or does is heard, so only `stop` or a limit can end its run. */
-  freeze(): void;
-  /** Whether the run is over, so that the tool will not hear the reply. */
+  /**
+   * The tool is heard no more, except to give up on an effect, and its time is not counted. The run
+   * ends with this failure when its time would have run out, unless it is stopped first.
+   */
+  freeze(failure: Failure): void;
+  /** Whether the run is over, or is frozen and has given up on this call. */
   ended(): boolean;
   /** The milliseconds of its time limit that the run has used. */
   spent(): number;

@@ -13,7 +13,7 @@ export const RUN_STATUSES = [
   "cancelled",
 ] as const;
 
-/** `interrupted`: its process died. `cancelled`: by `cancelRun`, or by its signal. */
+/** `interrupted`: it was cut off, as when its process died. `cancelled`: by `cancelRun`, or by its signal. */
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** How much is kept of a run. */
@@ -30,6 +30,8 @@ export interface RunEffect {
   decision: "allowed" | "approved" | "rejected" | "denied" | "paused";
   /** `uncertain`: a change was under way when the run was stopped. */
   outcome: "done" | "failed" | "unfinished" | "uncertain";
+  /** It passed every check, and set about changing something. */
+  change?: true;
   /** An HTTP status or an exit code. */
   status?: number;
   /** The code of its error, if it has one. */

@@ -104,11 +104,15 @@ export interface RunSetup {
   protect: string[];
   ceilings: readonly Permissions[];
   maxMemory?: number;
+  policies?: StoredPolicy[];
   /** What its host had that it may need, such as `the secret KEY`, each with the option for it. */
   supplies?: Record<string, string>;
   /** The key of the interrupt at which it is paused. */
   waitingFor?: string;
 }
+
+/** `base` is the folder that the rules' paths are relative to. */
+export type StoredPolicy = "readOnly" | { rules: unknown; base: string };
 
 export interface KeptCode {
   digest: string;

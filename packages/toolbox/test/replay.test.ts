@@ -89,6 +89,20 @@ test("other code gets the recorded replies, until it asks for something else", a
   expect(seen).toHaveLength(2);
 });
 
+test("a fix is told that it got past the recorded failure", async () => {
+  const box = testToolbox({ record: "full" });
+  const source = (least) =>
+    tool(
+      { write: ["."] },
+      `if (${least} > 0) throw new Error("Too few."); return writeFile("a", "");`,
+    );
+  await save(box, "writes", source(1));
+  const { runId } = await box.runTool("writes");
+  expect(errorOf(await box.replayRun(runId, { source: source(0) }), "denied").message).toContain(
+    "gets past the point where the run failed, and then asks for writeFile a",
+  );
+});
+
 test("past the journal's limit a run goes on with none, unless it is durable", async () => {
   const box = testToolbox({ record: "full" });
   writeFileSync(join(box.workspace, "big"), "x".repeat(2 ** 23));
@@ -135,7 +149,7 @@ describe("keepRun", () => {
       url === "/login"
         ? {
             headers: { "set-cookie": "sid=cookie-value; Path=/" },
-            body: '{"access":"earned-token","pager":"pager-token","next":"second-page","refresh_token":"spare-token"}',
+            body: '{"access":"earned-token","pager":"pager-token","next":"second-page","portal":"https://x.test/?token=portal-token","refresh_token":"spare-token"}',
           }
         : "fine",
     );
@@ -181,7 +195,7 @@ describe("keepRun", () => {
       },
     });
     expect(readFileSync(join(box.dir, "all/tool.test.json"), "utf8")).not.toMatch(
-      /-value|-token"|cookie|secret-[\da-f]{32}/,
+      /-value|-token\b(?!":)|cookie|secret-[\da-f]{32}/,
     );
     expect(readFileSync(join(box.dir, "all/tool.test.json"), "utf8")).toContain("second-page");
     okValue(await box.keepRun(runId));

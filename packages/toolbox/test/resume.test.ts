@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { expect, test } from "vitest";
 import { resumeRun } from "#toolbox";
-import { approve, pass, policy, scriptedModel } from "#toolkiln";
+import { approve, pass, pause, policy, readOnly, scriptedModel } from "#toolkiln";
 import { startService } from "../../../test/support/service.js";
-import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+import { errorOf, okValue, on, save, testToolbox } from "../../../test/support/toolbox.js";
 import { tool } from "./sealed-support.js";
 
 const DURABLE = { durable: true };
@@ -77,6 +77,7 @@ test("text that looks like a hidden secret stays text, and a real one replays as
   errorOf(await box.replayRun(runId, { secrets: {} }), "invalid_argument");
 
   const { id } = pauseOf(await box.runTool("reads", { text: mark }, DURABLE));
+  errorOf(await box.resumeRun(id, approve(), { secrets: { KEY: "rotated" } }), "invalid_argument");
   expect(okValue(await box.resumeRun(id, approve()))).toEqual([mark, "secret-value", 12]);
 });
 
@@ -175,4 +176,57 @@ test("a secret that is never found holds up no record for ever", async () => {
     tool(permissions, 'return request.use ? secret("KEY") : 1;', "{ use?: boolean }"),
   );
   expect(okValue(await box.runTool("idle"))).toBe(1);
+});
+
+test.each([
+  ["a policy", () => policy([{ effect: "std::fetch", decision: "reject" }])],
+  ["readOnly", () => readOnly],
+])("%s of the first call binds whoever resumes the run", async (_, guard) => {
+  const { host, url, seen } = await startService();
+  const box = testToolbox();
+  await save(
+    box,
+    "posts",
+    tool({ net: [host] }, `return (await fetch("${url}", { method: "POST" })).status;`),
+  );
+  const onInterrupt = [guard(), on("std::run", pause())];
+  const { id } = pauseOf(await box.runTool("posts", {}, { ...DURABLE, onInterrupt }));
+  errorOf(await box.resumeRun(id, approve(), { onInterrupt: () => approve() }), "denied");
+  expect(seen).toEqual([]);
+});
+
+test.each([
+  ["gives up on it", "{ signal: AbortSignal.timeout(500) }", "1m"],
+  ["never would", "{}", "3s"],
+])("a request that hangs loses no pause, if the tool %s", async (_, init, maxTime) => {
+  let answers = false;
+  const { host, url } = await startService(() => (answers ? "late" : new Promise(() => {})));
+  const box = testToolbox();
+  const body = `const got = fetch("${url}", ${init}).catch(() => {}); await writeFile("a", ""); await got; return 1;`;
+  await save(box, "waits", tool({ ...CONFIRMED, net: [host] }, body), { maxTime });
+  const { id } = pauseOf(await box.runTool("waits", {}, DURABLE));
+  answers = true;
+  expect(okValue(await box.resumeRun(id, approve()))).toBe(1);
+});
+
+test("a signal leaves a durable run to be resumed, once it has begun a change", async () => {
+  let stop;
+  const { host, url, seen } = await startService(() => new Promise(() => stop.abort()));
+  const box = testToolbox();
+  const body = `return (await fetch("${url}", { method: request.method })).status;`;
+  await save(box, "asks", tool({ net: [host] }, body, "{ method: string }"));
+  const stopped = async (method) => {
+    stop = new AbortController();
+    const outcome = await box.runTool("asks", { method }, { ...DURABLE, signal: stop.signal });
+    errorOf(outcome, "aborted");
+    return okValue(await box.getRun(outcome.runId));
+  };
+  expect((await stopped("GET")).status).toBe("cancelled");
+  const { id, ...record } = await stopped("POST");
+  expect(record).toMatchObject({ status: "interrupted", request: { method: "POST" } });
+
+  const onInterrupt = on("std::uncertain", approve({ reply: { status: 201 } }));
+  expect(okValue(await box.resumeRun(id, pass(), { onInterrupt }))).toBe(201);
+  expect(seen).toHaveLength(2);
+  expect(okValue(await box.listAudit())[0].note).toBe(`POST ${host} was uncertain: it was done`);
 });

@@ -65,6 +65,7 @@ test("no kind of run leaves a secret's value in the home folder, the toolbox or 
       errorOf(await box.runTool("leaky", { ...request, fail: true }), "tool_error"),
     invalid: async () =>
       errorOf(await box.runTool("leaky", { ...request, fail: VALUE }), "invalid_request"),
+    unknown: async () => errorOf(await box.runTool("missing", request), "not_found"),
     nested: async () => okValue(await box.runTool("caller", request)),
     script: async () =>
       okValue(await bound(box).runCode(`return await call("leaky", ${JSON.stringify(request)});`)),

@@ -9,7 +9,7 @@ const NEXT: Partial<Record<RunStatus, string>> = {
   queued: GOING_ON,
   running: GOING_ON,
   paused: `It is waiting for a person, and only they can decide. ${NOT_AGAIN}`,
-  interrupted: `Its process died. Ask the person to resume or cancel it. ${NOT_AGAIN}`,
+  interrupted: `It was cut off. Ask the person to resume or cancel it. ${NOT_AGAIN}`,
 };
 
 export const getRun: BuiltIn = {

@@ -17,8 +17,8 @@ export class Effects {
   private readonly open = new Map<number, AbortController>();
   private count = 0;
   private closed = false;
-  /** The tool is not heard any more, though its effects go on. */
-  frozen = false;
+  /** Set once the tool is not heard any more, though its effects go on. */
+  frozen?: { failure: Failure; spent: number };
 
   constructor(
     private readonly job: Job,
@@ -51,12 +51,12 @@ export class Effects {
       signal: controller.signal,
       offClock: (wait) => this.clock.offClock(wait),
       stop: this.stop,
-      freeze: () => {
-        this.frozen = true;
+      freeze: (failure) => {
+        this.frozen ??= { failure, spent: this.clock.reading };
         this.clock.setIdle(true);
       },
-      ended: () => this.closed,
-      spent: () => this.clock.reading,
+      ended: () => this.closed || (this.frozen !== undefined && controller.signal.aborted),
+      spent: () => this.frozen?.spent ?? this.clock.reading,
     });
   }
 

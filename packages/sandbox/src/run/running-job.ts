@@ -26,7 +26,8 @@ export class RunningJob implements Owner {
     private readonly context: AsyncResource,
     private readonly onEnd: (result: JobResult) => void,
   ) {
-    this.clock = new Clock(job.limits.maxTime, () => this.stop(outOfTime(job)), job.caller);
+    const onLimit = (): void => this.stop(this.effects.frozen?.failure ?? outOfTime(job));
+    this.clock = new Clock(job.limits.maxTime, onLimit, job.caller);
     this.effects = new Effects(job, worker, this.clock, (failure) => this.stop(failure));
     this.logs = new Logs((text) => quietly(() => job.onLog?.(text)));
   }
@@ -59,7 +60,7 @@ export class RunningJob implements Owner {
   }
 
   private handle({ message, body }: Frame<ToHost>): void {
-    if (this.effects.frozen) return;
+    if (this.effects.frozen && message.type !== "cancel") return;
     switch (message.type) {
       case "logs":
         for (const line of message.lines) if (!this.over) this.logs.add(line);

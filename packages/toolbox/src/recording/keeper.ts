@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { EffectCall, EffectLayer, Json, RunRecord } from "#core";
 import type { JournalEntry, KeptCode, KeptLevel, RunChange, RunSetup } from "#store";
+import { storable } from "../handlers/policy.js";
 import { Journal } from "./journal.js";
 import type { KeptRun } from "./kept.js";
 import { Pauses } from "./pauses.js";
@@ -62,7 +63,10 @@ export class Keeper {
     if (!record.durable) return [this.journal.layer];
     const { setup, start } = this;
     const needs = { ...setup, name: record.name, reach: start.code?.reach };
-    if (!caller) setup.supplies ??= await suppliesOf(writer.host, writer.secrets, needs);
+    if (!caller && !earlier) {
+      setup.supplies = await suppliesOf(writer.host, writer.secrets, needs);
+      setup.policies = storable([writer.host.options.onInterrupt ?? []].flat());
+    }
     const { record: whole, code } = await this.kept();
     await writer.writeHeld({ id: record.id, record: { ...whole, replayable: false }, setup, code });
 
@@ -91,15 +95,16 @@ export class Keeper {
   /** All that is not yet on record, once the run has ended or paused. */
   async lastChange(): Promise<RunChange> {
     const { record, setup, code, entries, tape } = await this.kept();
-    const { id, status, parent, replayable } = record;
+    const { id, endedAt, parent, replayable } = record;
     if (!record.durable) return { id, record, setup, ...(replayable && { code, entries, tape }) };
     const open = entries.filter(({ state }) => state !== "done");
-    const settle = parent === undefined && status !== "paused";
+    const settle = parent === undefined && endedAt !== undefined;
     return { ...this.progress(open), record, setup, flush: true, settle };
   }
 
   private readonly save = async (entry: JournalEntry, call: EffectCall): Promise<void> => {
     this.spent = call.spent;
+    if (entry.state === "changing") this.of.writer.hasChanged = true;
     const hidden = await this.hidden(this.completed(entry));
     await this.of.writer.writeHeld({
       ...this.progress([hidden]),

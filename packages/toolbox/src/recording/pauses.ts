@@ -38,7 +38,7 @@ export const ADMISSION = 0;
 export class Pauses {
   /** Why the run is winding down. */
   private waiting?: Failure;
-  /** Any of its calls is a hold on the run. */
+  /** Any of its calls can freeze or stop the run. */
   private latest?: EffectCall;
   private active = 0;
 
@@ -82,7 +82,7 @@ export class Pauses {
   /** Else a timer, here or in a caller, could give up on the effect that a person is to decide. */
   private windDown(pause: Failure): void {
     this.waiting ??= pause;
-    this.latest?.freeze();
+    this.latest?.freeze(this.waiting);
     this.caller?.windDown(pause);
   }
 
@@ -128,11 +128,14 @@ export class Pauses {
     if (!verdict.ok) this.host.note(verdict.error.message);
     if (!verdict.ok || !verdict.value)
       throw new Failure("paused", interrupt.message, { id: key, interrupt });
+    const answer = verdict.value === "retry" ? "do it again" : "it was done";
+    const note = `${entry.summary?.operation} ${entry.summary?.target} was uncertain: ${answer}`;
+    await this.host.audit({ action: "answer", name: tool, digest, runId, note });
     if (verdict.value === "retry") {
       entry.state = "asked";
       return undefined;
     }
-    Object.assign(entry.summary ?? {}, { outcome: "done" });
+    Object.assign(entry.summary ?? {}, { decision: "approved", outcome: "done" });
     return replyAsGiven(call, verdict.value.reply);
   }
 
@@ -172,8 +175,15 @@ export async function verdictIn(
   const text = writeJson(value.reply, "reply");
   if (typeof text !== "string") throw badArgument("decision", `${text.message}.`);
   const reply: Json = JSON.parse(text);
-  await checkScenario({ request: null, throws: "", given: { [kind]: [{ reply }] } }, "case");
-  return { reply };
+  const scenario = { request: null, throws: "", given: { [kind]: [{ reply }] } };
+  const checked = await attempt(() => checkScenario(scenario, "case"));
+  if (checked.ok) return { reply };
+  const form =
+    kind === "fetch" ? ' A request\'s is such as {"status": 201, "json": {"id": 7}}.' : "";
+  throw badArgument(
+    "decision",
+    checked.error.message.replaceAll(`case.given.${kind}[0].`, "") + form,
+  );
 }
 
 /** For an effect that gets no reply. */

@@ -20,7 +20,7 @@ import { Keeper, type Start } from "./keeper.js";
 import type { KeptRun } from "./kept.js";
 import type { GivenDecision } from "./pauses.js";
 import { Timeline } from "./timeline.js";
-import { Writer } from "./writer.js";
+import { CANCELLED, Writer } from "./writer.js";
 
 /** What a run is of, as it was asked for. */
 export interface Subject extends Pick<RunRecord, "name" | "kind"> {
@@ -56,7 +56,7 @@ export class Recording {
     );
     const { hold, answer = { decision: pass() } } = resumption ?? {};
     // A durable run is put on record by its keeper.
-    const running = this.level === "off" || subject.durable ? undefined : this.record;
+    const running = this.level === "off" || subject.durable ? undefined : () => this.soFar();
     this.writer = caller?.writer ?? new Writer(host, id, running, answer, hold);
     host.emit({
       type: "run_started",
@@ -97,13 +97,13 @@ export class Recording {
   }
 
   private conclude(ending: Result<Json>, cost: number, logs: string[]): Result<Json> {
-    const { record, keeper, timeline } = this;
-    const effects = timeline.inOrder();
-    Object.assign(record, { status: statusOf(ending), cost, logs, ms: timeline.elapsed() });
-    Object.assign(record, {
-      effects: effects.slice(0, MOST_LISTED_EFFECTS),
-      effectCount: effects.length,
-    });
+    const { record, keeper } = this;
+    Object.assign(this.soFar(), { status: statusOf(ending), cost, logs });
+    if (record.status === "cancelled" && this.canGoOnLater()) {
+      record.status = "interrupted";
+      const message = `The call was aborted. The run ${record.id} may have made changes, so it is left to be resumed or cancelled.`;
+      return { ok: false, error: { code: "aborted", message, details: {} } };
+    }
     if (ending.ok || ending.error.code !== "paused") {
       const outcome = ending.ok ? { result: ending.value } : { error: ending.error };
       Object.assign(record, outcome, { endedAt: new Date().toISOString() });
@@ -114,6 +114,21 @@ export class Recording {
     keeper.setup.waitingFor = key;
     record.pause = { id: newPauseId(record.id), interrupt };
     return { ok: false, error: paused(record.pause).toError() };
+  }
+
+  private soFar(): RunRecord {
+    const effects = this.timeline.inOrder();
+    return Object.assign(this.record, {
+      ms: this.timeline.elapsed(),
+      effects: effects.slice(0, MOST_LISTED_EFFECTS),
+      effectCount: effects.length,
+    });
+  }
+
+  /** A signal, such as that of a restart, must not lose what a crash would not. */
+  private canGoOnLater(): boolean {
+    const { hasChanged, stopped } = this.writer;
+    return !this.caller && hasChanged && stopped.signal.reason !== CANCELLED;
   }
 
   /** Only a durable run's record can fail it. */
@@ -131,8 +146,9 @@ export class Recording {
   private async lastChange(inFull: boolean): Promise<RunChange> {
     const { record, keeper, subject } = this;
     if (!inFull) return { id: record.id, record };
-    // It failed before it came to any code.
-    const text = keeper ? undefined : writeJson(subject.request ?? {}, "request");
+    // It failed before it came to any code. Its secrets are known only if the tool was loaded.
+    const isRefused = !keeper && record.error?.code === "invalid_request";
+    const text = isRefused && writeJson(subject.request ?? {}, "request");
     const request = typeof text === "string" ? text : undefined;
     return (keeper ?? this.keeperFor({ ...NO_GUARDS, request })).lastChange();
   }

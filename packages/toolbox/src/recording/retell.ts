@@ -28,11 +28,14 @@ export function departure(
   name: string,
   call: EffectCall,
   recorded: JournalEntry | undefined,
+  pastFailure = false,
 ): Failure {
   const asked =
     call.operation === REPLAY_END ? "waits for more" : `asks for ${spell(call, recorded)}`;
   const had = recorded ? spell(recorded, call) : "nothing more";
-  const message = `The replay stops where ${name} ${asked}, as the record has ${had}.`;
+  const message = pastFailure
+    ? `${name} gets past the point where the run failed, and then ${asked}. The replay stops there, as the record has ${had}.`
+    : `The replay stops where ${name} ${asked}, as the record has ${had}.`;
   return new Failure("denied", message, { reason: "not recorded" });
 }
 

@@ -9,11 +9,12 @@ import {
   untilAborted,
   withAnySignal,
 } from "#core";
+import { inData, type Pair, swapped } from "./swap.js";
 
 /** A shorter value is ordinary text too often. */
 const SHORTEST = 6;
 const PATIENCE_MS = 5000;
-const MARK = /toolkiln-hidden-(\w+)-[\da-f]{12}/g;
+const MARK = /toolkiln-hidden-(\w+)-([\da-f]{12})[\da-f]{4}/g;
 /** As it is, in an address, and in JSON text. */
 const SPELLINGS: ((value: string) => string)[] = [
   (value) => value,
@@ -40,27 +41,27 @@ export class HiddenSecrets {
   async hide<T extends object>(record: T, seed: string): Promise<T> {
     const pairs = await Promise.all([...this.names].map((name) => this.spellings(name, seed)));
     const long = pairs.flat().filter(([value]) => value.length >= SHORTEST);
-    return swapped(
-      record,
-      long.sort(([a], [b]) => b.length - a.length),
-    );
+    return swapped(record, long);
   }
 
-  /** Throws if a secret that was hidden is not set here. */
+  /** Throws unless each secret that was hidden has the same value here. */
   async reveal<T extends object>(record: T, seed: string): Promise<T> {
-    const marked = new Set<string>();
+    const marks = new Map<string, string>();
     inData(record, (text) => {
-      for (const [mark, name = ""] of text.matchAll(MARK))
-        if (SPELLINGS.some((_, way) => mark === markOf(name, way, seed))) marked.add(name);
+      for (const [mark, name = "", proof] of text.matchAll(MARK))
+        if (proof === signed(seed, name).slice(0, 12)) marks.set(mark, name);
       return text;
     });
     const pairs: Pair[] = [];
-    for (const name of marked) {
+    for (const [mark, name] of marks) {
       this.names.add(name);
-      const spellings = await this.spellings(name, seed);
-      if (spellings.length === 0)
-        throw badArgument("secrets", `The run needs the secret ${name}, which is not set here.`);
-      pairs.push(...spellings.map(([value, mark]): Pair => [mark, value]));
+      const [value] = (await this.spellings(name, seed)).find(([, one]) => one === mark) ?? [];
+      if (value === undefined)
+        throw badArgument(
+          "secrets",
+          `The run needs the secret ${name}, with the value that it had then.`,
+        );
+      pairs.push([mark, value]);
     }
     return swapped(record, pairs);
   }
@@ -80,7 +81,8 @@ export class HiddenSecrets {
 
   private async spellings(name: string, seed: string): Promise<Pair[]> {
     const value = await this.valueOf(name);
-    return value ? SPELLINGS.map((spell, way) => [spell(value), markOf(name, way, seed)]) : [];
+    const texts = value ? SPELLINGS.map((spell) => spell(value)) : [];
+    return texts.map((text) => [text, markOf(name, text, seed)]);
   }
 }
 
@@ -88,8 +90,6 @@ export interface Declaring {
   permissions: Permissions;
   reach?: Reach;
 }
-
-type Pair = [from: string, to: string];
 
 /** A tool's own permissions, and those of all that it can call. */
 export function permissionsIn({ permissions, reach = {} }: Declaring): Permissions[] {
@@ -100,36 +100,11 @@ export function secretsOf(tool: Declaring): string[] {
   return permissionsIn(tool).flatMap(({ secrets = {} }) => Object.keys(secrets));
 }
 
-function markOf(name: string, way: number, seed: string): string {
-  const proof = createHmac("sha256", seed).update(`${way} ${name}`).digest("hex");
-  return `toolkiln-hidden-${name}-${proof.slice(0, 12)}`;
+/** It ends in enough of a check to notice another value, and too little to find the value by. */
+function markOf(name: string, text: string, seed: string): string {
+  return `toolkiln-hidden-${name}-${signed(seed, name).slice(0, 12)}${signed(seed, text).slice(0, 4)}`;
 }
 
-function swapped<T>(record: T, pairs: Pair[]): T {
-  if (pairs.length === 0) return record;
-  const asBytes = pairs.map(
-    (pair) => pair.map((text) => Buffer.from(text).toString("latin1")) as Pair,
-  );
-  return inData(record, (text, isBytes) =>
-    (isBytes ? asBytes : pairs).reduce((rest, [from, to]) => rest.replaceAll(from, () => to), text),
-  );
-}
-
-const DATA = /^(args|reply|steps|request|result|value|logs|message|details|data|target)$/;
-
-/** Changes each text in the fields that hold a tool's data. Base64 is also changed as bytes, in Latin-1. */
-function inData<T>(value: T, change: (text: string, isBytes?: true) => string, inside = false): T {
-  if (typeof value === "string") {
-    if (!inside) return value;
-    const bytes = Buffer.from(value, "base64");
-    const isBytes = bytes.toString("base64") === value;
-    return change(isBytes ? btoa(change(bytes.toString("latin1"), true)) : value) as T;
-  }
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => inData(item, change, inside)) as T;
-  const fields = Object.entries(value).map(([key, field]) => [
-    inside ? change(key) : key,
-    inData(field, change, inside || DATA.test(key)),
-  ]);
-  return Object.fromEntries(fields);
+function signed(seed: string, text: string): string {
+  return createHmac("sha256", seed).update(`hidden ${text}`).digest("hex");
 }

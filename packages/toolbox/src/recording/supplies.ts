@@ -23,6 +23,6 @@ export async function suppliesOf(
     supplies["a model"] = "model";
   const usesFiles = all.some(({ read, write, exec }) => read ?? write ?? exec);
   if (usesFiles && (await attempt(async () => resolveWorkspace(run))).ok)
-    supplies["a workspace that exists"] = "workspace";
+    supplies["its workspace"] = "workspace";
   return supplies;
 }

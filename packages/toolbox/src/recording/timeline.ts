@@ -79,6 +79,7 @@ function watching(call: EffectCall, effect: RunEffect): EffectCall {
       return decision;
     },
     async beforeChange() {
+      effect.change = true;
       effect.outcome = "uncertain";
       await call.beforeChange?.();
     },

@@ -17,6 +17,8 @@ export class Writer {
   /** Fires if the run is cancelled, or another process has taken it over. */
   readonly stopped = new AbortController();
   readonly secrets: HiddenSecrets;
+  /** A durable run may have changed the world. */
+  hasChanged: boolean;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly beat: NodeJS.Timeout;
 
@@ -24,11 +26,12 @@ export class Writer {
     readonly host: Host,
     readonly id: string,
     /** The record to show while the run goes on, if any. */
-    private readonly running: RunRecord | undefined,
+    private readonly running: (() => RunRecord) | undefined,
     readonly answer: GivenDecision,
     /** Set once the run's row is there. */
     private hold?: Hold,
   ) {
+    this.hasChanged = hold !== undefined;
     this.secrets = new HiddenSecrets(host.options);
     this.beat = setInterval(() => this.show(), BEAT_MS).unref();
     going.set(id, this);
@@ -39,11 +42,10 @@ export class Writer {
     return [...going.values()].filter(({ host }) => host.dir === dir && host.home === home);
   }
 
-  /** Puts the run on record as going on, or else renews its lease. */
+  /** Puts the run on record as it is now, and renews its lease. */
   async show(): Promise<void> {
-    const change = this.hold
-      ? { id: this.id }
-      : this.running && { id: this.id, record: this.running };
+    const record = this.running?.();
+    const change = (this.hold ?? record) && { id: this.id, record };
     if (change) await this.tryTo(() => this.writeHeld(change));
   }
 

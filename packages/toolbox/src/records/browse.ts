@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import {
   type AuditEntry,
+  badArgument,
   invalidArgument,
   leastRunId,
   type Options,
@@ -38,6 +39,7 @@ const RUN_ID = /^[\da-z]{22}(-|$)/;
 export function listRuns(options: ListRunsOptions = {}): Promise<Result<RunRecord[]>> {
   return withHost(options, async (host) => {
     const { name, status, since, before, limit = 50 } = options;
+    if ("tool" in options) throw badArgument("tool", "To list one tool's runs, give `name`.");
     const isId = typeof before === "string" && RUN_ID.test(before);
     const filter = {
       name: parseAs(z.optional(z.string()), name, "name"),

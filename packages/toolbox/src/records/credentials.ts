@@ -1,6 +1,6 @@
 // A kept case goes into git, so it loses whatever could let its reader in.
 import { sealedPlaceholder } from "#capabilities";
-import { type Case, type FetchReply, type FetchRequest, isRecord } from "#core";
+import { type Case, type FetchReply, type FetchRequest, isRecord, literalPattern } from "#core";
 import type { JournalEntry } from "#store";
 
 /** The names under which a credential is sent, and those under which one is handed out. */
@@ -38,7 +38,7 @@ export function withoutCredentials(one: Case, entries: JournalEntry[]): Case {
   const patterns = [...standIns.keys()]
     .sort((a, b) => b.length - a.length)
     .map((value) => {
-      const text = value.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
+      const text = literalPattern(value);
       return value.length < SHORTEST ? `(?<![\\p{L}\\p{N}])${text}(?![\\p{L}\\p{N}])` : text;
     });
   const anyValue = new RegExp(patterns.join("|"), "gu");
@@ -77,10 +77,13 @@ function tokensIn({ args, reply }: JournalEntry): string[] {
   return [...named, ...inBasic, ...cookies, ...fieldsNamed(SENT, parsed(sent))];
 }
 
-/** The texts in a value that stand under such a name, in JSON text too. */
+/** The texts in a value that stand under such a name, in JSON text and in an address too. */
 function fieldsNamed(names: RegExp, value: unknown): string[] {
-  if (typeof value === "string")
-    return /^\s*[{[]/.test(value) ? fieldsNamed(names, parsed(value)) : [];
+  if (typeof value === "string") {
+    if (/^\s*[{[]/.test(value)) return fieldsNamed(names, parsed(value));
+    const query = /^https?:/.test(value) ? URL.parse(value)?.searchParams : undefined;
+    return query ? fieldsNamed(SENT, Object.fromEntries(query)) : [];
+  }
   return Object.entries(isRecord(value) || Array.isArray(value) ? value : {}).flatMap(
     ([key, field]) =>
       typeof field === "string" && names.test(key.replace(HARMLESS, ""))

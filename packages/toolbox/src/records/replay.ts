@@ -94,7 +94,11 @@ export async function replay(
     const entry = entries.get(call.id);
     if (!entry || !isSameEffect(entry, call)) {
       const awaited = call.operation === REPLAY_END ? entries.values().next().value : entry;
-      throw stopping(call, (!entry && cutOff) || departure(record.name, call, awaited));
+      const pastFailure = entries.size === 0 && record.error?.code === "tool_error";
+      throw stopping(
+        call,
+        (!entry && cutOff) || departure(record.name, call, awaited, pastFailure),
+      );
     }
     entries.delete(call.id);
     if (entry.state === "done") return retold(entry);

@@ -15,6 +15,8 @@ import {
   rootRunId,
   runIdIn,
 } from "#core";
+import type { RunSetup } from "#store";
+import { revived } from "../handlers/policy.js";
 import { Host } from "../host/host.js";
 import { OUTER_CEILINGS } from "../host/options.js";
 import { findRun, type KeptRun, loadKept } from "../recording/kept.js";
@@ -62,14 +64,7 @@ async function claim(
   assertWaiting(record, id, decision);
   if (pause?.interrupt.effect === "std::uncertain") await verdictIn(decision, pause.interrupt);
 
-  const ceilings = [...(asked.options[OUTER_CEILINGS] ?? []), ...(stored.setup?.ceilings ?? [])];
-  const { maxMemory = stored.setup?.maxMemory } = asked.options;
-  const host = new Host({
-    ...asked.options,
-    digest: undefined,
-    maxMemory: lowerLimit(stored.setup?.maxMemory, maxMemory),
-    [OUTER_CEILINGS]: ceilings,
-  } as RunOptions);
+  const host = underGuardsOf(stored.setup, asked);
   const rejects = decision.type === "reject" && !isPause(decision);
   if (rejects && !pause) {
     await cancel(host, record.id);
@@ -103,6 +98,18 @@ async function claim(
   return { host, subject };
 }
 
+/** The guards of the call that began a run bind whoever resumes it. */
+function underGuardsOf(setup: RunSetup | undefined, { options }: Host): Host {
+  const { ceilings = [], policies = [], maxMemory } = setup ?? {};
+  return new Host({
+    ...options,
+    digest: undefined,
+    maxMemory: lowerLimit(maxMemory, options.maxMemory ?? maxMemory),
+    onInterrupt: [policies.map(revived), options.onInterrupt ?? []].flat(),
+    [OUTER_CEILINGS]: [...(options[OUTER_CEILINGS] ?? []), ...ceilings],
+  } as RunOptions);
+}
+
 function assertWaiting(
   { id: runId, status, durable, parent, pause }: RunRecord,
   id: string,
@@ -111,7 +118,11 @@ function assertWaiting(
   if (parent)
     throw badArgument("id", `The run ${id} is a part of another. Resume ${rootRunId(runId)}.`);
   if (status === "cancelled") throw notWaiting(id, "has been cancelled");
-  if (id !== runId && id !== pause?.id) throw notWaiting(id, "has been answered already");
+  if (id !== runId && id !== pause?.id)
+    throw notWaiting(
+      id,
+      `has been answered already${pause ? `, and the run now waits under ${pause.id}` : ""}`,
+    );
   if (status === "interrupted" && !durable)
     throw notWaiting(id, "was not durable, so it has no journal to go on from");
   if (status !== "paused" && status !== "interrupted")
@@ -129,6 +140,7 @@ async function assertCanGoOn(host: Host, root: string, kept: KeptRun | undefined
     throw notWaiting(root, `is cancelled, as ${name} has been removed`);
   }
   assertAllowed(host, name, kept.setup.permissions);
+  await new HiddenSecrets(host.options).reveal([kept.record, kept.entries], kept.setup.seed);
 
   const records = await host.store.records();
   for (const { id: call, operation, state } of kept.entries) {
@@ -143,7 +155,8 @@ async function assertSupplied(host: Host, { record, setup, code }: KeptRun): Pro
   const supplies = await suppliesOf(host, new HiddenSecrets(host.options), needs);
   for (const [supply, option] of Object.entries(setup.supplies ?? {})) {
     if (Object.hasOwn(supplies, supply)) continue;
-    const message = `The run ${record.id} began with ${supply}, and cannot go on without. It is still waiting.`;
+    const place = option === "workspace" ? `, ${needs.workspace.path}` : "";
+    const message = `The run ${record.id} cannot go on without ${supply}${place}. It is still waiting.`;
     throw badArgument(option, message);
   }
 }
@@ -156,13 +169,14 @@ function auditOf(
   if (!interrupt) return { action: "answer", note: "resumed after a crash" };
   if (decision.type === "pass" || isPause(decision)) return undefined;
   const { effect, data } = interrupt;
-  const isDoubt = effect === "std::uncertain";
-  const { method, host, path, program, name } = Object(isDoubt ? data.data : data);
-  const note = [effect, method, host ?? path ?? program ?? name].filter(Boolean).join(" ");
-  if (decision.type === "reject" || !isDoubt) return { action: decision.type, note };
-  const { retry, reply } = Object(decision.value);
-  if (retry !== true && reply === undefined) return undefined;
-  return { action: "answer", note: `${note}: ${retry ? "do it again" : "it was done"}` };
+  // An answer to a doubt is listed when it is acted on, as a handler's is.
+  if (effect === "std::uncertain" && decision.type === "approve") return undefined;
+  const { method, host, path, program, name } = Object(
+    effect === "std::uncertain" ? data.data : data,
+  );
+  const gist = [effect, method, host ?? path ?? program ?? name].filter(Boolean).join(" ");
+  const reason = decision.type === "reject" && decision.reason;
+  return { action: decision.type, note: reason ? `${gist}: ${reason}` : gist };
 }
 
 function notWaiting(id: string, why: string): Failure {

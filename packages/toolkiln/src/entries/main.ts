@@ -73,9 +73,12 @@ export {
   listDrafts,
   listRuns,
   listTools,
+  type PolicyRule,
+  policy,
   type ReplayOptions,
   type RunOptions,
   type RunOutcome,
+  readOnly,
   removeTool,
   replayRun,
   resumeRun,
@@ -91,7 +94,4 @@ export {
   type WriteToolInput,
   writeTool,
 } from "#toolbox";
-export { policy } from "../handlers/policy.js";
-export type { PolicyRule } from "../handlers/policy-rules.js";
-export { readOnly } from "../handlers/read-only.js";
 export { openToolbox, type Toolbox } from "../toolbox.js";

@@ -10,7 +10,7 @@ import {
 import { effectView } from "../views/effect.js";
 import { askJson, choose, paint, show } from "./console.js";
 
-/** In the form of a case's `given`, where `{}` is a plain success. */
+/** In the form of a case's `given`. None is a default, as a tool that cannot read its reply fails for good. */
 const REPLY_EXAMPLES: Partial<Record<ToolEffect, string>> = {
   "std::fetch": '{"status": 201, "json": {"id": 7}}',
   "std::exec": '{"stdout": "done"}',
@@ -39,6 +39,9 @@ export async function decideUncertain(interrupt: Interrupt<"std::uncertain">): P
   const { effect } = interrupt.data;
   const example = REPLY_EXAMPLES[effect];
   if (example) show([paint.dim(`For example: ${example}`)]);
-  const reply = await askJson("The reply that the tool gets, as JSON", example ? "{}" : "null");
+  const reply = await askJson(
+    "The reply that the tool gets, as JSON",
+    example ? undefined : "null",
+  );
   return reply === undefined ? pause() : approve({ reply });
 }

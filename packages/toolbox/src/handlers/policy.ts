@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { contains } from "#capabilities";
 import { approve, type Decision, excerpt, type Handler, pass, pause, reject } from "#core";
+import type { StoredPolicy } from "#store";
 import {
   type Candidate,
   candidatesFor,
@@ -11,10 +12,13 @@ import {
 } from "./policy-matching.js";
 import { divides, pathsUnder } from "./policy-paths.js";
 import { type PolicyRule, parseRules } from "./policy-rules.js";
+import { readOnly } from "./read-only.js";
 
 /** The operations that reach all that is inside their `path`. */
 const ON_TREES = ["glob", "grep", "move", "remove"];
 const FORBIDDEN = "the policy forbids it";
+
+const stored = new WeakMap<Handler, StoredPolicy>();
 
 /**
  * A handler made from data. The first rule that matches an interrupt decides it; with none, the
@@ -22,8 +26,22 @@ const FORBIDDEN = "the policy forbids it";
  * it would get. Throws at once if a rule could never match, as it would guard nothing.
  */
 export function policy(rules: readonly PolicyRule[]): Handler {
-  const parsed = parseRules(rules);
-  const base = process.cwd();
+  return revived({ rules, base: process.cwd() });
+}
+
+/** The policies among these handlers, as data. A durable run keeps them, as no function can be kept. */
+export function storable(handlers: readonly Handler[]): StoredPolicy[] {
+  return handlers.flatMap((one) => (one === readOnly ? "readOnly" : (stored.get(one) ?? [])));
+}
+
+export function revived(kept: StoredPolicy): Handler {
+  if (kept === "readOnly") return readOnly;
+  const handler = deciding(parseRules(kept.rules as PolicyRule[]), kept.base);
+  stored.set(handler, JSON.parse(JSON.stringify(kept)));
+  return handler;
+}
+
+function deciding(parsed: PolicyRule[], base: string): Handler {
   return (interrupt, signal) => {
     const { operation = "", path = "", from = path } = interrupt.data as Record<string, string>;
     const candidates = candidatesFor(parsed, interrupt, base);
