@@ -24,7 +24,7 @@ export async function main(argv: string[]): Promise<number> {
     const report = outcome.ok ? outcome.value : { result: outcome };
     if (report) {
       result = withAdvice(report.result, command.usage.replace(/ .*/, ""), flags);
-      print({ ...report, result }, Boolean(flags.json));
+      print({ ...report, result }, Boolean(flags.json) && !("forPeople" in report));
     }
     await invocation?.writeRecords();
   });

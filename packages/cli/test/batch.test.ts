@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { MAX } from "#core";
 import { CLI, toolkiln } from "../../../test/support/cli.js";
 import { sourceOf } from "../../../test/support/design.js";
+import { startService } from "../../../test/support/service.js";
 import { save, testToolbox } from "../../../test/support/toolbox.js";
 import { put, WRITER } from "./develop-support.js";
 
@@ -161,7 +162,7 @@ test("--resume knows moved and equal rows, tries failed ones again, and keeps no
   for (const file of files) utimesSync(file, 0, 0);
   put(box.workspace, "other.jsonl", "");
   expect((await toolkiln(box, ["run", "double", "--jsonl", "other.jsonl"])).status).toBe(0);
-  expect(files).not.toContain(join(folder, readdirSync(folder)[0]));
+  expect(files.filter(existsSync)).toEqual([]);
 });
 
 test("after SIGKILL, a row that may have acted runs again only when told to", async () => {
@@ -211,4 +212,54 @@ test("a closed stdout stops the batch, and a result that was lost is made again"
   const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
   expect([status, stderr]).toEqual([1, expect.stringContaining("The output was closed")]);
   expect(gist(await toolkiln(box, [...args, "--resume"], { input: lines(1, 2) }))).toEqual([2, 4]);
+});
+
+test("a failed row runs again by itself only if it changed nothing", async () => {
+  const box = testToolbox();
+  const statuses = { 1: 200, 2: 429 };
+  const { host, url, seen } = await startService(({ body }) =>
+    body === "3" ? new Promise(() => {}) : { status: statuses[body] },
+  );
+  const source = `export const permissions = { net: ["${host}"] };
+export type Request = { n: number };
+export async function run({ n }: Request): Promise<number> {
+  await fetch("${url}", { method: "POST", body: String(n), signal: AbortSignal.timeout(3000) });
+  throw new Error("No receipt.");
+}`;
+  await save(box, "pay", source);
+  const batch = (...flags) =>
+    toolkiln(box, ["run", "pay", "--jsonl", "-", ...flags], { input: lines(1, 2, 3) });
+  expect((await batch()).stderr).toContain("2 rows may have made changes");
+  expect(gist(await batch("--resume"))).toEqual(["uncertain", "tool_error", "uncertain"]);
+  expect(seen.map(({ body }) => body).sort()).toEqual(["1", "2", "2", "3"]);
+});
+
+test("a durable row that was cut off goes on from its record, and is never started over", async () => {
+  const { box, posted, hold, hasPosted } = await poster();
+  const args = ["run", "post", "--jsonl", "-", "--durable"];
+  const input = lines(1);
+  hold.add(1);
+  const child = start(box, args);
+  child.stdin.end(input);
+  await hasPosted(1);
+  child.kill("SIGKILL");
+  await once(child, "exit");
+
+  const [{ error }] = rowsOf(await toolkiln(box, [...args, "--retry-uncertain"], { input }));
+  expect(error.details.interrupt.effect).toBe("std::uncertain");
+  expect((await toolkiln(box, ["review", error.details.id, "--reply", "{}"])).stdout).toBe("1\n");
+  expect(gist(await toolkiln(box, [...args, "--retry-uncertain"], { input }))).toEqual(["skipped"]);
+  expect(posted).toEqual([1]);
+});
+
+test("a CSV row stays done when its field gets another type", async () => {
+  const box = testToolbox();
+  const echo = (type) =>
+    `export type Request = { n: ${type} };\nexport const run = ({ n }: Request) => n;`;
+  const batch = (...flags) =>
+    toolkiln(box, ["run", "echo", "--csv", "-", ...flags], { input: "n\n1\nA3\n" });
+  await save(box, "echo", echo("number"));
+  expect(gist(await batch())).toEqual([1, "invalid_argument"]);
+  await save(box, "echo", echo("string"), { replace: true });
+  expect(gist(await batch("--resume"))).toEqual(["skipped", "A3"]);
 });

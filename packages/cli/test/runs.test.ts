@@ -68,7 +68,9 @@ test("a failed run is kept in full, shown, replayed on a fix, and kept as a case
   });
 
   const kept = await cli("runs", id, "--keep", "too few");
-  expect(kept.stdout).toBe('✓ The run is kept as the case "too few" of order.\n');
+  expect(kept.stdout).toMatch(
+    /^✓ The run is kept as the case "too few" of order.\n.+order.tool.test.json/,
+  );
   expect(readFileSync(join(box.dir, "order/tool.test.json"), "utf8")).toContain('"throws"');
   expect(okValue(await box.testTool("order"))).toMatchObject({ passed: 1, failed: 0 });
   expect(service.paths()).toEqual(["POST /pay?card=4242"]);

@@ -378,3 +378,13 @@ test("a person puts off a confirmation, picks among waiting runs, and settles a 
   expect(settling.raw()).toMatch(/paid\r\n$/);
   expect(service.seen).toHaveLength(1);
 });
+
+test("Ctrl-C at a row's confirmation stops the batch", async () => {
+  const box = testToolbox();
+  await save(box, "note", NOTE);
+  writeFileSync(join(box.workspace, "rows.jsonl"), '{"names": ["a"]}\n'.repeat(50));
+  const person = inTerminal(box, ["run", "note", "--jsonl", "rows.jsonl", "--concurrency", "1"]);
+  await person.sees("Allow it?");
+  person.press(KEYS.ctrlC);
+  expect(await person.exited).toBe(130);
+});

@@ -17,7 +17,9 @@ test("review lists a paused run, shows its stake, and answers one pause at a tim
   const [, first, runId] = /To decide on the run: toolkiln review ((\w+)_\w+)/.exec(paused.stderr);
 
   expect((await cli("review")).stdout).toMatch(
-    new RegExp(`^RUN +STARTED +WHY IT WAITS\n${first} .+ note wants to write "notes/a"\n$`),
+    new RegExp(
+      `^RUN +STARTED +WHY IT WAITS\n${first} .+ For {"names":."a","b".}, note wants to write "notes/a"\n$`,
+    ),
   );
   const { stdout } = await cli("review", first);
   expect(stdout).toContain('Request      {"names":["a","b"]}\n');
@@ -35,11 +37,15 @@ test("review lists a paused run, shows its stake, and answers one pause at a tim
     runs: [{ id: runId, pause: { id: second } }],
   });
 
-  const refused = await cli("review", second, "--reject", "--by", "bob");
+  expect((await cli("review", second)).stdout).toContain("Done so far  writeFile notes/a\n");
+  expect((await cli("review", second, "--yes", "--read-only")).status).toBe(2);
+  const refused = await cli("review", second, "--reason", "too late", "--by", "bob");
   expect([refused.status, notesIn(box)]).toEqual([1, ["a"]]);
   expect(refused.stderr).toContain('"notes/b", and that was rejected');
   expect((await cli("audit")).stdout).toMatch(
-    new RegExp(`bob +reject +note +run ${runId.slice(-8)}, std::write .+b\n.+ada +approve +note`),
+    new RegExp(
+      `bob +reject +note +run ${runId.slice(-8)}, std::write .+b: too late\n.+ada +approve +note`,
+    ),
   );
 });
 
@@ -96,10 +102,10 @@ test("the paused rows of a batch go on at review, and --resume follows what beca
   const done = { ok: true, skipped: true, runId: first.lines[0].runId };
   expect(await batch("--resume", "--yes")).toMatchObject({
     status: 1,
-    lines: [done, { skipped: true, error: { code: "aborted" } }, waiting],
+    lines: [done, { error: { code: "uncertain" }, runId: first.lines[1].runId }, waiting],
   });
   expect(notesIn(box)).toEqual(["a"]);
-  expect(await batch("--resume", "--yes")).toMatchObject({
+  expect(await batch("--retry-uncertain", "--yes")).toMatchObject({
     status: 3,
     lines: [done, { value: "wrote b" }, waiting],
   });

@@ -1,11 +1,14 @@
+import type { Key } from "node:readline";
 import {
   attempt,
   DEFAULT_LIMITS,
   type ErrorDetails,
   Failure,
+  type Handler,
   invalidArgument,
   onAbort,
   parseLimits,
+  plural,
   type Result,
 } from "#core";
 import { Host, type RunOptions } from "#toolbox";
@@ -63,19 +66,18 @@ export async function runBatch(
     display.measure(path, stop.signal).catch(() => {});
 
     const pinned = { ...options, digest: options.digest ?? tool.digest };
-    const run = (request: unknown) => toolbox.runTool(name, request, pinned);
-    const setting = { tool, checkpoint, retryUncertain, run, getRun: toolbox.getRun };
-    const deliver = async ({ outcome, onWritten }: EndedRow): Promise<void> => {
+    const setting = { toolbox, tool, options: pinned, checkpoint, retryUncertain };
+    let heldRows = 0;
+    const deliver = async ({ outcome, held, onWritten }: EndedRow): Promise<void> => {
+      if (held) heldRows++;
       await display.write(outcome);
       onWritten?.();
     };
-    // From here on stdout holds rows and nothing else, so the report is for stderr.
-    invocation.flags.json = false;
     const ended = await attempt(() =>
       inOrder(rows, { concurrency, stop }, (row) => runRow(row, setting), deliver),
     );
     display.close();
-    return { result: conclude(ended, display) };
+    return { result: await attempt(() => conclude(ended, display, heldRows)), forPeople: true };
   } finally {
     forget();
     stop.abort();
@@ -87,10 +89,19 @@ export async function runBatch(
 
 /** Ctrl-C does not reach its runs, as one that is cut off may leave a change half made. */
 function toolboxFor(invocation: Invocation, display: BatchDisplay): Toolbox {
+  // A prompt takes Ctrl-C for an answer, and so raises no signal.
+  const onKey = (_: string, key?: Key): void => {
+    if (key?.ctrl && key.name === "c") process.kill(process.pid, "SIGINT");
+  };
+  let asking = 0;
+  const ask: Handler = async (interrupt, signal) => {
+    if (asking++ === 0) process.stdin.on("keypress", onKey);
+    return display
+      .hiddenFor(() => invocation.askPerson(interrupt, signal))
+      .finally(() => --asking === 0 && process.stdin.off("keypress", onKey));
+  };
   return openToolbox({
-    ...invocation.attended((interrupt, signal) =>
-      display.hiddenFor(() => invocation.askPerson(interrupt, signal)),
-    ),
+    ...invocation.attended(ask),
     signal: undefined,
     // A tool's logs are in its row's line, where it is clear whose they are.
     onEvent: (event) => event.type === "note" && display.note(event.message),
@@ -106,19 +117,23 @@ async function begun(rows: AsyncGenerator<Row>): Promise<AsyncIterable<Row>> {
   })();
 }
 
-function conclude(ended: Result<void>, display: BatchDisplay): Result<unknown> {
+function conclude(ended: Result<void>, display: BatchDisplay, held: number): void {
   const totals = `${display.totals()}.`;
   if (!ended.ok) {
     const cause =
       ended.error.code === "aborted" ? "The batch was interrupted." : ended.error.message;
     const message = `${cause}\n${totals} To go on from here, add --resume.`;
-    return { ok: false, error: { ...ended.error, message } };
+    throw Failure.from({ ...ended.error, message });
   }
   const { failed, paused } = display.counts;
+  const advice = [
+    held > 0 &&
+      `${plural(held, "row")} may have made changes, and will run again only with --retry-uncertain.`,
+    failed > held && `To try ${held > 0 ? "the others" : "the failed rows"} again, add --resume.`,
+  ];
   if (failed > 0)
-    throw new Failure("tool_error", `${totals} To try the failed rows again, add --resume.`, {});
+    throw new Failure("tool_error", [totals, ...advice.filter(Boolean)].join(" "), {});
   // Each pause's id is in its row's line.
   if (paused > 0) throw new Failure("paused", totals, {} as ErrorDetails["paused"]);
   process.stderr.write(`${paintFor(process.stderr).green("✓")} ${totals}\n`);
-  return ended;
 }

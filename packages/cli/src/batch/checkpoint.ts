@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join, resolve } from "node:path";
 import type Database from "libsql";
-import { badArgument, canonicalJson, Failure, messageOf } from "#core";
+import { badArgument, canonicalJson, Failure, messageOf, RECORDS_FOLDER } from "#core";
 import { expandPath } from "#system";
 import type { Host } from "#toolbox";
 
@@ -21,14 +21,13 @@ const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
 const SETUP = `
   PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL; PRAGMA temp_store = FILE;
-  CREATE TABLE IF NOT EXISTS marks_v1 (key TEXT PRIMARY KEY, state TEXT, runId TEXT, pauseId TEXT) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS marks_v1 (key TEXT PRIMARY KEY, state TEXT, runId TEXT) WITHOUT ROWID;
   CREATE TEMP TABLE seen (hash TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID;`;
 
-/** What is known of a row. One with no mark has not run. */
+/** What is known of a row. One with no mark has not run, and one that `failed` changed nothing. */
 export interface Mark {
-  state: "started" | "done" | "failed" | "paused";
+  state: "started" | "done" | "failed" | "uncertain" | "paused";
   runId?: string;
-  pauseId?: string;
 }
 
 /** How far a batch has come: hashes and ids, never requests or results. */
@@ -43,8 +42,8 @@ export class Checkpoint {
       count: db.prepare(
         "INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1 RETURNING times",
       ),
-      get: db.prepare("SELECT state, runId, pauseId FROM marks_v1 WHERE key = ?"),
-      set: db.prepare("REPLACE INTO marks_v1 VALUES (?, ?, ?, ?)"),
+      get: db.prepare("SELECT state, runId FROM marks_v1 WHERE key = ?"),
+      set: db.prepare("REPLACE INTO marks_v1 VALUES (?, ?, ?)"),
     };
   }
 
@@ -55,14 +54,14 @@ export class Checkpoint {
     path: string,
     resume = false,
   ): Promise<Checkpoint> {
-    const folder = join(home, ".toolkiln-records", "batches");
+    const folder = join(home, RECORDS_FOLDER, "batches");
     const input = path === "-" ? path : resolve(expandPath(path));
     const file = join(folder, `${hashOf([dir, name, input])}.db`);
     // A file that was renamed must not pass for one with nothing done.
     if (resume && !existsSync(file))
       throw badArgument(
         "--resume",
-        `There is no batch of ${name} on ${path} to resume. To run every row, leave out --resume.`,
+        `There is no batch of ${name} on ${path} to resume. A batch is known by its file's path. Without --resume every row runs, whatever was done before.`,
       );
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     appendFileSync(file, "", { mode: 0o600 });
@@ -76,17 +75,18 @@ export class Checkpoint {
     });
   }
 
-  /** A row is known by its request and by how many equal ones came before, so ask once, in order. */
-  find(request: unknown): { key: string; mark?: Mark } {
-    const hash = hashOf(request);
+  /** A row is known by any of its forms, and by how many equal ones came before. So ask once, in order. */
+  find(forms: unknown[]): { keys: string[]; mark?: Mark } {
+    const { count, get } = this.statements;
     return guarded(this.file, () => {
-      const key = `${hash}.${(this.statements.count.get(hash) as { times: number }).times}`;
-      return { key, mark: this.statements.get.get(key) as Mark | undefined };
+      const keys = forms.map(hashOf).map((hash) => `${hash}.${Object(count.get(hash)).times}`);
+      return { keys, mark: keys.map((key) => get.get(key) as Mark | undefined).find(Boolean) };
     });
   }
 
-  set(key: string, { state, runId, pauseId }: Mark): void {
-    guarded(this.file, () => this.statements.set.run(key, state, runId ?? null, pauseId ?? null));
+  set(keys: string[], { state, runId }: Mark): void {
+    for (const key of keys)
+      guarded(this.file, () => this.statements.set.run(key, state, runId ?? null));
   }
 
   close(): void {

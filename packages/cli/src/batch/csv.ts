@@ -15,8 +15,10 @@ export async function* csvRows(
     const { line, cells } = record;
     if (cells.join("").trim() === "") continue;
     const known = columns;
-    if (known) yield { line, request: await attempt(() => requestOf(record, known)) };
-    else {
+    if (known) {
+      const request = await attempt(() => requestOf(record, known));
+      yield { line, request, cells: cells.map((cell, at) => `${known[at]?.field} ${cell}`) };
+    } else {
       const origin = `The header on line ${line}`;
       columns = columnsOf(
         cells.map((cell) => decodeText(cell, origin).trim()),

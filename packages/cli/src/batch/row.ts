@@ -4,6 +4,8 @@ import type { Result } from "#core";
 export interface Row {
   line: number;
   request: Result<unknown>;
+  /** A CSV row's text, by which it is still known if its fields' types change. */
+  cells?: string[];
 }
 
 /** A row's line of output: a run's outcome, or why the row had no run this time. */

@@ -1,6 +1,5 @@
-import { isReadOnly } from "#capabilities";
 import { Failure, type JsonSchema, own, parseName } from "#core";
-import { type Host, loadGranted } from "#toolbox";
+import { changesNothing, type Host, loadGranted } from "#toolbox";
 
 /** The tool as it was when the batch began. */
 export interface BatchTool {
@@ -23,8 +22,6 @@ export async function loadTool(host: Host, name: string, wanted?: string): Promi
     const message = `${name} has the digest ${digest}, and not ${wanted}, so no row was run.`;
     throw new Failure("denied", message, { reason: "digest" });
   }
-  const canChange = [{ permissions, external: false }, ...Object.values(reach)].some((one) =>
-    one.external ? !one.permissions.readOnly : !isReadOnly(one.permissions),
-  );
+  const canChange = ![{ permissions }, ...Object.values(reach)].every(changesNothing);
   return { name, digest, requestSchema, canChange };
 }

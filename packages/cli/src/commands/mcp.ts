@@ -3,7 +3,15 @@ import type { AdvisedOptions, AgentMode } from "#agents";
 import { badArgument, onAbort, type ToolkilnEvent, unwrap } from "#core";
 import { oneLine, openToolbox } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { BRIDGE, flag, GUARD_FLAGS, MODEL_FLAGS, once, TRUST_FLAGS } from "../flags/flags.js";
+import {
+  BRIDGE,
+  flag,
+  GUARD_FLAGS,
+  MODEL_FLAGS,
+  once,
+  RECORD_FLAGS,
+  TRUST_FLAGS,
+} from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
 import { adviceOn } from "../output/advice.js";
 
@@ -27,6 +35,7 @@ export const mcp: CommandSpec = {
     flag("--durable", "let a call wait for `toolkiln review` when the client cannot ask"),
     flag("--http <[host:]port>", "serve Streamable HTTP, not stdio (host: 127.0.0.1)", address),
     flag("--token <text>", "the bearer token for --http (default: $TOOLKILN_MCP_TOKEN)", once),
+    ...RECORD_FLAGS,
     ...GUARD_FLAGS,
     ...TRUST_FLAGS,
     BRIDGE,

@@ -16,11 +16,9 @@ import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
 import { commandLine, isRunId } from "../output/advice.js";
 import { done, paint, type Report, report, savedReport } from "../output/report.js";
-import type { ReviewFlags } from "../review/waiting.js";
+import { FOR_DRAFTS, type ReviewFlags } from "../review/flags.js";
 import { BUDGET } from "./design.js";
 import { EXAMPLE_FLAGS } from "./write.js";
-
-const FOR_DRAFTS = ["feedback", "answer", "example", "examples"];
 
 export const review: CommandSpec = {
   usage: "review [id]",
@@ -31,6 +29,9 @@ export const review: CommandSpec = {
       "yes",
       ...FOR_DRAFTS,
     ]),
+    flag("--reason <text>", "why it is rejected, for the audit list")
+      .implies({ reject: true })
+      .conflicts(["yes", "retry", "reply", ...FOR_DRAFTS]),
     flag("--retry", "make a run's uncertain change again").conflicts([
       "reply",
       "reject",
@@ -100,8 +101,8 @@ async function decisionIn(
     if (interrupt.effect !== effect) throw invalidArgument("id", `that of ${wanted}`, id);
   };
   if (flags.retry || flags.reply !== undefined)
-    requireKind("std::uncertain", "a run, for --retry or --reply");
-  if (flags.reject) return reject();
+    throw invalidArgument("id", "that of a run, for --retry or --reply", id);
+  if (flags.reject) return reject(flags.reason);
   if (answer !== undefined) {
     requireKind("std::question", "a draft with a question, for --answer");
     return approve(answer);

@@ -19,12 +19,13 @@ const ACTIONS = [
   flag("--replay", "run it again from its record, with no real effect"),
   flag("--source <file>", "replay it on this code").implies({ replay: true }),
   flag("--keep [name]", "add it to its tool's cases, sealed").conflicts(["replay", "source"]),
-  flag("--cancel", "end it").conflicts(["replay", "source", "keep"]),
+  flag("--cancel", "end it").conflicts(["replay", "source", "keep", "readOnly"]),
   flag("--resume", "go on with it, if it was interrupted").conflicts([
     "replay",
     "source",
     "keep",
     "cancel",
+    "readOnly",
   ]),
   flag("-y, --yes", "with --resume, allow the effects that it wants confirmed"),
 ].map((option) => option.helpGroup("With an id:"));

@@ -1,5 +1,6 @@
 // Messages from the library name no command or flag, as its caller may have none. They are added here.
 import { type Result, shellWord, type ToolkilnError } from "#core";
+import { expandPath } from "#system";
 import { Host } from "#toolbox";
 import type { Flags } from "../flags/flags.js";
 
@@ -38,6 +39,8 @@ export function adviceOn(error: ToolkilnError, command: string, flags: Flags): s
     }
     case "invalid_argument":
       if (error.message.includes('recorded as "full"')) return "To do so, run with --record full.";
+      if (error.details.argument === "workspace" && command === "review")
+        return "Name another with --workspace.";
       return error.details.argument === "secrets"
         ? "--env-file loads secrets from a file."
         : undefined;
@@ -69,8 +72,16 @@ export function commandLine(words: string[], command: string, flags: Flags): str
   const place = [
     elsewhere || flags.dir ? ["--dir", dir] : [],
     elsewhere || flags.home ? ["--home", home] : [],
+    // A run goes on in the command that reviews it.
+    words[0] === "review" && isRunId(words[1] ?? "") ? suppliesIn(flags) : [],
   ];
   const line = ["toolkiln", ...words, ...place.flat()].map(shellWord).join(" ");
   // An agent passes it on in Markdown.
   return command === "mcp" ? `\`${line}\`` : line;
+}
+
+function suppliesIn({ envFile, bridge }: Flags): string[] {
+  return Object.entries({ "--env-file": envFile, "--bridge": bridge }).flatMap(([name, paths]) =>
+    [paths ?? []].flat().flatMap((path) => [name, expandPath(path)]),
+  );
 }

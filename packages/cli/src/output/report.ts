@@ -10,6 +10,8 @@ export interface Report {
   lines?: string[];
   /** The file that an error's places are in. The compiler knows every source as impl.ts. */
   source?: string;
+  /** stdout holds something else, so even under --json it is told as to a person. */
+  forPeople?: boolean;
   /** A last line for people, under an error. */
   footer?: string;
 }

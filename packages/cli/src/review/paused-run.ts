@@ -19,9 +19,10 @@ import { commandLine } from "../output/advice.js";
 import { done, paint, type Report, report } from "../output/report.js";
 import { recordedReport } from "../run-report.js";
 import { factsView } from "../runs/view.js";
-import type { ReviewFlags } from "./waiting.js";
+import { FOR_DRAFTS, type ReviewFlags } from "./flags.js";
 
-const CUT_OFF = "Its process died. It can go on from its record, and no change is made twice.";
+const LAST_CHANGES = 10;
+const CUT_OFF = "It was cut off. It can go on from its record, and no change is made twice.";
 
 /** Shows a paused or interrupted run and, given a decision, goes on with it. */
 export async function reviewRun(invocation: Invocation<ReviewFlags>, id: string): Promise<Report> {
@@ -49,7 +50,8 @@ function assertWaiting({ id: runId, status, durable, parent, pause }: RunRecord,
   if (status !== "paused" && status !== "interrupted") why = `the run's status is ${status}`;
   else if (parent) why = `it is a part of the run ${rootRunId(runId)}`;
   else if (!durable) why = "the run was not durable, so it cannot go on";
-  else if (id !== runId && id !== pause?.id) why = "it has been answered already";
+  else if (id !== runId && id !== pause?.id)
+    why = `it has been answered already${pause ? `, and the run now waits under ${pause.id}` : ""}`;
   if (why) throw new Failure("not_found", `Nothing is waiting under ${id}: ${why}.`, { name: id });
 }
 
@@ -58,11 +60,21 @@ function decisionIn(
   { pause }: RunRecord,
   id: string,
 ): Decision | undefined {
-  if (["feedback", "answer", "example", "examples"].some((key) => key in flags))
+  if (FOR_DRAFTS.some((key) => key in flags))
     throw invalidArgument("id", "that of a draft, for feedback, examples or an answer", id);
-  if (flags.reject) return reject();
+  if (flags.record || flags.readOnly || flags.budget !== undefined)
+    throw badArgument(
+      "command line",
+      "A run goes on as it began, so it takes no --record, --read-only or --budget.",
+    );
+  if (flags.reject) return reject(flags.reason);
   const isUncertain = pause?.interrupt.effect === "std::uncertain";
   if (flags.retry || flags.reply !== undefined) {
+    if (!pause)
+      throw badArgument(
+        "id",
+        "The run has not been asked what is uncertain yet. Go on with --yes first.",
+      );
     if (!isUncertain)
       throw invalidArgument("id", "that of an uncertain change, for --retry or --reply", id);
     return approve(
@@ -85,7 +97,7 @@ async function ask(
   run: RunRecord,
 ): Promise<Decision | undefined> {
   const { choose, decidePause, dialogue, show } = screens;
-  show(["", ...factsView(screens, run)]);
+  show(["", ...soFarView(screens, run)]);
   if (run.pause) {
     const decision = await decidePause(run.pause.interrupt, { ...options, signal });
     return decision.type === "pass" || isPause(decision) ? undefined : decision;
@@ -105,5 +117,18 @@ function waitingReport(screens: Screens, run: RunRecord, flags: Flags): Report {
   const choices = pause?.interrupt.effect === "std::uncertain" ? "--retry, --reply JSON" : "--yes";
   const stake = pause ? screens.effectView(paint, pause.interrupt) : [CUT_OFF];
   const next = `To decide, add ${choices} or --reject to: ${command}`;
-  return { result, lines: [...factsView(screens, run), "", ...stake, "", next] };
+  return { result, lines: [...soFarView(screens, run), "", ...stake, "", next] };
+}
+
+/** Whoever decides must know what a rejection will not undo. */
+function soFarView(screens: Screens, run: RunRecord): string[] {
+  const changes = run.effects
+    .filter(
+      ({ change, effect, outcome }) => outcome === "done" && (change || effect === "std::call"),
+    )
+    .map(({ operation, target }) => oneLine(`${operation} ${target}`));
+  return [
+    ...factsView(screens, run),
+    ...screens.labelled(paint, "Done so far", changes.slice(-LAST_CHANGES)),
+  ];
 }

@@ -1,24 +1,14 @@
-import { attempt, invalidArgument, type RunRecord, unwrap } from "#core";
+import { attempt, excerpt, invalidArgument, type RunRecord, unwrap } from "#core";
 import type { Draft } from "#toolbox";
 import { loadScreens, oneLine, paintFor, type Toolbox } from "#toolkiln";
 import type { Invocation } from "../invocation.js";
 import { type Report, table, when } from "../output/report.js";
-
-export interface ReviewFlags {
-  example?: string[];
-  examples?: string[];
-  reject?: boolean;
-  feedback?: string;
-  answer?: string;
-  budget?: number;
-  retry?: boolean;
-  reply?: string;
-}
+import { FOR_DRAFTS, type ReviewFlags } from "./flags.js";
 
 const PAGE = 500;
 /** The room that a menu takes beside an entry, once that is picked. */
 const MENU_MARGIN = 18;
-const DECIDING = ["yes", "reject", "feedback", "answer", "example", "examples", "retry", "reply"];
+const DECIDING = ["yes", "reject", "retry", "reply", ...FOR_DRAFTS];
 
 /** The id of the draft or run that the person picks, or else the list of all that wait. */
 export async function pickWaiting({
@@ -105,10 +95,12 @@ function waitsFor({ interrupt, feedback }: Draft): string {
   return interrupt.effect === "std::question" ? "an answer" : "review";
 }
 
-function runWaitsFor({ name, pause }: RunRecord): string {
-  if (!pause) return `${name} was interrupted`;
+/** The request comes first, as it is what tells the runs of one tool apart. */
+function runWaitsFor({ name, pause, request }: RunRecord): string {
+  const subject = request === undefined ? "" : `For ${excerpt(request, 40)}, `;
+  if (!pause) return `${subject}${name} was interrupted`;
   const { effect, message } = pause.interrupt;
-  return effect === "std::uncertain" ? `Uncertain: ${message}` : message;
+  return `${effect === "std::uncertain" ? "Uncertain: " : ""}${subject}${message}`;
 }
 
 function idOf({ id, pause }: RunRecord): string {

@@ -1,4 +1,6 @@
-import { badArgument, Failure, invalidArgument, pass, type RunRecord, unwrap } from "#core";
+import { join } from "node:path";
+import { badArgument, Failure, invalidArgument, MAX, pass, type RunRecord, unwrap } from "#core";
+import { CASES_FILE } from "#store";
 import { Host } from "#toolbox";
 import { loadScreens, paintFor, type Toolbox, visible } from "#toolkiln";
 import { readInput } from "../flags/input.js";
@@ -8,7 +10,7 @@ import { done, type Report, report } from "../output/report.js";
 import { recordedReport, runReport } from "../run-report.js";
 import { runView } from "./view.js";
 
-/** How many of the latest runs a part of an id is looked for in, and how many nested runs are shown. */
+/** How many of the latest runs a part of an id is looked for in. */
 const MOST_RUNS = 1000;
 /** With fewer characters, a slip of the finger could name a run, and cancel it. */
 const SHORTEST_PART = 4;
@@ -23,7 +25,7 @@ export interface RunActions {
 
 /** Shows a run, or does with it what the flags ask. */
 export async function oneRun(invocation: Invocation<RunActions>, given: string): Promise<Report> {
-  const { toolbox, flags } = invocation;
+  const { toolbox, flags, options } = invocation;
   const run = unwrap(await toolbox.getRun(await wholeId(toolbox, given)));
   const { id, name } = run;
   if (flags.replay) return replay(invocation, id);
@@ -34,7 +36,10 @@ export async function oneRun(invocation: Invocation<RunActions>, given: string):
     ]);
   if (flags.keep === undefined) return show(invocation, run);
   const kept = await toolbox.keepRun(id, { name: flags.keep === true ? undefined : flags.keep });
-  return report(kept, (one) => [done(`The run is kept as the case "${one.name}" of ${name}.`)]);
+  return report(kept, (one) => [
+    done(`The run is kept as the case "${one.name}" of ${name}.`),
+    `It holds real replies, so read ${visible(join(new Host(options).dir, name, CASES_FILE))} before you commit it.`,
+  ]);
 }
 
 async function wholeId(toolbox: Toolbox, part: string): Promise<string> {
@@ -58,7 +63,7 @@ async function wholeId(toolbox: Toolbox, part: string): Promise<string> {
 async function show({ options, flags }: Invocation, run: RunRecord): Promise<Report> {
   const records = await new Host(options).store.records();
   // "." sorts just after the "-" with which the id of a nested run goes on.
-  const range = { from: `${run.id}-`, before: `${run.id}.`, limit: MOST_RUNS };
+  const range = { from: `${run.id}-`, before: `${run.id}.`, limit: MAX.effectsPerRun };
   const nested = (await records.list(range)).reverse();
   const code = run.error?.details && run.digest ? await records.code(run.digest) : undefined;
   const review = commandLine(["review", run.pause?.id ?? run.id], "runs", flags);

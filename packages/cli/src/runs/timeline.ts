@@ -36,7 +36,7 @@ function rowsOf(run: RunRecord, nested: RunRecord[], offset: number, indent: str
   const more = run.effectCount - run.effects.length;
   return [
     ...rows,
-    ...called.flatMap((callee) =>
+    ...(more > 0 ? [] : called).flatMap((callee) =>
       under(callee, Date.parse(callee.startedAt) - Date.parse(run.startedAt) + offset),
     ),
     ...(more > 0 ? [["", "", "", "", `${indent}and ${plural(more, "more effect")}`]] : []),

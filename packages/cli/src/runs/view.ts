@@ -6,6 +6,8 @@ import { timelineView } from "./timeline.js";
 
 const SUMMARY_ONLY =
   "Only a summary was kept. --record full also keeps the request, result and logs.";
+const CUT_OFF =
+  "It was not durable, so its last second is not on record. It may have made other changes.";
 const SHORT_JSON = 64;
 
 interface Context {
@@ -27,6 +29,7 @@ export function runView(
   const sections = [
     factsView(screens, run),
     timelineView(run, nested),
+    status === "interrupted" && !run.durable ? [paint.yellow(CUT_OFF)] : [],
     [
       ...screens.labelled(paint, "Result", valueLines(run.result)),
       ...screens.labelled(paint, "Logs", logs.map(visible)),
