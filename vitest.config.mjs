@@ -6,27 +6,28 @@ const conditions = ["toolkiln-source", "node"];
 /** Only `npm run test:full` has these: they take long, or need a registry, a terminal or git. */
 const SLOW = [
   "evals/**",
-  "packages/agents/test/{examples,mcp/clients,mcp/results}.test.ts",
-  "packages/cli/test/terminal.test.ts",
+  "packages/agents/test/{examples,mcp/clients,mcp/durable,mcp/results}.test.ts",
+  "packages/cli/test/{batch,commands,develop,terminal}.test.ts",
   "packages/compiler/test/{properties,thread}.test.ts",
   "packages/core/test/schema-sizes.test.ts",
   "packages/store/test/{counting,crashes,disks}.test.ts",
+  "packages/toolbox/test/resume.test.ts",
   "test/{install,limits}.test.ts",
-  "test/packs/{add,git,notes-processes}.test.ts",
+  "test/packs/{add,git,notes-processes,sealed}.test.ts",
 ];
 
 /** `npm run test:quick` leaves these out too: they start many processes, or wait for limits. */
 const NOT_QUICK = [
   "demo/**",
-  "packages/agents/test/{agent-tools.test.ts,schemas.test.ts,mcp/**}",
+  "packages/agents/test/{agent-tools.test.ts,durable.test.ts,schemas.test.ts,mcp/**}",
   "packages/capabilities/test/{exec,promises}.test.ts",
   "packages/cli/**",
   "packages/compiler/test/packages.test.ts",
-  "packages/design/test/pauses.test.ts",
+  "packages/design/test/{evidence,pauses,worlds}.test.ts",
   "packages/model/test/{command,faults}.test.ts",
   "packages/sandbox/test/{effects,host,limits,pool}.test.ts",
   "packages/store/test/loading.test.ts",
-  "packages/toolbox/test/{calls,frame}.test.ts",
+  "packages/toolbox/test/{calls,durable,frame,replay*,sealed-*,secrets-in-records,versions}.test.ts",
   "test/{manual,user-files}.test.ts",
   "test/packs/**",
 ];

@@ -27,7 +27,8 @@ const repository = join(scratch, "repository");
 const inherited = Object.entries(process.env).filter(
   ([name]) => !/^npm_(config_(local_)?prefix|package_|lifecycle_)/.test(name),
 );
-const env = { ...Object.fromEntries(inherited), JOBS: "max" };
+const NODE_EXTRA_CA_CERTS = process.env.INSTALL_CA_CERTS;
+const env = { ...Object.fromEntries(inherited), NODE_EXTRA_CA_CERTS, JOBS: "max" };
 
 async function sh(cwd, program, ...args) {
   const run = promisify(execFile)(program, args, { cwd, env });

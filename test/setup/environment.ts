@@ -9,6 +9,10 @@ for (const name of Object.keys(process.env)) {
   if (settings.test(name)) delete process.env[name];
 }
 
+// Reading these can triple the time that Node takes to start, and only installs leave loopback.
+process.env.INSTALL_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? "";
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const home = mkdtempSync(join(tmpdir(), "toolkiln-home-"));
 process.env.TOOLKILN_HOME = home;
 afterAll(() => rmSync(home, { recursive: true, force: true }));
