@@ -1,5 +1,6 @@
 import { CommanderError } from "commander";
 import { attempt, type Result, type ToolkilnError } from "#core";
+import { warmUp } from "#sandbox";
 import { Invocation } from "./invocation.js";
 import { withAdvice } from "./output/advice.js";
 import { print } from "./output/report.js";
@@ -13,6 +14,8 @@ const EXIT_CODES: Partial<Record<ToolkilnError["code"], number>> = {
 
 /** Runs one command, and returns the exit code. */
 export async function main(argv: string[]): Promise<number> {
+  // The pool takes over the process that the entry point started, and lets it go if no run comes.
+  if (argv[0] === "run") warmUp();
   let result: Result<unknown> = { ok: true, value: null };
   const program = buildProgram(async (command, args, flags) => {
     let invocation: Invocation | undefined;
@@ -20,13 +23,14 @@ export async function main(argv: string[]): Promise<number> {
       invocation = await Invocation.open(flags);
       return command.run(invocation, ...args);
     });
-    await invocation?.close();
+    invocation?.progress.finish();
     const report = outcome.ok ? outcome.value : { result: outcome };
     if (report) {
       result = withAdvice(report.result, command.usage.replace(/ .*/, ""), flags);
       print({ ...report, result }, Boolean(flags.json) && !("forPeople" in report));
     }
     await invocation?.writeRecords();
+    await invocation?.close();
   });
 
   try {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { CODE_FILES, canonicalJson, type Manifest, normalizeText, type ToolContent } from "#core";
 
 /** Part of format 1. Any change to this list, or to what is hashed, would void every approval. */
@@ -37,5 +37,5 @@ export function isDigest(value: unknown): value is string {
 }
 
 export function sha256(text: string | Buffer): string {
-  return createHash("sha256").update(text).digest("hex");
+  return hash("sha256", text);
 }

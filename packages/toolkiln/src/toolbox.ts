@@ -1,5 +1,5 @@
 import { invalidArgument, type Options } from "#core";
-import { designTool, resumeDraft, reviseTool } from "#design";
+import type { designTool, resumeDraft, reviseTool } from "#design";
 import * as toolbox from "#toolbox";
 import { Binding } from "./binding.js";
 
@@ -47,12 +47,15 @@ export interface ToolboxInternals {
 /** A symbol and not a WeakMap, so that it survives `{ ...toolbox }`. */
 const INTERNALS = Symbol("toolbox internals");
 
+/** A command that only runs a tool starts sooner without it. */
+const design = () => import("#design");
+
 /** Binds options to every function. It does no I/O, and an idle toolbox keeps no process alive. */
 export function openToolbox(options: Options = {}): Toolbox {
   const binding = new Binding(options);
   const functions: Toolbox = {
-    designTool: binding.bind(designTool, 0),
-    reviseTool: binding.bind(reviseTool, 2),
+    designTool: binding.bind(async (...args) => (await design()).designTool(...args), 0),
+    reviseTool: binding.bind(async (...args) => (await design()).reviseTool(...args), 2),
     writeTool: binding.bind(toolbox.writeTool, 0),
     checkTool: binding.bind(toolbox.checkTool, 0),
     runTool: binding.bind(toolbox.runTool, 2),
@@ -68,7 +71,7 @@ export function openToolbox(options: Options = {}): Toolbox {
     listDrafts: binding.bind(toolbox.listDrafts, 0),
     getDraft: binding.bind(toolbox.getDraft, 1),
     runDraft: binding.bind(toolbox.runDraft, 2),
-    resumeDraft: binding.bind(resumeDraft, 2),
+    resumeDraft: binding.bind(async (...args) => (await design()).resumeDraft(...args), 2),
     discardDraft: binding.bind(toolbox.discardDraft, 1),
     listRuns: binding.bind(toolbox.listRuns, 0),
     getRun: binding.bind(toolbox.getRun, 1),

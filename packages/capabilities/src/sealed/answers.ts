@@ -1,4 +1,3 @@
-import { STATUS_CODES } from "node:http";
 import {
   cutText,
   type Entry,
@@ -42,7 +41,8 @@ export class Answers implements StandIn {
     const hasBody = hop.method !== "HEAD" && ![204, 205, 304].includes(status);
     return {
       status,
-      statusText: STATUS_CODES[status] ?? "",
+      // Not imported, as every run would then wait for Node to load it.
+      statusText: process.getBuiltinModule("node:http").STATUS_CODES[status] ?? "",
       headers: [...headers],
       body: bytesOf(hasBody ? reply : ""),
       location: isRedirect(status) ? headers.get("location") : undefined,

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { Failure, messageOf } from "#core";
+import { Failure, messageOf } from "#core/errors";
 
 /** Where the files that a worker needs are. */
 export interface Installation {

@@ -1,13 +1,26 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { parse } from "node:path";
-import { Failure } from "#core";
+import { Failure } from "#core/errors";
 import { findInstallation, installAdvice, isRefused, refusal } from "./installation.js";
 
 /** All that a worker inherits: the time zone and the locale. */
 const INHERITED = ["TZ", "LANG", "LC_ALL", "LC_MESSAGES", "LC_TIME"];
 
+let early: ChildProcess | undefined;
+
+/** Starts the process that the pool's first worker will have. Any fault is met again then, and told. */
+export function launchEarly(): void {
+  try {
+    early = launchWorker().on("error", () => {});
+  } catch {}
+}
+
 /** Starts a worker that can read its own files, write none, and start no process or thread. */
 export function launchWorker(): ChildProcess {
+  const started = early;
+  early = undefined;
+  if (started?.pid && started.exitCode === null && started.signalCode === null) return started;
+
   const { workerFile, isolatedVm, readable } = findInstallation();
   if (isRefused(isolatedVm.version)) {
     throw new Failure("sandbox_error", refusal(isolatedVm.version), {});
