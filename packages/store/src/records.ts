@@ -74,6 +74,8 @@ export interface RunChange {
   spent?: { id: string; ms: number; cost: number }[];
   /** It must be on the disk before the answer, so that not even a power cut loses it. */
   flush?: boolean;
+  /** Set if it may be made a moment after the answer. It is told why, if that then fails. */
+  mayWait?: (fault: string) => void;
   /** The run is over for good, so it and those that it called are cut back to their level. */
   settle?: boolean;
 }

@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { approve, pause, reject, scriptedModel } from "#toolkiln";
 import { allText, startService } from "../../../test/support/service.js";
@@ -225,4 +227,19 @@ test("the audit list says who saved, approved, rejected, answered, rolled back a
   expect(okValue(await box.listAudit({ name: "other", limit: 1 }))).toMatchObject([
     { action: "reject" },
   ]);
+});
+
+test("a burst of runs is all on record, for its own process at once, and after process.exit", async () => {
+  const box = testToolbox();
+  await save(box, "echo", ECHO);
+  const program = `import { listRuns, runTool } from ${JSON.stringify(pathToFileURL(resolve("dist/main.js")))};
+    const options = ${JSON.stringify({ dir: box.dir, home: box.home, limit: 1000 })};
+    const burst = () => Promise.all(Array.from({ length: 200 }, () => runTool("echo", { n: 1 }, options)));
+    await burst();
+    console.log((await listRuns(options)).value.length);
+    await burst();
+    process.exit();`;
+  const args = ["--input-type=module", "--eval", program];
+  expect(execFileSync(process.execPath, args, { encoding: "utf8" })).toBe("200\n");
+  expect(okValue(await box.listRuns({ status: "succeeded", limit: 1000 }))).toHaveLength(400);
 });

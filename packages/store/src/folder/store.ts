@@ -32,7 +32,7 @@ let sqlite: typeof import("./records/records.js") | undefined;
 
 /** Closes the connections to records. One is opened again when it is needed. */
 export function closeRecords(): void {
-  sqlite?.Database.closeAll();
+  sqlite?.closeAll();
 }
 
 /**

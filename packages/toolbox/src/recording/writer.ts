@@ -65,8 +65,11 @@ export class Writer {
 
   /** For the last word on a run that is not durable. It never throws. */
   writeLast(change: RunChange): Promise<void> {
+    // Only the summary of a success can be spared, should the process be killed.
+    const isSlight = !this.hold && !change.setup && change.record?.status === "succeeded";
+    const mayWait = isSlight ? (fault: string) => this.complain(fault) : undefined;
     return this.tryTo(() =>
-      this.inTurn(async () => (await this.host.store.records()).write(change)),
+      this.inTurn(async () => (await this.host.store.records()).write({ ...change, mayWait })),
     );
   }
 
@@ -90,12 +93,13 @@ export class Writer {
 
   private async tryTo(write: () => Promise<unknown>): Promise<void> {
     const written = await attempt(write);
-    const { home } = this.host;
-    if (written.ok || written.error.code === "aborted") failing.delete(home);
-    else if (!failing.has(home)) {
-      failing.add(home);
-      this.host.note(`Runs are not being recorded. ${written.error.message}`);
-    }
+    if (written.ok || written.error.code === "aborted") failing.delete(this.host.home);
+    else this.complain(written.error.message);
+  }
+
+  private complain(fault: string): void {
+    if (!failing.has(this.host.home)) this.host.note(`Runs are not being recorded. ${fault}`);
+    failing.add(this.host.home);
   }
 }
 

@@ -70,6 +70,11 @@ export class Database {
     }
   }
 
+  /** A fault closes it. */
+  static isOpen(path: string): boolean {
+    return open.has(path);
+  }
+
   static closeAll(): void {
     for (const database of open.values()) database.close();
   }

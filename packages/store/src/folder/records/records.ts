@@ -10,11 +10,15 @@ import type {
   StoredRun,
 } from "../../records.js";
 import { thisOwner } from "../disk/owner.js";
+import { endBursts, joinBurst } from "./burst.js";
 import { Database } from "./database.js";
 import { putChange, type RunRow, recordOf, UNFINISHED } from "./rows.js";
 import { findInterrupted, interrupt, prune, type Retention, settle } from "./upkeep.js";
 
-export { Database };
+export function closeAll(): void {
+  endBursts();
+  Database.closeAll();
+}
 
 const LONGEST_LISTED = 65_536;
 /** It is pruned each time that this share of its room has been written, and when it is opened. */
@@ -32,6 +36,11 @@ export class SqliteRecords implements Records {
   }
 
   async write(change: RunChange, hold?: Hold): ReturnType<Records["write"]> {
+    const isPutOff =
+      change.mayWait &&
+      Database.isOpen(this.path) &&
+      joinBurst(this.path, change, (all) => this.writeAll(all));
+    if (isPutOff) return "held";
     return Database.use(this.path, (database) => {
       const apply = (): Awaited<ReturnType<Records["write"]>> => {
         const beat = "UPDATE runs SET beat = ? WHERE id = ? AND lease = ? RETURNING status";
@@ -46,10 +55,7 @@ export class SqliteRecords implements Records {
       // A summary is one statement, and so is a transaction already.
       const state = hold || change.setup ? database.transaction(apply, change.flush) : apply();
       if (change.settle) database.forgetDeleted();
-      if (!hold && database.written > this.retention.megabytes * 2 ** 20 * PRUNE_AFTER) {
-        findInterrupted(database);
-        if (!prune(database, this.retention)) database.written = 0;
-      }
+      if (!hold) this.pruneIfDue(database);
       return state;
     });
   }
@@ -167,8 +173,24 @@ export class SqliteRecords implements Records {
     return rows.map(({ entry }) => JSON.parse(entry));
   }
 
+  private writeAll(changes: RunChange[]): void {
+    Database.use(this.path, (database) => {
+      database.transaction(() => {
+        for (const change of changes) database.written += putChange(database, change);
+      });
+      this.pruneIfDue(database);
+    });
+  }
+
+  private pruneIfDue(database: Database): void {
+    if (database.written <= this.retention.megabytes * 2 ** 20 * PRUNE_AFTER) return;
+    findInterrupted(database);
+    if (!prune(database, this.retention)) database.written = 0;
+  }
+
   /** Makes no file, and never shows a dead process's run as running. */
   private reading<T>(absent: NoInfer<T>, read: (database: Database) => T): T {
+    endBursts();
     const work = (database: Database): T => {
       findInterrupted(database);
       return read(database);
