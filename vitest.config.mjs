@@ -7,13 +7,13 @@ const conditions = ["toolkiln-source", "node"];
 const SLOW = [
   "evals/**",
   "packages/agents/test/{examples,mcp/clients,mcp/durable,mcp/results}.test.ts",
-  "packages/cli/test/{batch,commands,develop,terminal}.test.ts",
+  "packages/cli/test/{batch,commands,develop,terminal,waiting-runs}.test.ts",
   "packages/compiler/test/{properties,thread}.test.ts",
   "packages/core/test/schema-sizes.test.ts",
   "packages/store/test/{counting,crashes,disks}.test.ts",
-  "packages/toolbox/test/resume.test.ts",
+  "packages/toolbox/test/{replay-properties,resume}.test.ts",
   "test/{install,limits}.test.ts",
-  "test/packs/{add,git,notes-processes,sealed}.test.ts",
+  "test/packs/{add,code-search,git,notes-processes,sealed}.test.ts",
 ];
 
 /** `npm run test:quick` leaves these out too: they start many processes, or wait for limits. */
@@ -27,7 +27,7 @@ const NOT_QUICK = [
   "packages/model/test/{command,faults}.test.ts",
   "packages/sandbox/test/{effects,host,limits,pool}.test.ts",
   "packages/store/test/loading.test.ts",
-  "packages/toolbox/test/{calls,durable,frame,replay*,sealed-*,secrets-in-records,versions}.test.ts",
+  "packages/toolbox/test/{calls,durable,frame,replay,sealed-*,secrets-in-records,versions}.test.ts",
   "test/{manual,user-files}.test.ts",
   "test/packs/**",
 ];
