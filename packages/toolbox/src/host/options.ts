@@ -13,6 +13,7 @@ import {
   similarNames,
 } from "#core";
 import { fitting, PERMISSIONS, parseAs, wholeNumber } from "#core/forms";
+import type { KeptLevel } from "#store";
 import { expandPath } from "#system";
 
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
@@ -23,7 +24,7 @@ export const RECORD_LATER = Symbol("record later");
 /** For the command line: unless a level is chosen, a run that fails is kept in full. */
 export const FULL_IF_FAILED = Symbol("full if failed");
 
-export const LEVEL = z.enum(["off", "summary", "full"]);
+const LEVEL = z.enum(["off", "summary", "full"]);
 const AMOUNT = fitting<number>(
   "a number above zero",
   (amount) => Number.isFinite(amount) && Number(amount) > 0,
@@ -108,6 +109,13 @@ export function foldersOf(options: Options): { dir: string; home: string } {
     dir: expandPath(options.dir ?? (process.env.TOOLKILN_DIR || join(home, "tools"))),
     home,
   };
+}
+
+export function levelOf(options: CallOptions): KeptLevel {
+  const { TOOLKILN_RECORD } = process.env;
+  if (options.record) return options.record;
+  if (TOOLKILN_RECORD) return parseAs(LEVEL, TOOLKILN_RECORD, "$TOOLKILN_RECORD");
+  return options[FULL_IF_FAILED] ? "failed" : "summary";
 }
 
 export function retentionOf({ retention }: Options): { days: number; megabytes: number } {

@@ -12,10 +12,9 @@ import {
   type RunStatus,
   writeJson,
 } from "#core";
-import { parseAs } from "#core/forms";
 import { type Hold, isKeptInFull, type KeptLevel, type RunChange } from "#store";
 import type { Host } from "../host/host.js";
-import { FULL_IF_FAILED, LEVEL, RECORD_LATER } from "../host/options.js";
+import { levelOf, RECORD_LATER } from "../host/options.js";
 import { Keeper, type Start } from "./keeper.js";
 import type { KeptRun } from "./kept.js";
 import type { GivenDecision } from "./pauses.js";
@@ -49,7 +48,7 @@ export class Recording {
     private readonly caller?: Recording,
   ) {
     const { name, earlier, resumption } = subject;
-    this.level = earlier?.setup.level ?? caller?.level ?? levelOf(host);
+    this.level = earlier?.setup.level ?? caller?.level ?? levelOf(host.options);
     this.record = recordAtStart(id, subject, host.options.by, caller?.record);
     this.timeline = new Timeline(earlier, (effect) =>
       host.emit({ type: "effect", name, runId: id, ...effect }),
@@ -185,13 +184,6 @@ function recordAtStart(id: string, subject: Subject, by?: string, caller?: RunRe
     status: "running",
     replayable: false,
   };
-}
-
-function levelOf({ options }: Host): KeptLevel {
-  const { TOOLKILN_RECORD } = process.env;
-  if (options.record) return options.record;
-  if (TOOLKILN_RECORD) return parseAs(LEVEL, TOOLKILN_RECORD, "$TOOLKILN_RECORD");
-  return options[FULL_IF_FAILED] ? "failed" : "summary";
 }
 
 function statusOf(result: Result<Json>): RunStatus {
