@@ -14,7 +14,8 @@ const { approve, openToolbox, pause } = await import("./product.js");
 const place = JSON.parse(process.argv[2] as string);
 const announce = ({ effect, data }: Interrupt): undefined =>
   void process.send?.({ effect: "filename" in data ? `${effect} ${data.filename}` : effect });
-const toolbox = openToolbox({ ...place, onInterrupt: announce });
+const open = () => openToolbox({ ...place, onInterrupt: announce });
+let toolbox = open();
 const accept = {
   onInterrupt: ({ fallback }: Interrupt) => (fallback === "pause" ? approve() : undefined),
 };
@@ -73,7 +74,12 @@ const jobs = {
     const { heapUsed, rss } = process.memoryUsage();
     return { heap: heapUsed, rss };
   },
-  mount: (...args: string[]): void => void execFileSync("mount", args),
+  async mount(...args: string[]): Promise<void> {
+    // A disk cannot become read-only while the records are open on it.
+    await toolbox.close();
+    toolbox = open();
+    execFileSync("mount", args);
+  },
 };
 
 export type Jobs = typeof jobs;

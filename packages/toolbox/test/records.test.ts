@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -243,3 +243,23 @@ test("a burst of runs is all on record, for its own process at once, and after p
   expect(execFileSync(process.execPath, args, { encoding: "utf8" })).toBe("200\n");
   expect(okValue(await box.listRuns({ status: "succeeded", limit: 1000 }))).toHaveLength(400);
 });
+
+test.runIf(process.platform === "linux")(
+  "a toolbox that is closed holds no file of records open",
+  async () => {
+    const box = testToolbox();
+    const held = () =>
+      readdirSync("/proc/self/fd")
+        .map((fd) => join("/proc/self/fd", fd))
+        .filter(
+          (link) =>
+            lstatSync(link, { throwIfNoEntry: false }) && readlinkSync(link).startsWith(box.home),
+        );
+    await save(box, "echo", ECHO);
+    okValue(await box.runTool("echo", { n: 1 }, { durable: true }));
+    expect(okValue(await box.listRuns())).toHaveLength(1);
+    expect(held()).not.toEqual([]);
+    await box.close();
+    expect(held()).toEqual([]);
+  },
+);

@@ -3,7 +3,7 @@ import { retireIdleWorkers } from "#sandbox";
 import { closeRecords } from "#store";
 import { misspeltKeys, withOptions } from "#toolbox";
 
-/** One pool serves the process, so its workers are let go when the last toolbox closes. */
+/** Workers and connections serve the whole process, so they are let go when the last toolbox closes. */
 let openCount = 0;
 
 /** An open toolbox's options, and its calls in flight. */
@@ -40,8 +40,9 @@ export class Binding {
 
   close(): Promise<void> {
     this.closing ??= Promise.allSettled(this.inFlight).then(async () => {
+      if (--openCount > 0) return;
       closeRecords();
-      if (--openCount === 0) await retireIdleWorkers();
+      await retireIdleWorkers();
     });
     return this.closing;
   }

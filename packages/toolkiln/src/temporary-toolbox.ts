@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { approve, type Decision, type Interrupt, type Options, pass } from "#core";
+import { closeRecords } from "#store";
 import { openToolbox, type Toolbox } from "./toolbox.js";
 
 /** A toolbox whose folders are deleted by `close()`. */
@@ -27,6 +28,7 @@ export function temporaryToolbox(options: Options = {}): TemporaryToolbox {
   const toolbox = openToolbox({ onInterrupt: acceptDrafts, ...options, dir, home, workspace });
   const close = async (): Promise<void> => {
     await toolbox.close();
+    closeRecords();
     await rm(folder, { recursive: true, force: true });
   };
   return { ...toolbox, dir, home, workspace, close };

@@ -7,26 +7,28 @@ import { Failure, messageOf } from "#core";
 
 const FORMAT = 1;
 const IDLE_MS = 10_000;
+/** Each holds three files, and a host may have a toolbox for every customer. */
+const MOST_OPEN = 32;
 /** The thread is blocked meanwhile, but no writer holds the lock for longer than one change. */
 const PATIENCE_MS = 10_000;
 
 const TABLES = `
-  CREATE TABLE runs (
+  CREATE TABLE file.runs (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, version INTEGER, status TEXT NOT NULL, ended INTEGER,
     lease TEXT, beat INTEGER, pause TEXT, spent REAL NOT NULL DEFAULT 0, cost REAL NOT NULL, summary TEXT NOT NULL
   ) WITHOUT ROWID;
-  CREATE INDEX runs_by_name ON runs (name, id, version);
-  CREATE INDEX runs_by_status ON runs (status, id) WHERE status <> 'succeeded';
-  CREATE TABLE details (id TEXT PRIMARY KEY, name TEXT NOT NULL, digest TEXT, setup TEXT NOT NULL, detail TEXT NOT NULL);
-  CREATE INDEX details_by_name ON details (name, id);
-  CREATE INDEX details_by_digest ON details (digest);
-  CREATE TABLE entries (id TEXT, number INTEGER, summary TEXT, entry TEXT NOT NULL, PRIMARY KEY (id, number));
-  CREATE TABLE tape (id TEXT NOT NULL, events TEXT NOT NULL);
-  CREATE INDEX tape_by_run ON tape (id);
-  CREATE TABLE code (digest TEXT PRIMARY KEY, code TEXT NOT NULL);
-  CREATE TABLE audit (number INTEGER PRIMARY KEY, name TEXT NOT NULL, entry TEXT NOT NULL);
-  CREATE INDEX audit_by_name ON audit (name, number);
-  PRAGMA user_version = ${FORMAT};`;
+  CREATE INDEX file.runs_by_name ON runs (name, id, version);
+  CREATE INDEX file.runs_by_status ON runs (status, id) WHERE status <> 'succeeded';
+  CREATE TABLE file.details (id TEXT PRIMARY KEY, name TEXT NOT NULL, digest TEXT, setup TEXT NOT NULL, detail TEXT NOT NULL);
+  CREATE INDEX file.details_by_name ON details (name, id);
+  CREATE INDEX file.details_by_digest ON details (digest);
+  CREATE TABLE file.entries (id TEXT, number INTEGER, summary TEXT, entry TEXT NOT NULL, PRIMARY KEY (id, number));
+  CREATE TABLE file.tape (id TEXT NOT NULL, events TEXT NOT NULL);
+  CREATE INDEX file.tape_by_run ON tape (id);
+  CREATE TABLE file.code (digest TEXT PRIMARY KEY, code TEXT NOT NULL);
+  CREATE TABLE file.audit (number INTEGER PRIMARY KEY, name TEXT NOT NULL, entry TEXT NOT NULL);
+  CREATE INDEX file.audit_by_name ON audit (name, number);
+  PRAGMA file.user_version = ${FORMAT};`;
 
 type Value = string | number | null;
 
@@ -38,7 +40,7 @@ export class Database {
   written = Number.POSITIVE_INFINITY;
   private readonly connection: Libsql.Database;
   private readonly statements = new Map<string, Libsql.Statement>();
-  private readonly idle = setTimeout(() => this.close(), IDLE_MS).unref();
+  private idle?: NodeJS.Timeout;
   private readonly inode: number;
 
   private constructor(private readonly path: string) {
@@ -47,7 +49,8 @@ export class Database {
     if (!statSync(path, { throwIfNoEntry: false })) closeSync(openSync(path, "a", 0o600));
     this.inode = statSync(path).ino;
     const Driver: typeof Libsql = createRequire(import.meta.url)("libsql");
-    this.connection = new Driver(path, { timeout: PATIENCE_MS });
+    // libsql's `close` leaves a file open until its statements are collected, but DETACH does not.
+    this.connection = new Driver(":memory:", { timeout: PATIENCE_MS });
   }
 
   /** Gives `work` the database. If there is none yet, `absent` answers instead, where it is given. */
@@ -57,7 +60,7 @@ export class Database {
       if (open.get(path)?.inode !== inode) open.get(path)?.close();
       if (inode === undefined && absent) return absent();
       const database = open.get(path) ?? new Database(path).ready();
-      database.idle.refresh();
+      database.idle?.refresh();
       return work(database);
     } catch (thrown) {
       if (thrown instanceof Failure) throw thrown;
@@ -89,7 +92,7 @@ export class Database {
   }
 
   transaction<T>(work: () => T, flush = false): T {
-    if (flush) this.connection.exec("PRAGMA synchronous = FULL");
+    if (flush) this.connection.exec("PRAGMA file.synchronous = FULL");
     this.run("BEGIN IMMEDIATE");
     try {
       const value = work();
@@ -97,27 +100,30 @@ export class Database {
       return value;
     } finally {
       if (this.connection.inTransaction) this.run("ROLLBACK");
-      if (flush) this.connection.exec("PRAGMA synchronous = NORMAL");
+      if (flush) this.connection.exec("PRAGMA file.synchronous = NORMAL");
     }
   }
 
   /** Empties the write-ahead log, which still holds what was deleted. It waits for no other process. */
   forgetDeleted(): void {
     this.connection.exec(
-      `PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${PATIENCE_MS}`,
+      `PRAGMA busy_timeout = 0; PRAGMA file.wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${PATIENCE_MS}`,
     );
   }
 
   /** A number that SQLite keeps about the file. */
   pragma(name: string): number {
-    return Number(Object.values(this.rows<object>(`PRAGMA ${name}`)[0] ?? {})[0]);
+    return Number(Object.values(this.rows<object>(`PRAGMA file.${name}`)[0] ?? {})[0]);
   }
 
   private ready(): this {
+    this.run("ATTACH ? AS file", this.path);
+    if (open.size >= MOST_OPEN) open.values().next().value?.close();
     open.set(this.path, this);
+    this.idle = setTimeout(() => this.close(), IDLE_MS).unref();
     // What is deleted must not linger in the file: an ended run's journal, say.
     this.connection.exec(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON",
+      "PRAGMA file.journal_mode = WAL; PRAGMA file.synchronous = NORMAL; PRAGMA file.secure_delete = ON",
     );
     const format = (): number => this.pragma("user_version");
     if (format() === 0) this.transaction(() => format() === 0 && this.connection.exec(TABLES));
@@ -134,6 +140,11 @@ export class Database {
   private close(): void {
     clearTimeout(this.idle);
     open.delete(this.path);
+    try {
+      this.connection.exec("DETACH file");
+    } catch {
+      // After a fault a statement may still hold it, and it is then left to the collector.
+    }
     this.statements.clear();
     this.connection.close();
   }
