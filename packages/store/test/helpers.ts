@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import {
+  existsSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
@@ -12,7 +13,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { buildSync } from "esbuild";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { attempt } from "#core";
 
 export function temporaryDir(parent = tmpdir()) {
@@ -43,22 +44,19 @@ export const litterIn = (root) =>
     /\.tmp\.|\.incoming|^staging.[^.]|^\.locks.[\w-]+[\\/](?!free$)/.test(path),
   );
 
-let bundleDir;
-afterAll(() => bundleDir && rmSync(bundleDir, { recursive: true, force: true }));
-
-/** child.ts, bundled so that plain Node can run it. */
+/** child.ts, bundled so that plain Node can run it. Each test file has a home, which goes when it ends. */
 export function childScript() {
-  if (bundleDir) return join(bundleDir, "child.mjs");
-  bundleDir = mkdtempSync(join(tmpdir(), "store-child-"));
+  const outfile = join(process.env.TOOLKILN_HOME, "child.mjs");
+  if (existsSync(outfile)) return outfile;
   buildSync({
     entryPoints: [join(import.meta.dirname, "child.ts")],
-    outfile: join(bundleDir, "child.mjs"),
+    outfile,
     bundle: true,
     platform: "node",
     format: "esm",
     conditions: ["toolkiln-source"],
   });
-  return childScript();
+  return outfile;
 }
 
 /** Runs one of child.ts's jobs in a process of its own, under `wrapper` if there is one. */
