@@ -43,9 +43,7 @@ async function waitingRuns(toolbox: Toolbox): Promise<RunRecord[]> {
     let page: RunRecord[] = [];
     do {
       page = unwrap(await toolbox.listRuns({ status, limit: PAGE, before: page.at(-1)?.id }));
-      // A list leaves out the pause of a run with a long request.
-      for (const run of page.filter(({ durable, parent }) => durable && !parent))
-        runs.push(status === "paused" && !run.pause ? unwrap(await toolbox.getRun(run.id)) : run);
+      runs.push(...page.filter(({ durable, parent }) => durable && !parent));
     } while (page.length === PAGE);
   }
   return runs.sort((a, b) => (a.id < b.id ? -1 : 1));
