@@ -75,8 +75,9 @@ async function claim(
     });
   }
   const kept = await loadKept(host, stored);
-  await assertCanGoOn(host, record.id, kept);
-  if (kept) await assertSupplied(host, kept);
+  const secrets = new HiddenSecrets(host.options);
+  await assertCanGoOn(host, secrets, kept);
+  if (kept) await assertSupplied(host, secrets, kept);
 
   const records = await host.store.records();
   const hold = { id: record.id, lease: records.lease() };
@@ -132,27 +133,40 @@ function assertWaiting(
 }
 
 /** Holds each unfinished part of a run to today's toolbox and `allow`. */
-async function assertCanGoOn(host: Host, root: string, kept: KeptRun | undefined): Promise<void> {
+async function assertCanGoOn(
+  host: Host,
+  secrets: HiddenSecrets,
+  kept: KeptRun | undefined,
+): Promise<void> {
   if (!kept?.code) return;
   const { id, name } = kept.record;
+  const root = rootRunId(id);
   if (!(await host.store.tools.has(name))) {
     await cancel(host, root);
     throw notWaiting(root, `is cancelled, as ${name} has been removed`);
   }
   assertAllowed(host, name, kept.setup.permissions);
-  await new HiddenSecrets(host.options).reveal([kept.record, kept.entries], kept.setup.seed);
+  await secrets.reveal([kept.record, kept.entries], kept.setup.seed);
 
   const records = await host.store.records();
   for (const { id: call, operation, state } of kept.entries) {
     if (operation !== "tools.call" || state === "done") continue;
-    await assertCanGoOn(host, root, await loadKept(host, await records.get(nestedRunId(id, call))));
+    await assertCanGoOn(
+      host,
+      secrets,
+      await loadKept(host, await records.get(nestedRunId(id, call))),
+    );
   }
 }
 
-async function assertSupplied(host: Host, { record, setup, code }: KeptRun): Promise<void> {
+async function assertSupplied(
+  host: Host,
+  secrets: HiddenSecrets,
+  { record, setup, code }: KeptRun,
+): Promise<void> {
   parseLimits(host.options, setup.limits);
   const needs = { ...setup, ...placesOf(host, setup), name: record.name, reach: code?.reach };
-  const supplies = await suppliesOf(host, new HiddenSecrets(host.options), needs);
+  const supplies = await suppliesOf(host, secrets, needs);
   for (const [supply, option] of Object.entries(setup.supplies ?? {})) {
     if (Object.hasOwn(supplies, supply)) continue;
     const place = option === "workspace" ? `, ${needs.workspace.path}` : "";
