@@ -43,6 +43,7 @@ export function startRun(permissions, { handler = () => {}, ...grant } = {}) {
       args,
       signal: ending.signal,
       offClock: (wait) => wait,
+      reserve: async () => {},
       stop: (failure) => stops.push(failure),
     });
   const end = () => {

@@ -18,6 +18,7 @@ export const MAX = {
   journalBytes: 67_108_864,
   logBytes: 1_048_576,
   nesting: 256,
+  arraysAndObjects: 4_000_000,
   effectsPerRun: 100_000,
   callDepth: 8,
 } as const;

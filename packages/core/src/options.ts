@@ -58,6 +58,8 @@ export interface Options extends ModelOptions {
   retention?: { days?: number; megabytes?: number };
   /** Who is acting, for records and the audit list. */
   by?: string;
-  /** The most worker processes that may be running tools at once. Default: 32. */
+  /** The most worker processes that this toolbox's runs may have at once. Default: 32. */
   maxWorkers?: number;
+  /** The most runs of this toolbox at once. Further ones wait, off the clock. Default: 1,000. */
+  maxRuns?: number;
 }

@@ -12,12 +12,12 @@ export interface Job {
   limits: Limits;
   effects: EffectHost;
   signal?: AbortSignal;
-  /** The job queues while this many runs are going. Default: 32. */
+  /** Only jobs of one toolbox share a worker, or count towards each other's limits. */
+  toolbox?: string;
+  /** The most workers, and the most runs at once, that its toolbox may have. Default: 32 and 1,000. */
   maxWorkers?: number;
-  /**
-   * Set for a nested call. It goes ahead of the queue, whatever `maxWorkers` is, and while its
-   * clock stands still for a handler, so does the caller's.
-   */
+  maxRuns?: number;
+  /** Set for a nested call, which its caller's limits cannot keep waiting for ever. */
   caller?: EffectCall;
   control?: Control;
   /** Default: the host's or, with a pinned time, UTC. */
@@ -30,7 +30,7 @@ export interface Job {
   onLog?(text: string): void;
   /** Called with each part of the tape, ahead of any effect that follows it. It may throw a `Failure`. */
   onTape?(events: string): void;
-  /** Called once, when a worker has been given the job. What it throws is ignored. */
+  /** Called once, when a worker is first given the job. What it throws is ignored. */
   onStart?(): void;
 }
 

@@ -24,7 +24,6 @@ const NATIVES: Natives = {
   digest: bounded("The data", MAX_DATA_LENGTH, (binary, algorithm) =>
     nodeCrypto().createHash(algorithm).update(binary, "latin1").digest("binary"),
   ),
-  randomBytes: randomFrom((count) => nodeCrypto().randomBytes(count)),
 
   /** Takes a URL and perhaps a base. Gives its parts as JSON, or `null` if it is not valid. */
   parseUrl: bounded("The URL", MAX_URL_LENGTH, (input, base?: string) => {
@@ -39,18 +38,17 @@ const NATIVES: Natives = {
   ),
 };
 
-/** The natives of one run. With a seed, its random bytes are the same every time. */
-export function nativesFor(seed: string | undefined): Natives {
-  if (seed === undefined) return NATIVES;
+/** The natives of one run. Its random bytes follow its seed, so that it can be run again. */
+export function nativesFor(seed: string): Natives {
   let draws = 0;
-  const draw = (outputLength: number): Buffer =>
-    nodeCrypto().createHash("shake256", { outputLength }).update(`${draws++} ${seed}`).digest();
-  return { ...NATIVES, randomBytes: randomFrom(draw) };
-}
-
-/** Gives as many random bytes as its argument has characters. */
-function randomFrom(draw: (count: number) => Buffer): Native {
-  return bounded("The array", 65_536, (blank) => draw(blank.length).toString("latin1"));
+  // It gives as many bytes as its argument has characters.
+  const randomBytes = bounded("The array", 65_536, ({ length: outputLength }) =>
+    nodeCrypto()
+      .createHash("shake256", { outputLength })
+      .update(`${draws++} ${seed}`)
+      .digest("binary"),
+  );
+  return { ...NATIVES, randomBytes };
 }
 
 function bounded(subject: string, maxLength: number, native: Native): Native {

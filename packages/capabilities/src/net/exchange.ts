@@ -47,7 +47,9 @@ export async function exchange(
     });
     const { status } = response;
     const location = isRedirect(status) ? response.headers.get("location") : null;
-    const body = await (location === null || manual ? readBody(response, hop) : skipBody(response));
+    const body = await (location === null || manual
+      ? readBody(response, hop, call)
+      : skipBody(response));
     return {
       status,
       statusText: echoes.hide(response.statusText),
@@ -69,7 +71,7 @@ export async function exchange(
 }
 
 /** Counts bytes as they are decompressed, so a small reply cannot unpack into a huge one. */
-async function readBody({ body }: Response, { url }: Hop): Promise<Buffer> {
+async function readBody({ body }: Response, { url }: Hop, call: EffectCall): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
@@ -77,6 +79,7 @@ async function readBody({ body }: Response, { url }: Hop): Promise<Buffer> {
     if (size > LARGEST_BODY) {
       throw tooLarge(`The reply from ${url.host}`, LARGEST_BODY, "Ask for less at a time");
     }
+    await call.reserve(chunk.length);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -1,64 +1,68 @@
 import type { Context, Isolate, Script } from "isolated-vm";
-import { BUNDLE_FILE } from "../protocol/boundary.js";
 import { ivm } from "./isolated-vm.js";
-import { type Bundle, guestSource } from "./scripts.js";
+import { Line } from "./line.js";
+import type { Source } from "./scripts.js";
 
-const MB = 2 ** 20;
-/** The share of the limit, and the amount, that earlier runs may leave behind. */
-const MOST_LEFT_SHARE = 1 / 8;
-const MOST_LEFT_BYTES = 16 * MB;
+export const MB = 2 ** 20;
+/** What an isolate takes outside its heap. */
+const ISOLATE_BYTES = 1 * MB;
 
-/** An isolate, with the scripts that have been compiled in it. It serves run after run. */
+/** An isolate, with the scripts that have been compiled in it. It serves one run after another. */
 export class Heap {
+  readonly line = new Line();
   private readonly isolate: Isolate;
-  private readonly guestScripts = new Map<string, Script>();
-  private readonly bundleScripts = new WeakMap<Bundle, Script>();
+  private readonly scripts = new WeakMap<Source, Script>();
 
-  /** After `onCatastrophe`, V8 cannot go on, and the process is good for nothing more. */
-  constructor(
-    readonly maxMemory: number,
-    onCatastrophe: () => void,
-  ) {
-    this.isolate = new ivm.Isolate({ memoryLimit: maxMemory, onCatastrophicError: onCatastrophe });
+  constructor(readonly maxMemory: number) {
+    const onCatastrophicError = this.line.ends.onCatastrophe;
+    this.isolate = new ivm.Isolate({ memoryLimit: maxMemory, onCatastrophicError });
   }
 
   /** isolated-vm disposes of an isolate that passes its limit. */
-  get exhausted(): boolean {
+  get disposed(): boolean {
     return this.isolate.isDisposed;
   }
 
-  /**
-   * Whether enough is left of earlier runs to matter to the next. Most of it is garbage, but a new
-   * isolate costs less than collecting it, and also frees what no collection would.
-   */
-  get worn(): boolean {
-    if (this.exhausted) return true;
-    const { used_heap_size, externally_allocated_size } = this.isolate.getHeapStatisticsSync();
-    const most = Math.min(this.maxMemory * MB * MOST_LEFT_SHARE, MOST_LEFT_BYTES);
-    return used_heap_size + externally_allocated_size > most;
+  /** The bytes of its objects, garbage too, and all that it takes of the process. It must not be running. */
+  measure(): { used: number; taken: number } {
+    if (this.disposed) return { used: 0, taken: 0 };
+    const statistics = this.isolate.getHeapStatisticsSync();
+    const buffers = statistics.externally_allocated_size;
+    return {
+      used: statistics.used_heap_size + buffers,
+      taken: statistics.total_physical_size + buffers + ISOLATE_BYTES,
+    };
   }
 
   createContext(): Context {
     return this.isolate.createContextSync();
   }
 
-  guestScript(name: string): Script {
-    const script =
-      this.guestScripts.get(name) ??
-      this.isolate.compileScriptSync(guestSource(name), { filename: `toolkiln:${name}` });
-    this.guestScripts.set(name, script);
-    return script;
+  /** For the runtime's own scripts, which are small. */
+  compileNow(source: Source): Script {
+    const known = this.scripts.get(source);
+    return (
+      known ?? this.keep(source, this.isolate.compileScriptSync(source.text, source.options()))
+    );
   }
 
-  bundleScript(bundle: Bundle): Script {
-    const script =
-      this.bundleScripts.get(bundle) ??
-      this.isolate.compileScriptSync(bundle.script, { filename: BUNDLE_FILE, lineOffset: -1 });
-    this.bundleScripts.set(bundle, script);
-    return script;
+  /** On the isolate's thread, as a large bundle would hold up the worker's other runs. */
+  async compile(source: Source): Promise<Script> {
+    const known = this.scripts.get(source);
+    return (
+      known ?? this.keep(source, await this.isolate.compileScript(source.text, source.options()))
+    );
   }
 
+  /** Also stops a tool that is computing or asleep. */
   dispose(): void {
-    if (!this.exhausted) this.isolate.dispose();
+    this.line.close();
+    if (!this.disposed) this.isolate.dispose();
+  }
+
+  private keep(source: Source, script: Script): Script {
+    source.learnFrom(script);
+    this.scripts.set(source, script);
+    return script;
   }
 }

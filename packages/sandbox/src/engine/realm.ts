@@ -1,31 +1,27 @@
-import type { Callback, Context, Reference } from "isolated-vm";
+import type { Context, Reference } from "isolated-vm";
 import type { Commands } from "../protocol/boundary.js";
 import type { RunOrder } from "../protocol/messages.js";
 import type { Heap } from "./heap.js";
-import type { Bundle } from "./scripts.js";
+import { type Bundle, guestSource } from "./scripts.js";
 
 const BY_REFERENCE = { reference: true } as const;
 const AS_REFERENCE = { result: BY_REFERENCE } as const;
-
-/** In a context, each is a plain function: nothing of isolated-vm's own is ever put there. */
-export interface Callbacks {
-  tell: Callback;
-  ask: Callback;
-}
 
 /** A fresh context in which the kernel has run. It serves one run. */
 export class Realm {
   private readonly context: Context;
   private readonly kernel: Reference;
 
-  constructor(
-    readonly heap: Heap,
-    { tell, ask }: Callbacks,
-  ) {
+  constructor(readonly heap: Heap) {
+    const { ends, sharedBell } = heap.line;
     this.context = heap.createContext();
     const factory = this.factory("kernel");
     const start = factory.applySync(undefined, [], AS_REFERENCE);
-    this.kernel = start.applySync(undefined, [tell, ask], AS_REFERENCE);
+    this.kernel = start.applySync(
+      undefined,
+      [ends.tell, ends.ask, sharedBell.copyInto()],
+      AS_REFERENCE,
+    );
     start.release();
     factory.release();
   }
@@ -34,8 +30,8 @@ export class Realm {
   async launch(bundle: Bundle, request: string, { control }: RunOrder): Promise<void> {
     for (const library of bundle.libraries) this.provide(library, false);
     for (const library of bundle.polyfills) this.provide(library, true);
-    this.commandNow("prepare", request, control ? JSON.stringify(control) : "");
-    await this.heap.bundleScript(bundle).run(this.context);
+    this.commandNow("prepare", request, JSON.stringify(control));
+    await (await this.heap.compile(bundle.source)).run(this.context);
   }
 
   /** Runs on the isolate's thread. Rejects if the tool leaves a rejection unhandled. */
@@ -65,6 +61,6 @@ export class Realm {
   }
 
   private factory(name: string): Reference {
-    return this.heap.guestScript(name).runSync(this.context, BY_REFERENCE);
+    return this.heap.compileNow(guestSource(name)).runSync(this.context, BY_REFERENCE);
   }
 }

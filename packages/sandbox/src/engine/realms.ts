@@ -1,65 +1,84 @@
-import { Heap } from "./heap.js";
-import { type Callbacks, Realm } from "./realm.js";
+import { Heap, MB } from "./heap.js";
+import { Realm } from "./realm.js";
 
-/** An isolate's limit is fixed when it is made, so each limit in use has an isolate of its own. */
-const MOST_HEAPS = 3;
+/** How many spare isolates are kept for good. The rest are for the next burst, if it comes soon. */
+const STANDING = 3;
+const SPARE_MS = 5000;
+const SWEEP = { everyMs: 250, most: 50 };
+/**
+ * What earlier runs may leave in an isolate. Most of it is garbage, but a new isolate costs less
+ * than collecting it, and also frees what no collection would.
+ */
+const MOST_LEFT = { share: 1 / 8, standing: 16 * MB, other: 2 * MB };
 
-/** Keeps a realm ready for each of the memory limits that were last asked for. */
+interface Spare {
+  heap: Heap;
+  /** A context that is ready for a run. */
+  realm?: Realm;
+  bytes: number;
+  since: number;
+}
+
+/** The isolates that have no run. An isolate's limit is fixed, so a run needs one with its own. */
 export class Realms {
-  /** By limit, the least recently used first. */
-  private readonly ready = new Map<number, Realm>();
+  /** The most recently used is the last. */
+  private readonly spares: Spare[] = [];
   private timeZone = process.env.TZ;
+  private sweeper?: NodeJS.Timeout;
 
-  constructor(
-    private readonly callbacks: Callbacks,
-    private readonly onCatastrophe: () => void,
-  ) {}
+  /** What they take of the process's memory. */
+  get bytes(): number {
+    return this.spares.reduce((sum, { bytes }) => sum + bytes, 0);
+  }
 
+  /** The host gives a worker runs of one zone at a time. */
   take(maxMemory: number, timeZone: string | undefined): Realm {
     if (timeZone !== this.timeZone) this.moveTo(timeZone);
-    const realm = this.ready.get(maxMemory) ?? this.create(maxMemory);
-    this.ready.delete(maxMemory);
-    return realm;
+    const fits = ({ heap }: Spare): boolean => heap.maxMemory === maxMemory;
+    const ready = this.spares.findLastIndex((spare) => fits(spare) && spare.realm);
+    const at = ready < 0 ? this.spares.findLastIndex(fits) : ready;
+    const [spare] = at < 0 ? [] : this.spares.splice(at, 1);
+    return spare?.realm ?? new Realm(spare?.heap ?? new Heap(maxMemory));
   }
 
+  /** Sees to it that the next run with this limit finds a context ready. */
   prepare(maxMemory: number): void {
-    this.keep(this.create(maxMemory));
+    if (this.spares.some(({ heap, realm }) => realm && heap.maxMemory === maxMemory)) return;
+    const realm = this.take(maxMemory, this.timeZone);
+    this.keep(realm.heap, realm.heap.measure().taken, realm);
   }
 
-  /** Drops a realm that has had its run, and prepares the next in its place. */
-  replace(used: Realm): void {
-    const { heap } = used;
-    used.release();
-    if (heap.worn) {
+  /** Drops a realm that has had its run, and keeps its isolate if that is still good. */
+  giveBack(realm: Realm): void {
+    const { heap } = realm;
+    realm.release();
+    const { used, taken } = heap.measure();
+    const most = this.spares.length < STANDING ? MOST_LEFT.standing : MOST_LEFT.other;
+    if (heap.disposed || used > Math.min(most, heap.maxMemory * MB * MOST_LEFT.share))
       heap.dispose();
-      this.prepare(heap.maxMemory);
-    } else {
-      this.keep(new Realm(heap, this.callbacks));
-    }
+    else this.keep(heap, taken);
   }
 
-  private create(maxMemory: number): Realm {
-    return new Realm(new Heap(maxMemory, this.onCatastrophe), this.callbacks);
+  private keep(heap: Heap, bytes: number, realm?: Realm): void {
+    this.spares.push({ heap, realm, bytes, since: performance.now() });
+    if (this.spares.length > STANDING) this.sweeper ??= setTimeout(this.sweep, SWEEP.everyMs);
   }
 
-  private keep(realm: Realm): void {
-    this.ready.set(realm.heap.maxMemory, realm);
-    this.dropAllBut(MOST_HEAPS);
-  }
+  private readonly sweep = (): void => {
+    const extra = this.spares.slice(0, -STANDING).slice(0, SWEEP.most);
+    this.drop(extra.filter(({ since }) => performance.now() - since > SPARE_MS).length);
+    this.sweeper = extra.length > 0 ? setTimeout(this.sweep, SWEEP.everyMs) : undefined;
+  };
 
   /** The zone belongs to the process, and an isolate remembers the one that it first saw. */
   private moveTo(timeZone: string | undefined): void {
-    this.dropAllBut(0);
+    this.drop(this.spares.length);
     if (timeZone === undefined) delete process.env.TZ;
     else process.env.TZ = timeZone;
     this.timeZone = timeZone;
   }
 
-  private dropAllBut(count: number): void {
-    for (const [maxMemory, realm] of this.ready) {
-      if (this.ready.size <= count) return;
-      this.ready.delete(maxMemory);
-      realm.heap.dispose();
-    }
+  private drop(oldest: number): void {
+    for (const { heap } of this.spares.splice(0, oldest)) heap.dispose();
   }
 }

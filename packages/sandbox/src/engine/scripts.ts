@@ -1,37 +1,59 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { CachedDataOptions, CachedDataResult, Script, ScriptOrigin } from "isolated-vm";
 import { POLYFILLS } from "../guest/catalog.js";
-import { LAUNCH_HOOK } from "../protocol/boundary.js";
+import { BUNDLE_FILE, LAUNCH_HOOK } from "../protocol/boundary.js";
+
+/** A script's text. From its third isolate on, it is not parsed again. */
+export class Source {
+  private compiled = false;
+  private cachedData: CachedDataOptions["cachedData"];
+
+  constructor(
+    readonly text: string,
+    private readonly origin: ScriptOrigin,
+  ) {}
+
+  options(): ScriptOrigin & CachedDataOptions {
+    const { origin, cachedData, compiled } = this;
+    return cachedData ? { ...origin, cachedData } : { ...origin, produceCachedData: compiled };
+  }
+
+  learnFrom(script: Script): void {
+    this.compiled = true;
+    this.cachedData ??= (script as CachedDataResult).cachedData;
+  }
+}
 
 /** A bundle as a worker keeps it. */
 export interface Bundle {
-  /** The bundle's first line is the second of this. */
-  script: string;
+  source: Source;
   polyfills: string[];
   /** The libraries that its runs have loaded, and so are likely to load again. */
   libraries: Set<string>;
 }
 
-const sources = new Map<string, string>();
+const sources = new Map<string, Source>();
 
 /**
  * Code that breaks out of the function gains nothing: it is in the same context, and the script's
  * value, which isolated-vm would copy out, is always `undefined`.
  */
 export function prepareBundle(code: string): Bundle {
+  const text = `${LAUNCH_HOOK}(function (exports, require, module) {\n${code}\n}); void 0;`;
   return {
-    script: `${LAUNCH_HOOK}(function (exports, require, module) {\n${code}\n}); void 0;`,
+    source: new Source(text, { filename: BUNDLE_FILE, lineOffset: -1 }),
     polyfills: POLYFILLS.filter(({ mentions }) => mentions.test(code)).map((p) => p.library),
     libraries: new Set(),
   };
 }
 
 /** A file of `dist/guest/`, as an expression whose value is a `ScriptFactory`. */
-export function guestSource(name: string): string {
+export function guestSource(name: string): Source {
   let source = sources.get(name);
   if (source === undefined) {
-    const text = readGuestFile(name);
-    source = `(function () { "use strict";\n${text}\nreturn script.default; })`;
+    const text = `(function () { "use strict";\n${readGuestFile(name)}\nreturn script.default; })`;
+    source = new Source(text, { filename: `toolkiln:${name}` });
     sources.set(name, source);
   }
   return source;

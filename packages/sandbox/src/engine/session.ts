@@ -1,12 +1,24 @@
-import type { Ending, RunOrder } from "../protocol/messages.js";
-import { send } from "./channel.js";
+import {
+  type Ending,
+  LARGE_REPLY,
+  type Refusal,
+  type Report,
+  type RunOrder,
+} from "../protocol/messages.js";
+import { flush, send } from "./channel.js";
+import { MB } from "./heap.js";
 import type { Realm } from "./realm.js";
 import type { Bundle } from "./scripts.js";
 import { rejected } from "./thrown.js";
-import { isBloated, watchRun } from "./watchdog.js";
 
-/** How long a tool may go on computing after its run has ended, before it costs the worker. */
+/** How long a tool may go on computing after its run has ended, before it costs the isolate. */
 const GRACE_MS = 250;
+const ENDED: Refusal = { message: "The run has ended" };
+
+export interface Outcome {
+  ending: Ending;
+  result?: string;
+}
 
 /**
  * One run, as the worker sees it: a series of turns, in each of which the tool takes one event (its
@@ -15,94 +27,143 @@ const GRACE_MS = 250;
 export class Session {
   /** The probes that the tool has passed. */
   reached = "";
+  /** When the tool last stopped computing. */
+  restedAt = 0;
   private turns = 0;
+  private heard = 0;
+  /** As far as the host knows. */
   private idle = false;
-  private outcome?: { ending: Ending; result?: string };
-  private reported = false;
-  private cancelAlarm?: () => void;
+  private blocked?: { id: number; settle(ok: boolean, json: string): void };
+  private alarm?: { at?: number; cancel(): void };
+  private outcome?: Outcome;
   private grace?: NodeJS.Timeout;
-  private readonly stopWatching: () => void;
+  /** The isolate's size, if that has been measured since it last ran. */
+  private measured?: number;
 
-  /** `onDone` is called when the host has been told, if the worker can take another run. */
+  /** `onEnd` is called once nothing of the run is going on. */
   constructor(
-    private readonly realm: Realm,
-    private readonly onDone: () => void,
-  ) {
-    this.stopWatching = watchRun(realm.heap.maxMemory, () =>
-      this.abandon({ kind: "out_of_memory" }),
-    );
+    readonly id: number,
+    readonly realm: Realm,
+    private readonly onEnd: (outcome: Outcome) => void,
+  ) {}
+
+  get computing(): boolean {
+    return this.turns > 0 && !this.blocked;
   }
 
-  get ended(): boolean {
-    return this.outcome !== undefined;
+  /** The most that it may have of the process's memory. A collector needs room beside what is live. */
+  get bytes(): number {
+    const { heap } = this.realm;
+    if (this.computing) return 2 * heap.maxMemory * MB;
+    this.measured ??= heap.measure().taken;
+    return this.measured;
   }
 
   launch(bundle: Bundle, request: string, order: RunOrder): void {
     this.turn(() => this.realm.launch(bundle, request, order));
   }
 
+  report(report: Report, body?: string): void {
+    if (!this.outcome) send({ ...report, run: this.id }, body);
+  }
+
   reply(id: number, ok: boolean, json: string): void {
-    this.turn(() => this.realm.command("reply", id, ok, json));
+    const isLarge = json.length >= LARGE_REPLY;
+    const taken = (): void => {
+      if (isLarge) this.report({ type: "taken", id });
+    };
+    this.heard++;
+    this.idle = false;
+    if (this.blocked?.id === id) {
+      this.blocked.settle(ok, json);
+      this.blocked = undefined;
+      taken();
+    } else {
+      this.turn(() => this.realm.command("reply", id, ok, json).then(taken));
+      if (this.blocked) this.rest();
+    }
+  }
+
+  blockOn(id: number): Promise<string> {
+    if (this.outcome) throw new Error(JSON.stringify(ENDED));
+    // A sleeping isolate keeps its lock, so this is the last chance.
+    this.measured = this.realm.heap.measure().taken;
+    return new Promise((resolve, reject) => {
+      this.blocked = { id, settle: (ok, json) => (ok ? resolve(json) : reject(new Error(json))) };
+      this.rest();
+    });
   }
 
   wakeIn(ms: number): void {
-    const wake = (): void => this.turn(() => this.realm.command("wake"));
-    this.cancelAlarm?.();
-    if (ms > 0) this.cancelAlarm = clearTimeout.bind(null, setTimeout(wake, ms));
-    else this.cancelAlarm = clearImmediate.bind(null, setImmediate(wake));
+    const wake = (): void => {
+      this.alarm = undefined;
+      if (!this.blocked) this.stir();
+      this.turn(() => this.realm.command("wake"));
+    };
+    this.alarm?.cancel();
+    this.alarm =
+      ms > 0
+        ? { at: Date.now() + ms, cancel: clearTimeout.bind(null, setTimeout(wake, ms)) }
+        : { cancel: clearImmediate.bind(null, setImmediate(wake)) };
   }
 
   /** The host is told when the turn is over, so that nothing of this run reaches into the next. */
   end(ending: Ending, result?: string): void {
     this.outcome ??= { ending, result };
-    this.grace ??= setTimeout(() => this.report(false), GRACE_MS);
+    this.grace ??= setTimeout(() => this.realm.heap.dispose(), GRACE_MS);
   }
 
-  /** Ends the run at once, leaving the host to kill this worker. */
-  abandon(ending: Ending): void {
-    this.fail(ending);
-    this.report(false);
-  }
-
-  /** A result stands only if the turn that gave it ends well. */
-  private fail(ending: Ending): void {
-    if (this.outcome?.ending.kind === "returned") this.outcome = undefined;
-    this.end(ending);
+  stop(): void {
+    this.outcome = { ending: { kind: "stopped" } };
+    if (this.turns > 0) this.realm.heap.dispose();
+    else this.finish(this.outcome);
   }
 
   private turn(work: () => Promise<void>): void {
-    if (this.ended) return;
-    this.setIdle(false);
+    if (this.outcome) return;
     this.turns++;
     work().then(
       () => this.afterTurn(),
       (reason) => {
-        if (this.realm.heap.exhausted) return this.abandon({ kind: "out_of_memory" });
-        this.fail(rejected(reason));
+        this.fail(reason);
         this.afterTurn();
       },
     );
   }
 
+  /** A result stands only if the turn that gave it ends well, or is cut short by the worker. */
+  private fail(reason: unknown): void {
+    const { heap } = this.realm;
+    if (heap.line.closed) return;
+    if (this.outcome?.ending.kind === "returned") this.outcome = undefined;
+    this.end(heap.disposed ? { kind: "out_of_memory" } : rejected(reason));
+  }
+
   private afterTurn(): void {
     if (--this.turns > 0) return;
-    if (this.ended) this.report(!isBloated());
-    else this.setIdle(true);
+    this.measured = undefined;
+    if (this.outcome) this.finish(this.outcome);
+    else if (!this.alarm || this.alarm.at) this.rest();
   }
 
-  private setIdle(idle: boolean): void {
-    if (idle !== this.idle) send({ type: "activity", idle });
-    this.idle = idle;
+  private rest(): void {
+    this.restedAt = performance.now();
+    this.idle = true;
+    this.report({ type: "idle", heard: this.heard, wakeAt: this.alarm?.at });
+    flush();
   }
 
-  private report(reusable: boolean): void {
-    if (this.reported || !this.outcome) return;
-    this.reported = true;
-    const { ending, result } = this.outcome;
-    send({ type: "end", ending, reusable, reached: this.reached }, result);
-    this.stopWatching();
-    this.cancelAlarm?.();
+  /** The host must know who was computing, should the process now abort. */
+  private stir(): void {
+    if (!this.idle) return;
+    this.idle = false;
+    this.report({ type: "busy" });
+    flush();
+  }
+
+  private finish(outcome: Outcome): void {
+    this.alarm?.cancel();
     clearTimeout(this.grace);
-    if (reusable) this.onDone();
+    this.onEnd(outcome);
   }
 }

@@ -1,43 +1,57 @@
-import { LINGER_MS } from "../protocol/messages.js";
-import { send } from "./channel.js";
+import { flush, send } from "./channel.js";
+import { MB } from "./heap.js";
+import type { Realms } from "./realms.js";
+import type { Session } from "./session.js";
 
-const MB = 2 ** 20;
 const INTERVAL_MS = 20;
-/** Room for the process itself, for idle isolates, and for payloads on their way in and out. */
+/** Room for the process itself, and for payloads on their way in and out. */
 const OVERHEAD_BYTES = 256 * MB;
 
 /**
- * Tells the host if a run turns out to be long, and backs up the isolate's memory limit, which V8
- * checks only when it collects garbage, and which does not count what `Intl` objects hold. Returns
- * the function that stops watching.
+ * Backs up the isolates' memory limits, which V8 checks only when it collects garbage, and which do
+ * not count what `Intl` objects hold. It sees the process, so it cannot tell whose the memory is.
  */
-export function watchRun(maxMemory: number, onOutOfMemory: () => void): () => void {
-  // A collector needs room beside what is live.
-  const ceiling = 2 * maxMemory * MB + OVERHEAD_BYTES;
-  let longAt = processorMs() + LINGER_MS;
-  const timer = setInterval(() => {
-    if (processorMs() > longAt) {
-      longAt = Number.POSITIVE_INFINITY;
-      send({ type: "long" });
+export class Watchdog {
+  private timer?: NodeJS.Timeout;
+  private lookedAt = 0;
+
+  constructor(
+    private readonly sessions: ReadonlyMap<number, Session>,
+    private readonly realms: Realms,
+  ) {}
+
+  /** It goes on for as long as there are runs. */
+  start(): void {
+    this.timer ??= setTimeout(() => this.look(), INTERVAL_MS);
+  }
+
+  /** Whether earlier runs have left the process so much that the next might be blamed for it. */
+  isWorn(): boolean {
+    return this.sessions.size === 0 && this.holdsOver(() => 0);
+  }
+
+  private look(): void {
+    const sessions = [...this.sessions.values()];
+    const allowed = (): number =>
+      Math.max(
+        sessions.reduce((sum, { bytes }) => sum + bytes, 0),
+        ...sessions.map(({ realm }) => 2 * realm.heap.maxMemory * MB),
+      );
+    if (sessions.length > 0 && this.holdsOver(allowed)) {
+      const active = sessions.filter((one) => one.computing || one.restedAt >= this.lookedAt);
+      send({ type: "swollen", suspects: active.map(({ id }) => id) });
+      flush();
+      return;
     }
-    if (holdsOver(ceiling)) onOutOfMemory();
-  }, INTERVAL_MS);
-  return () => clearInterval(timer);
-}
+    this.lookedAt = performance.now();
+    this.timer = undefined;
+    if (sessions.length > 0) this.start();
+  }
 
-/** Whether the process has kept so much from earlier runs that the next might be blamed for it. */
-export function isBloated(): boolean {
-  return holdsOver(OVERHEAD_BYTES);
-}
-
-/** The worker's own garbage is no fault of a tool's, and does not count. */
-function holdsOver(bytes: number): boolean {
-  if (process.memoryUsage.rss() <= bytes) return false;
-  const { rss, heapTotal, external } = process.memoryUsage();
-  return rss - heapTotal - external > bytes;
-}
-
-function processorMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
+  /** The worker's own garbage is no fault of a tool's, and does not count. */
+  private holdsOver(forRuns: () => number): boolean {
+    if (process.memoryUsage.rss() <= OVERHEAD_BYTES) return false;
+    const { rss, heapTotal, external } = process.memoryUsage();
+    return rss - heapTotal - external > OVERHEAD_BYTES + this.realms.bytes + forRuns();
+  }
 }

@@ -36,7 +36,7 @@ export function launchWorker(): ChildProcess {
     env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
     // A worker must not hold on to a folder that the host may want to remove.
     cwd: parse(process.execPath).root,
-    stdio: ["pipe", "pipe", "pipe", "pipe"],
+    stdio: "pipe",
     windowsHide: true,
   });
 }
@@ -45,6 +45,12 @@ function permissionFlag(): string {
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
   const stable = major >= 24 || (major === 23 && minor >= 5) || (major === 22 && minor >= 13);
   return stable ? "--permission" : "--experimental-permission";
+}
+
+/** Whether the machine is only short, for now, of what a process needs. */
+export function isShortage(reason: Error | { cause: string }): boolean {
+  const cause = reason instanceof Error ? reason.message : reason.cause;
+  return /\b(EMFILE|ENFILE|EAGAIN|ENOMEM)\b/.test(cause);
 }
 
 /** Why a worker could not start: how it died, or what launching it threw. */

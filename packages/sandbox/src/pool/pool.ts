@@ -1,56 +1,37 @@
-// The process's one pool. A worker is booting, idle or busy, until it is killed.
-import { availableParallelism } from "node:os";
-import { bootFailure } from "./launch.js";
-import { type Claim, Queue } from "./queue.js";
-import { type Death, Worker } from "./worker.js";
+// The process's one pool: it gives each run that wants one a seat in a worker.
+import { Queue } from "./queue.js";
+import { CORES, canBeVacated, Survey } from "./survey.js";
+import type { Tenant } from "./tenant.js";
+import type { Worker } from "./worker.js";
+import { Workers } from "./workers.js";
 
-/** How often a queue is looked at again, in case a run has begun to linger. */
-const GROWTH_MS = 25;
-const BOOT_PATIENCE_MS = 60_000;
-/** How long a worker may be idle: the last one, and any other. */
-const IDLE_MS = { last: 60_000, spare: 5000 };
-const SWEEP_MS = 1000;
+/** For all toolboxes together. It is twice what one may have by default. */
+const MOST_WORKERS = Math.max(64, 2 * CORES);
+/** How often a queue is looked at again, as time alone can make room. */
+const REVIEW_MS = 25;
 
-const cores = availableParallelism();
 const queue = new Queue();
-const booting = new Set<Worker>();
-/** The one at the end is the warmest. */
-const idle: { worker: Worker; since: number }[] = [];
-const busy = new Set<Worker>();
-const dying = new Set<Worker>();
-let growthTimer: NodeJS.Timeout | undefined;
-let sweepTimer: NodeJS.Timeout | undefined;
-let lastLingered = 0;
+const workers = new Workers(dispatch);
+let _review: NodeJS.Timeout | undefined;
+let dispatching = false;
 
-export function claimWorker(claim: Claim): void {
-  queue.add(claim);
+export function claimSeat(tenant: Tenant): void {
+  queue.add(tenant);
   dispatch();
 }
 
-export function withdrawClaim(claim: Claim): void {
-  queue.remove(claim);
-  dispatch();
-}
-
-export function returnWorker(worker: Worker, reusable: boolean): void {
-  busy.delete(worker);
-  if (worker.owner?.lingering) lastLingered = performance.now();
-  if (reusable && !isOvergrown()) rest(worker);
-  else retire(worker);
-  dispatch();
+export function withdrawClaim(tenant: Tenant): void {
+  queue.remove(tenant);
 }
 
 /** Starts a worker if there is none, so that it boots while the host gets a job ready. */
 export function warmUp(): void {
-  if (booting.size + idle.length + busy.size === 0) boot();
+  if (workers.all.length === 0) workers.boot();
 }
 
-/** Ends every worker that no run needs, and waits until they have gone. */
-export async function retireIdleWorkers(): Promise<void> {
-  const unneeded = [...idle.map(({ worker }) => worker), ...(queue.empty ? booting : [])];
-  for (const worker of unneeded) retire(worker);
-  for (const worker of dying) worker.hold(true);
-  await Promise.all([...dying].map((worker) => worker.closed));
+/** Ends every worker that has no run, and waits until they have gone. */
+export function retireIdleWorkers(): Promise<void> {
+  return workers.retireIdle();
 }
 
 export function queuedRuns(): number {
@@ -58,96 +39,57 @@ export function queuedRuns(): number {
 }
 
 export function workerPids(): number[] {
-  const workers = [...booting, ...idle.map(({ worker }) => worker), ...busy];
-  return workers.flatMap(({ pid }) => pid ?? []);
+  return workers.all.flatMap(({ process }) => process.pid ?? []);
 }
 
+/** Seating a run calls its listeners, which may start or stop others. */
 function dispatch(): void {
-  while (idle.length > 0) {
-    const claim = queue.take(busy.size);
-    if (!claim) break;
-    const { worker } = idle.pop() as { worker: Worker };
-    busy.add(worker);
-    worker.hold(true);
-    claim.grant(worker);
-  }
-  if (queue.empty) {
-    clearInterval(growthTimer);
-    growthTimer = undefined;
-  } else {
-    // This timer is also what keeps the host alive while a job waits for a worker to boot.
-    growthTimer ??= setInterval(dispatch, GROWTH_MS);
-    for (let count = workersWanted(); count > 0; count--) boot();
-  }
-}
-
-/** One for each core that no short run is using. */
-function workersWanted(): number {
-  return Math.min(queue.startable(busy.size), cores - shortRuns()) - booting.size;
-}
-
-/** A stream of short runs would never leave idle the workers that lingering ones once needed. */
-function isOvergrown(): boolean {
-  return performance.now() - lastLingered > IDLE_MS.spare && shortRuns() >= cores;
-}
-
-function shortRuns(): number {
-  return [...busy].filter(({ owner }) => !owner?.lingering).length;
-}
-
-/** A worker that cannot start fails one job, so a broken installation is never retried for ever. */
-function boot(): void {
+  if (dispatching || queue.size === 0) return;
+  dispatching = true;
   try {
-    watchBoot(new Worker());
-  } catch (thrown) {
-    queue.take(busy.size)?.refuse(bootFailure(thrown as Error));
+    serveLines();
+  } finally {
+    dispatching = false;
   }
-}
-
-function watchBoot(worker: Worker): void {
-  const lose = (death: Death | Error): void => {
-    if (!booting.has(worker)) return;
-    retire(worker);
-    queue.take(busy.size)?.refuse(bootFailure(death));
+  if (queue.size === 0) return;
+  _review ??= setTimeout(() => {
+    _review = undefined;
     dispatch();
-  };
-  const silence = new Error(`it was silent for ${BOOT_PATIENCE_MS / 1000} s`);
-  const patience = setTimeout(lose, BOOT_PATIENCE_MS, silence).unref();
-  booting.add(worker);
-  worker.owner = {
-    lose,
-    receive() {
-      clearTimeout(patience);
-      booting.delete(worker);
-      rest(worker);
-      dispatch();
-    },
-  };
+  }, REVIEW_MS);
 }
 
-function rest(worker: Worker): void {
-  worker.owner = { receive() {}, lose: () => retire(worker) };
-  worker.hold(false);
-  idle.push({ worker, since: performance.now() });
-  sweepTimer ??= setInterval(sweep, SWEEP_MS).unref();
-}
-
-function sweep(): void {
-  for (const { worker, since } of [...idle]) {
-    const patience = idle.length > 1 ? IDLE_MS.spare : IDLE_MS.last;
-    if (performance.now() - since > patience) retire(worker);
+function serveLines(): void {
+  let survey = new Survey(workers.all);
+  // Lines that are counting on a worker that is about to be empty.
+  let expecting = 0;
+  for (const tenant of queue.heads()) {
+    const { worker, wantsNew = false, rivals } = survey.prospectOf(tenant);
+    if (worker) {
+      queue.remove(tenant, true);
+      worker.seat(tenant);
+    } else if (!rivals || expecting++ < survey.coming) continue;
+    else if (!makeRoom(tenant, wantsNew, rivals, survey)) continue;
+    survey = new Survey(workers.all);
   }
-  if (idle.length > 0) return;
-  clearInterval(sweepTimer);
-  sweepTimer = undefined;
 }
 
-function retire(worker: Worker): void {
-  const place = idle.findIndex((resting) => resting.worker === worker);
-  if (place >= 0) idle.splice(place, 1);
-  booting.delete(worker);
-  worker.kill();
-  worker.hold(false);
-  dying.add(worker);
-  void worker.closed.then(() => dying.delete(worker));
+/** Starts or empties a worker for a run, or fails it if none can ever come. Says whether it did. */
+function makeRoom(tenant: Tenant, wantsNew: boolean, rivals: Worker[], survey: Survey): boolean {
+  const { all } = workers;
+  if (wantsNew && workers.canBoot && all.length < MOST_WORKERS + tenant.depth) {
+    if (survey.coming + survey.brief >= CORES) return false;
+    workers.boot();
+    return true;
+  }
+  const rival = rivals.find(canBeVacated);
+  rival?.vacate();
+  if (rival || !wantsNew) return rival !== undefined;
+
+  // A run that cannot be moved ends some time, unless it is waiting for this one.
+  const isHopeless = all.every(({ movable }) => tenant.depth > 0 && !movable);
+  const failure = isHopeless && workers.takeFailure();
+  if (!failure) return false;
+  queue.remove(tenant, true);
+  tenant.refuse(failure);
+  return true;
 }

@@ -1,61 +1,34 @@
-import type { Failure } from "#core";
-import type { Worker } from "./worker.js";
+import type { Tenant } from "./tenant.js";
 
-/** A job that wants a worker. Exactly one of its methods is called, unless it is withdrawn. */
-export interface Claim {
-  /** It waits while this many workers are busy. A nested call's is infinite. */
-  maxWorkers: number;
-  grant(worker: Worker): void;
-  refuse(failure: Failure): void;
-}
-
-/**
- * First come, first served, except that nested calls go first, and that a claim held back by its
- * own `maxWorkers` holds back no other.
- */
+/** The runs that want a worker. Those that want the same stand in one line, and lines take turns. */
 export class Queue {
-  /** For each value of `maxWorkers`, its claims and their ranks. */
-  private readonly lanes = new Map<number, Map<Claim, number>>();
-  private arrivals = 0;
-
-  get empty(): boolean {
-    return this.lanes.size === 0;
-  }
+  /** The line that has waited longest for a turn is the first. */
+  private readonly lines = new Map<string, Set<Tenant>>();
+  private readonly keys = new Map<Tenant, string>();
 
   get size(): number {
-    return [...this.lanes.values()].reduce((count, lane) => count + lane.size, 0);
+    return this.keys.size;
   }
 
-  add(claim: Claim): void {
-    const lane = this.lanes.get(claim.maxWorkers) ?? new Map<Claim, number>();
-    const rank = Number.isFinite(claim.maxWorkers) ? ++this.arrivals : 0;
-    this.lanes.set(claim.maxWorkers, lane.set(claim, rank));
+  add(tenant: Tenant): void {
+    const { toolbox, timeZone, maxWorkers, depth, alone } = tenant;
+    const key = `${maxWorkers} ${depth} ${alone} ${timeZone} ${toolbox}`;
+    this.lines.set(key, (this.lines.get(key) ?? new Set()).add(tenant));
+    this.keys.set(tenant, key);
   }
 
-  remove(claim: Claim): void {
-    const lane = this.lanes.get(claim.maxWorkers);
-    lane?.delete(claim);
-    if (lane?.size === 0) this.lanes.delete(claim.maxWorkers);
+  /** If it has been `served`, its line goes to the back. */
+  remove(tenant: Tenant, served = false): void {
+    const key = this.keys.get(tenant) ?? "";
+    const line = this.lines.get(key);
+    this.keys.delete(tenant);
+    line?.delete(tenant);
+    if (served || !line?.size) this.lines.delete(key);
+    if (line?.size) this.lines.set(key, line);
   }
 
-  /** Removes the next claim that may start beside `busy` runs. */
-  take(busy: number): Claim | undefined {
-    let next: [Claim, number] | undefined;
-    for (const [maxWorkers, lane] of this.lanes) {
-      const [head] = lane;
-      if (head && busy < maxWorkers && (!next || head[1] < next[1])) next = head;
-    }
-    if (next) this.remove(next[0]);
-    return next?.[0];
-  }
-
-  /** How many claims could start beside `busy` runs, if there were workers for them. */
-  startable(busy: number): number {
-    const lanes = [...this.lanes].sort(([a], [b]) => a - b);
-    return lanes.reduce(
-      (count, [maxWorkers, { size }]) =>
-        count + Math.max(0, Math.min(size, maxWorkers - busy - count)),
-      0,
-    );
+  /** The first of each line, in turn. A line that is served meanwhile comes round again. */
+  *heads(): Generator<Tenant> {
+    for (const [head] of this.lines.values()) yield head as Tenant;
   }
 }

@@ -1,111 +1,156 @@
-import type { Socket } from "node:net";
-import { messageOf } from "#core";
-import { encodeFrame, type Frame, FrameReader } from "../protocol/frames.js";
-import { PIPE, type RunOrder, type ToHost, type ToWorker } from "../protocol/messages.js";
-import { splitBundle } from "../source-map.js";
-import { launchWorker } from "./launch.js";
+import type { Frame } from "../protocol/frames.js";
+import type { ToHost } from "../protocol/messages.js";
+import { type Death, WorkerProcess } from "./process.js";
+import type { Loss, Seat, Tenant } from "./tenant.js";
 
-/** How a worker went, when the host did not ask it to. */
-export interface Death {
-  cause: string;
-  /** The start of what it wrote to stderr, which never reaches the user's terminal. */
-  output: string;
+/** What V8 and the C++ runtime say as they end a process that asked for too much at once. */
+const FATAL_ALLOCATION = /out of memory|\bOOM\b|is_heap_oom|bad_alloc|invalid (size|array|table)/i;
+/** A run that has neither ended nor waited by then no longer holds up the next one's start. */
+const STARTING_MS = 25;
+/** V8 cannot interrupt every built-in. An isolate that has not stopped by then costs its worker. */
+const STOPPING_MS = 1500;
+const MOST_RUNS = 500;
+
+/** What the pool hears of a worker. */
+export interface WorkerEvents {
+  onReady(worker: Worker): void;
+  /** It may have room for another run. */
+  onRoom(worker: Worker): void;
+  onDeath(worker: Worker, death: Death): void;
 }
 
-/** Whoever has the worker: the pool, or a run. */
-export interface Owner {
-  /** Set by a run that is waiting or long, and so should not hold up the queue. */
-  readonly lingering?: boolean;
-  receive(frame: Frame<ToHost>): void;
-  lose(death: Death): void;
-}
-
-const MOST_OUTPUT = 16_384;
-/** What a worker may keep of bundles' code, before it is told to forget it all. */
-const MOST_KEPT = { bundles: 1000, characters: 2 ** 25 };
-
-/** The host's end of one worker process. It keeps the host alive only while it is held. */
+/** A worker process and the runs in it, which are all of one toolbox and one time zone. */
 export class Worker {
-  owner?: Owner;
-  /** Resolves when the process has gone. */
-  readonly closed: Promise<void>;
-  private readonly child = launchWorker();
-  private readonly reader = new FrameReader<ToHost>();
-  private readonly keptBundles = new Set<string>();
-  private keptCharacters = 0;
-  private output = "";
+  readonly process: WorkerProcess;
+  ready = false;
+  /** It should get no more runs. */
+  worn = false;
+  /** Since it was last empty: for whom, from when, and whether it has had two runs at once. */
+  term?: { toolbox: string; timeZone?: string; since: number; closed: boolean; crowded: boolean };
+  readonly computing = new Set<number>();
+  private readonly tenants = new Map<number, Tenant>();
+  /** The runs that have been told to stop, and have not yet. */
+  private readonly leaving = new Map<number, NodeJS.Timeout>();
+  private newest?: { run: number; since: number };
+  private count = 0;
 
-  constructor() {
-    this.closed = new Promise((resolve) => {
-      const gone = (cause: string): void => {
-        this.fail(cause);
-        resolve();
-      };
-      this.child.on("error", (error) => gone(error.message));
-      this.child.on("close", (code, signal) => gone(signal ?? `exit code ${code}`));
+  constructor(private readonly pool: WorkerEvents) {
+    this.process = new WorkerProcess({
+      receive: (frame) => this.receive(frame),
+      lose: (death) => this.die(death, FATAL_ALLOCATION.test(death.output), [...this.computing]),
     });
-    // A broken pipe is followed by "close", which says more.
-    for (const pipe of this.pipes) pipe.on("error", () => {});
-    this.pipes[PIPE.toHost]?.on("data", (chunk: Buffer) => this.read(chunk));
-    this.pipes[PIPE.crashes]?.on("data", (chunk: Buffer) => {
-      if (this.output.length < MOST_OUTPUT) this.output += chunk;
-    });
-    this.hold(false);
   }
 
-  get pid(): number | undefined {
-    return this.child.pid;
+  get runs(): number {
+    return this.tenants.size;
   }
 
-  /** There are none if the process could not be started. */
-  private get pipes(): Socket[] {
-    return (this.child.stdio ?? []).filter(Boolean) as Socket[];
+  /** Runs are started one at a time, so that they wait in the queue, off the clock, and not in a pipe. */
+  get starting(): boolean {
+    return this.newest !== undefined && performance.now() - this.newest.since < STARTING_MS;
   }
 
-  hold(held: boolean): void {
-    for (const handle of [this.child, ...this.pipes]) {
-      if (held) handle.ref();
-      else handle.unref();
+  get movable(): boolean {
+    return [...this.tenants.values()].every(({ movable }) => movable);
+  }
+
+  /** Whether a run of its toolbox may join those that it has. */
+  admits({ alone, timeZone }: Tenant): boolean {
+    const { term } = this;
+    return !alone && term?.closed === false && term.timeZone === timeZone && this.runs < MOST_RUNS;
+  }
+
+  seat(tenant: Tenant): void {
+    const { toolbox, timeZone, alone } = tenant;
+    const run = ++this.count;
+    const since = performance.now();
+    if (this.term) this.term.crowded = true;
+    else this.term = { toolbox, timeZone, since, closed: alone, crowded: false };
+    this.tenants.set(run, tenant);
+    this.computing.add(run);
+    this.newest = { run, since };
+    tenant.sit(this.seatOf(run));
+  }
+
+  /** Sends its runs away, so that it will soon be empty. */
+  vacate(): void {
+    if (this.term) this.term.closed = true;
+    for (const [run, tenant] of [...this.tenants]) {
+      this.stop(run);
+      tenant.unseat();
     }
   }
 
-  start(order: RunOrder, code: string, request: string): void {
-    if (!this.keptBundles.has(order.key)) this.sendBundle(order.key, splitBundle(code).script);
-    this.send(order, request);
+  private seatOf(run: number): Seat {
+    return {
+      start: (order, code, request) => {
+        this.process.provide(order.key, code);
+        this.process.send({ type: "run", run, ...order }, request);
+      },
+      reply: (id, ok, json) => this.process.send({ type: "reply", run, id, ok }, json),
+      setIdle: (idle) => {
+        if (idle) this.rest(run);
+        else if (this.tenants.has(run)) this.computing.add(run);
+      },
+      monopolize: () => {
+        if (!this.term || !this.tenants.has(run) || this.runs > 1) return false;
+        this.term.closed = true;
+        return true;
+      },
+      leave: () => this.stop(run),
+    };
   }
 
-  send(message: ToWorker, body: string, pipe: number = PIPE.toWorker): void {
-    this.pipes[pipe]?.write(encodeFrame(message, body));
+  private rest(run: number): void {
+    this.computing.delete(run);
+    if (this.newest?.run === run) this.newest = undefined;
+    this.pool.onRoom(this);
   }
 
-  kill(): void {
-    this.owner = undefined;
-    this.child.kill("SIGKILL");
+  private stop(run: number): void {
+    if (!this.tenants.delete(run)) return;
+    // A host that was busy may have the answer in its pipe: let it be read first.
+    const giveUp = (): void => {
+      if (this.leaving.has(run)) this.process.fail("a run would not stop");
+    };
+    this.leaving.set(run, setTimeout(() => setImmediate(giveUp), STOPPING_MS).unref());
+    this.process.send({ type: "stop", run });
   }
 
-  private sendBundle(key: string, code: string): void {
-    this.keptCharacters += code.length;
-    const forgetOthers =
-      this.keptBundles.size >= MOST_KEPT.bundles || this.keptCharacters > MOST_KEPT.characters;
-    if (forgetOthers) {
-      this.keptBundles.clear();
-      this.keptCharacters = code.length;
+  private receive({ message, body }: Frame<ToHost>): void {
+    if (message.type === "ready") {
+      this.ready = true;
+      this.pool.onReady(this);
+    } else if (message.type === "swollen") {
+      this.process.kill();
+      this.die({ cause: "out of memory", output: "" }, true, message.suspects, message.culprit);
+    } else {
+      const tenant = this.tenants.get(message.run);
+      if (message.type === "end") this.release(message.run, message.worn);
+      tenant?.receive({ message, body });
     }
-    this.keptBundles.add(key);
-    this.send({ type: "bundle", key, forgetOthers }, code);
   }
 
-  private read(chunk: Buffer): void {
-    try {
-      for (const frame of this.reader.push(chunk)) this.owner?.receive(frame);
-    } catch (thrown) {
-      this.fail(`a faulty message: ${messageOf(thrown)}`);
+  private release(run: number, worn: boolean): void {
+    this.tenants.delete(run);
+    clearTimeout(this.leaving.get(run));
+    this.leaving.delete(run);
+    this.worn ||= worn;
+    if (this.runs + this.leaving.size === 0) this.term = undefined;
+    this.rest(run);
+  }
+
+  private die(death: Death, outOfMemory: boolean, suspects: number[], culprit?: number): void {
+    const tenants = [...this.tenants];
+    const isSole = this.term?.crowded === false;
+    this.tenants.clear();
+    for (const timer of this.leaving.values()) clearTimeout(timer);
+    this.pool.onDeath(this, death);
+    for (const [run, tenant] of tenants) {
+      let fault: Loss["fault"] = "none";
+      if (suspects.includes(run)) fault = isSole ? "certain" : "possible";
+      if (run === culprit || (isSole && outOfMemory)) fault = "certain";
+      tenant.unseat({ cause: death.cause, outOfMemory, fault });
     }
-  }
-
-  private fail(cause: string): void {
-    const { owner, output } = this;
-    this.kill();
-    owner?.lose({ cause, output });
   }
 }

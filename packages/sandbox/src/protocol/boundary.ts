@@ -6,8 +6,10 @@ export const BUNDLE_FILE = "bundle.js";
 /** The global through which a bundle's script reaches the kernel. It is gone before a tool runs. */
 export const LAUNCH_HOOK = "__launch";
 
-/** What the kernel tells the worker, without waiting. */
+/** What the kernel tells the worker. It waits only now and then, so that it cannot get far ahead. */
 export interface Notices {
+  effect(id: string, operation: string, args: string): void;
+  cancel(id: string): void;
   log(text: string): void;
   /** The numbers of the probes that the tool has passed, joined by commas. */
   reached(probes: string): void;
@@ -19,13 +21,11 @@ export interface Notices {
   tooManyEffects(): void;
 }
 
-/** What the kernel waits for. A tool can cause these without end, so the wait is its brake. */
+/** What the kernel waits for. */
 export interface Questions {
-  effect(id: string, operation: string, args: string): string;
-  /** Gives the reply's JSON; or throws, with a `Refusal`'s JSON as the message. */
-  blockingEffect(id: string, operation: string, args: string): string;
-  cancel(id: string): string;
-  wakeIn(ms: string): string;
+  /** Gives the reply's JSON; or fails, with a `Refusal`'s JSON as the message. */
+  blockingEffect(id: string, operation: string, args: string): Promise<string>;
+  wakeIn(ms: string): void;
   compute(native: string, ...args: string[]): string;
   /** An expression whose value is a `ScriptFactory`. */
   librarySource(library: string): string;
@@ -34,6 +34,8 @@ export interface Questions {
 /** An answer starts with one of these. Nothing is thrown across, as that would copy an object. */
 export const ANSWERED = "+";
 export const FAILED = "!";
+/** In place of an answer: the kernel is to sleep until its bell is rung, and then ask for `LATER`. */
+export const LATER = "?";
 
 export type Callback = (topic: string, ...args: string[]) => unknown;
 
@@ -44,7 +46,7 @@ export type ScriptFactory<Export> = () => Export;
 export interface Commands {
   /** Saves the kernel from asking for a library's source. With `now`, the library is run too. */
   provide(library: string, factory: unknown, now: boolean): void;
-  /** `control` is a `Control` as JSON, or empty for a plain run. */
+  /** `control` is a `Control` as JSON. */
   prepare(request: string, control: string): void;
   reply(id: number, ok: boolean, json: string): void;
   wake(): void;
@@ -56,4 +58,4 @@ export type Dispatch = <Name extends keyof Commands>(
 ) => void;
 
 /** The kernel script's default export. */
-export type Kernel = (tell: Callback, ask: Callback) => Dispatch;
+export type Kernel = (tell: Callback, ask: Callback, bell: SharedArrayBuffer) => Dispatch;

@@ -11,7 +11,7 @@ const PREFIX_BYTES = 8;
 /** An isolate counts a payload in characters, each of which takes up to three bytes. */
 const MOST_FRAME_BYTES = 4 * MAX.payloadBytes;
 
-export function encodeFrame(message: object, body = ""): Buffer {
+export function encodeFrame(message: object, body: string | Buffer = ""): Buffer {
   const head = JSON.stringify(message);
   const headBytes = Buffer.byteLength(head);
   const bodyBytes = Buffer.byteLength(body);
@@ -19,7 +19,8 @@ export function encodeFrame(message: object, body = ""): Buffer {
   frame.writeUInt32LE(headBytes, 0);
   frame.writeUInt32LE(bodyBytes, 4);
   frame.write(head, PREFIX_BYTES);
-  frame.write(body, PREFIX_BYTES + headBytes);
+  if (typeof body === "string") frame.write(body, PREFIX_BYTES + headBytes);
+  else body.copy(frame, PREFIX_BYTES + headBytes);
   return frame;
 }
 

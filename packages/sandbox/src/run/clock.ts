@@ -1,106 +1,87 @@
-import type { EffectCall } from "#core";
+import { countComputing, onTick, type Pace, timeAt } from "./pace.js";
 
-/** A run's time. It stands still only while a handler is being waited for and the tool is idle. */
+/**
+ * A run's time. It stands still while the tool is idle and either something holds it, as a handler
+ * and the queue do, or the clocks of all the tools that it has called stand still.
+ */
 export class Clock {
   private spent = 0;
-  /** When it last started. Unset while it stands still. */
-  private since: number | undefined;
-  private deadline?: NodeJS.Timeout;
-  private waits = 0;
-  private idleSince: number | undefined;
-  private idleBefore = 0;
+  /** How it has been counting, and since when. Unset while it stands still. */
+  private going?: { pace: Pace; since: number };
+  private idle = true;
+  private holds = 0;
+  private readonly callees = { all: 0, still: 0, computing: 0 };
+  /** What it adds to its caller's `callees`. */
+  private counted = { ...this.callees };
   private stopped = false;
-  private restartCaller?: () => void;
+  private readonly stopWatching: () => void;
 
   constructor(
-    private readonly limit: number,
-    private readonly onLimit: () => void,
-    private readonly caller?: Pick<EffectCall, "offClock">,
+    limit: number,
+    onLimit: () => void,
+    private readonly caller?: Clock,
   ) {
-    this.resume();
-  }
-
-  /** The milliseconds for which the tool has been idle, on the clock or off it. */
-  get waited(): number {
-    const now = performance.now();
-    return this.idleBefore + now - (this.idleSince ?? now);
+    this.stopWatching = onTick(() => {
+      if (this.reading >= limit) onLimit();
+    });
+    this.update();
   }
 
   /** The milliseconds that it has counted. */
   get reading(): number {
-    return this.spent + (this.since === undefined ? 0 : performance.now() - this.since);
+    const { going, spent } = this;
+    return going ? spent + timeAt(going.pace) - going.since : spent;
   }
 
   set(spent: number): void {
-    const running = this.since !== undefined;
-    this.pause();
     this.spent = spent;
-    if (running) this.resume();
+    this.going = undefined;
+    this.update();
   }
 
   setIdle(idle: boolean): void {
-    this.idleBefore = this.waited;
-    this.idleSince = idle ? performance.now() : undefined;
+    if (idle === this.idle || this.stopped) return;
+    countComputing(idle ? -1 : 1);
+    this.idle = idle;
     this.update();
   }
 
-  async offClock<T>(wait: Promise<T>): Promise<T> {
-    this.waits++;
+  /** Gives the function that lets go, which may be called again to no effect. */
+  hold(): () => void {
+    let held = true;
+    this.holds++;
     this.update();
-    try {
-      return await wait;
-    } finally {
-      this.waits--;
+    return () => {
+      if (held) this.holds--;
+      held = false;
       this.update();
-    }
+    };
   }
 
-  /** Stops it for good, and gives the milliseconds that it counted. */
-  stop(): number {
+  offClock<T>(wait: Promise<T>): Promise<T> {
+    return wait.finally(this.hold());
+  }
+
+  /** Stops it for good. */
+  stop(): void {
+    this.setIdle(true);
     this.stopped = true;
-    this.pause();
-    this.restartCaller?.();
-    return this.spent;
+    this.stopWatching();
+    this.update();
   }
 
   private update(): void {
-    const shouldRun = this.waits === 0 || this.idleSince === undefined;
-    if (this.stopped || shouldRun === (this.since !== undefined)) return;
-    if (shouldRun) {
-      this.restartCaller?.();
-      this.resume();
-    } else {
-      this.pause();
-      if (this.spent >= this.limit) this.onLimit();
-      else this.pauseCaller();
-    }
-  }
-
-  private resume(): void {
-    this.since = performance.now();
-    // A host that was busy past the deadline may have the result in its pipe: let it be read first.
-    this.deadline = setTimeout(() => setImmediate(() => this.check()), this.limit - this.spent);
-  }
-
-  private pause(): void {
-    if (this.since !== undefined) this.spent += performance.now() - this.since;
-    this.since = undefined;
-    clearTimeout(this.deadline);
-  }
-
-  /** A timer may fire a little early. */
-  private check(): void {
-    if (this.since === undefined) return;
-    this.pause();
-    if (this.spent >= this.limit) this.onLimit();
-    else this.resume();
-  }
-
-  private pauseCaller(): void {
-    if (!this.caller) return;
-    const standstill = new Promise<void>((resolve) => {
-      this.restartCaller = resolve;
-    });
-    void this.caller.offClock(standstill);
+    const { caller, callees, counted, stopped } = this;
+    const isHeld = this.holds > 0 || (callees.all > 0 && callees.still === callees.all);
+    const still = !stopped && this.idle && isHeld;
+    const computing = !stopped && (!this.idle || callees.computing > 0);
+    const pace = computing ? "computing" : "waiting";
+    this.spent = this.reading;
+    this.going = still || stopped ? undefined : { pace, since: timeAt(pace) };
+    if (!caller) return;
+    this.counted = { all: Number(!stopped), still: Number(still), computing: Number(computing) };
+    for (const key of ["all", "still", "computing"] as const)
+      caller.callees[key] += this.counted[key] - counted[key];
+    caller.update();
   }
 }

@@ -1,62 +1,84 @@
-import { type EffectCall, Failure, isRecord, MAX, messageOf } from "#core";
+import { type EffectCall, Failure, isRecord, type Json, MAX, messageOf } from "#core";
 import type { Job } from "../job.js";
-import type { Worker } from "../pool/worker.js";
-import { type EffectRequest, MOST_OPEN_EFFECTS, PIPE, type Refusal } from "../protocol/messages.js";
+import {
+  type EffectRequest,
+  LARGE_REPLY,
+  MOST_OPEN_EFFECTS,
+  type Refusal,
+} from "../protocol/messages.js";
+import { Allowance } from "./allowance.js";
 import type { Clock } from "./clock.js";
-import { tooManyEffects } from "./outcome.js";
-import { readPayload, writeReply } from "./payload.js";
+import { outOfMemory, tampered, tooManyEffects } from "./outcome.js";
+import { type Payload, writeReply } from "./payload.js";
+import type { Reply } from "./transcript.js";
 
 /** A failure's share of the memory, besides its message. */
 const FAILURE_OVERHEAD = 256;
 
-/** Carries a run's effects to its `EffectHost`, and the replies back. */
+/** The run whose effects they are. */
+interface Asker {
+  clock: Clock;
+  stop(failure: Failure): void;
+  /** It is to be heard no more. */
+  freeze(): void;
+  /** Is told of each call as it is made. */
+  onCall(call: EffectCall): void;
+  onReply(reply: Reply): void;
+}
+
+/** Carries a run's effects to its `EffectHost`, each once, and the replies back. */
 export class Effects {
   /** The failures that effects really had, by id. Only these can give a run their own code. */
   readonly failures = new Map<number, Failure>();
+  readonly allowance: Allowance;
+  /** How many more arrays and objects the arguments of its open effects may have. */
+  room: number = MAX.arraysAndObjects;
+  /** Set once the tool is not heard any more, though its effects go on. */
+  frozen?: { failure: Failure; spent: number };
   private failureRoom: number = MAX.payloadBytes;
   private readonly open = new Map<number, AbortController>();
   private count = 0;
   private closed = false;
-  /** Set once the tool is not heard any more, though its effects go on. */
-  frozen?: { failure: Failure; spent: number };
 
   constructor(
     private readonly job: Job,
-    private readonly worker: Worker,
-    private readonly clock: Clock,
-    private readonly stop: (failure: Failure) => void,
-  ) {}
+    private readonly run: Asker,
+  ) {
+    this.allowance = new Allowance(job.limits.maxMemory * 2 ** 20);
+  }
 
-  perform(request: EffectRequest, body: Buffer): void {
-    const { id, operation, blocking } = request;
-    const overOpen = !blocking && this.open.size >= MOST_OPEN_EFFECTS;
-    if (overOpen || this.open.has(id)) throw new Error("The tool has tampered with its runtime.");
-    const args =
-      ++this.count > MAX.effectsPerRun
-        ? tooManyEffects(this.job)
-        : readPayload(body, "effect", `What ${this.job.name} passed to ${operation}`);
-    if (args instanceof Failure) {
-      this.stop(args);
-      return;
-    }
+  perform({ id, operation, blocking }: EffectRequest, { value: args, holders }: Payload): void {
+    const { job, run } = this;
+    if (this.open.size >= MOST_OPEN_EFFECTS + Number(blocking) || this.open.has(id))
+      throw tampered(job);
+    if (++this.count > MAX.effectsPerRun) throw tooManyEffects(job);
 
-    if (id === this.job.carried?.effect) this.clock.set(this.job.carried.spent);
+    if (id === job.carried?.effect) run.clock.set(job.carried.spent);
     const controller = new AbortController();
+    const { signal } = controller;
     this.open.set(id, controller);
-    if (blocking) this.clock.setIdle(true);
-    void this.answer(request, {
+    this.room -= holders;
+    const call: EffectCall = {
       id,
       operation,
       args,
-      signal: controller.signal,
-      offClock: (wait) => this.clock.offClock(wait),
-      stop: this.stop,
+      signal,
+      offClock: (wait) => run.clock.offClock(wait),
+      reserve: (bytes) => this.allowance.reserve(id, bytes, signal),
+      stop: run.stop,
       freeze: (failure) => {
-        this.frozen ??= { failure, spent: this.clock.reading };
-        this.clock.setIdle(true);
+        this.frozen ??= { failure, spent: run.clock.reading };
+        this.allowance.releaseAll();
+        run.freeze();
       },
-      ended: () => this.closed || (this.frozen !== undefined && controller.signal.aborted),
-      spent: () => this.frozen?.spent ?? this.clock.reading,
+      ended: () => this.closed || (this.frozen !== undefined && signal.aborted),
+      spent: () => this.frozen?.spent ?? run.clock.reading,
+    };
+    run.onCall(call);
+    void this.answer(call).then((reply) => {
+      this.open.delete(id);
+      this.room += holders;
+      this.deliver(reply);
     });
   }
 
@@ -66,25 +88,27 @@ export class Effects {
 
   close(): void {
     this.closed = true;
-    for (const controller of this.open.values()) controller.abort();
+    // The latest first, so that no call starts in the place of one that ends.
+    for (const controller of [...this.open.values()].reverse()) controller.abort();
   }
 
-  private async answer(request: EffectRequest, call: EffectCall): Promise<void> {
+  private async answer(call: EffectCall): Promise<Reply> {
+    const { id, operation } = call;
     try {
-      this.reply(request, true, writeReply(await this.job.effects(call), call.operation));
+      const value: Json = await this.job.effects(call);
+      return { id, ok: true, json: this.closed ? "" : writeReply(value, operation) };
     } catch (thrown) {
-      if (thrown instanceof Failure) this.remember(request.id, thrown);
-      this.reply(request, false, JSON.stringify(refusalFor(thrown)));
+      if (thrown instanceof Failure) this.remember(id, thrown);
+      return { id, ok: false, json: JSON.stringify(refusalFor(thrown)) };
     }
   }
 
-  private reply({ id, blocking }: EffectRequest, ok: boolean, json: string): void {
-    this.open.delete(id);
-    // By now the worker may be running another tool.
-    if (this.closed || this.frozen) return;
-    if (blocking) this.clock.setIdle(false);
-    const pipe = blocking ? PIPE.blockingReplies : PIPE.toWorker;
-    this.worker.send({ type: "reply", id, ok }, json, pipe);
+  private deliver(reply: Reply): void {
+    const { id, json } = reply;
+    const isHeard = !this.closed && !this.frozen;
+    if (!isHeard || json.length < LARGE_REPLY) this.allowance.release(id);
+    else if (this.allowance.isSwampedBy(id, json.length)) this.run.stop(outOfMemory(this.job));
+    if (isHeard) this.run.onReply(reply);
   }
 
   private remember(id: number, failure: Failure): void {

@@ -1,12 +1,10 @@
 // The words for each way in which a run can fail.
 import { Failure, formatBytes, formatTime, MAX } from "#core";
 import type { Job } from "../job.js";
-import type { Death } from "../pool/worker.js";
+import type { Loss } from "../pool/tenant.js";
 import type { Ending } from "../protocol/messages.js";
 import { mapStack } from "../source-map.js";
 
-/** What V8 and the C++ runtime say as they end a process that asked for too much at once. */
-const FATAL_ALLOCATION = /out of memory|\bOOM\b|is_heap_oom|bad_alloc|invalid (size|array|table)/i;
 const LESS_DATA = "Pass less data at a time.";
 
 /** `failures` are those that the run's effects had, by id. */
@@ -70,13 +68,29 @@ export function pastLimit(what: string, problem: string): Failure {
   return new Failure("too_large", message, { what, limit });
 }
 
-export function crashed(job: Job, { cause, output }: Death): Failure {
-  if (FATAL_ALLOCATION.test(output)) return outOfMemory(job);
+export function overwrought(what: string, subject: string): Failure {
+  const limit = MAX.arraysAndObjects;
+  const message = `${subject} has over ${limit.toLocaleString("en")} arrays and objects. ${LESS_DATA}`;
+  return new Failure("too_large", message, { what, limit });
+}
+
+export function crashed(job: Job, { cause, outOfMemory: isSwollen }: Loss): Failure {
+  if (isSwollen) return outOfMemory(job);
   const message = `The sandbox's worker stopped while it was running ${job.name} (${cause}). No other run is affected; try again.`;
   return new Failure("sandbox_error", message, {});
 }
 
-function outOfMemory({ name, limits: { maxMemory } }: Job): Failure {
+/** For a message that no sound kernel sends. */
+export function tampered({ name }: Job): Failure {
+  return new Failure("sandbox_error", `${name} has tampered with its runtime.`, {});
+}
+
+export function diverged({ name }: Job): Failure {
+  const message = `${name} lost its worker, and did not do the same when it was rebuilt in another. No effect was repeated.`;
+  return new Failure("sandbox_error", message, {});
+}
+
+export function outOfMemory({ name, limits: { maxMemory } }: Job): Failure {
   const message = `${name} passed its memory limit of ${maxMemory} MB. Have it hold less at once, or raise maxMemory.`;
   return new Failure("memory_limit", message, { maxMemory });
 }

@@ -1,8 +1,23 @@
-import { type Failure, findJsonFault, type Json, MAX } from "#core";
-import { overNested, oversized, pastLimit } from "./outcome.js";
+import { setImmediate } from "node:timers/promises";
+import { findJsonFault, type Json, MAX } from "#core";
+import { JsonSlices } from "./json-slices.js";
+import { overNested, oversized, overwrought, pastLimit } from "./outcome.js";
 
-const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
-  Buffer.from('"\\[]{}');
+/** JSON from a tool, with the number of its arrays and objects. */
+export interface Payload {
+  value: Json;
+  holders: number;
+}
+
+/** What a payload is, for a message; and how many arrays and objects it may have. */
+export interface Terms {
+  what: "result" | "effect";
+  subject: string;
+  room: number;
+}
+
+/** The text that large values came in. A called tool's result goes on to its caller as that. */
+const originals = new WeakMap<object, Buffer>();
 
 /** Whether the text's UTF-8 is over the limit. Short text is not measured. */
 export function exceeds(text: string, limit: number): boolean {
@@ -10,38 +25,38 @@ export function exceeds(text: string, limit: number): boolean {
 }
 
 /**
- * JSON from a tool, or the limit that it passes. The kernel has checked it too, for the sake of a
- * better message, but with built-ins that the tool could have replaced.
+ * Throws the limit that it passes. The kernel has checked it too, for the sake of a better message,
+ * but with built-ins that the tool could have replaced. Only a large one is promised.
  */
-export function readPayload(json: Buffer, what: string, subject: string): Json | Failure {
-  if (json.length > MAX.payloadBytes) return oversized(what, subject);
-  if (isOverNested(json)) return overNested(what, subject);
-  return JSON.parse(json.toString());
+export function readPayload(
+  json: Buffer,
+  { what, subject, room }: Terms,
+  isWanted: () => boolean,
+): Payload | Promise<Payload | undefined> {
+  if (json.length > MAX.payloadBytes) throw oversized(what, subject);
+  const slices = new JsonSlices(json);
+  const step = (): Payload | undefined => {
+    const done = slices.step();
+    if (slices.overNested) throw overNested(what, subject);
+    if (slices.holders > room) throw overwrought(what, subject);
+    return done && { value: done.value, holders: slices.holders };
+  };
+  const readRest = async (): Promise<Payload | undefined> => {
+    let payload: Payload | undefined;
+    while (!payload && (await setImmediate(true)) && isWanted()) payload = step();
+    if (payload?.value instanceof Object && what === "result") originals.set(payload.value, json);
+    return payload;
+  };
+  return step() ?? readRest();
 }
 
 /** An effect's reply as JSON for a tool. Throws if it passes a limit. */
-export function writeReply(value: Json, operation: string): string {
+export function writeReply(value: Json, operation: string): string | Buffer {
+  const original = originals.get(value as object);
+  if (original) return original;
   const fault = findJsonFault(value, "reply");
   if (fault?.tooLarge) throw pastLimit("effect", `${operation}'s ${fault.message}`);
   const json = JSON.stringify(value) ?? "null";
   if (exceeds(json, MAX.payloadBytes)) throw oversized("effect", `${operation}'s reply`);
   return json;
-}
-
-function isOverNested(json: Buffer): boolean {
-  if (json.length <= 2 * MAX.nesting) return false;
-  let depth = 0;
-  for (let at = 0; at < json.length && depth <= MAX.nesting; at++) {
-    const byte = json[at];
-    if (byte === QUOTE) at = endOfString(json, at);
-    else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) depth++;
-    else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) depth--;
-  }
-  return depth > MAX.nesting;
-}
-
-function endOfString(json: Buffer, start: number): number {
-  let at = start + 1;
-  while (at < json.length && json[at] !== QUOTE) at += json[at] === BACKSLASH ? 2 : 1;
-  return at;
 }

@@ -1,113 +1,154 @@
-import type { AsyncResource } from "node:async_hooks";
-import { Failure, type Json, type Result } from "#core";
+import { AsyncResource } from "node:async_hooks";
+import { Failure, type Json, MAX, type Result } from "#core";
 import type { Job, JobResult } from "../job.js";
-import { returnWorker } from "../pool/pool.js";
-import type { Death, Owner, Worker } from "../pool/worker.js";
+import { Admission } from "../pool/admission.js";
+import { claimSeat } from "../pool/pool.js";
 import type { Frame } from "../protocol/frames.js";
-import { type Ending, LINGER_MS, type ToHost } from "../protocol/messages.js";
+import type { EffectRequest, Ending, Report } from "../protocol/messages.js";
 import { Clock } from "./clock.js";
 import { Effects } from "./effects.js";
+import { Inbox } from "./inbox.js";
 import { Logs } from "./logs.js";
-import { crashed, failureFor, outOfTime } from "./outcome.js";
-import { readPayload } from "./payload.js";
+import { failureFor, outOfTime, tampered } from "./outcome.js";
+import { type Payload, readPayload, type Terms } from "./payload.js";
+import { Placement } from "./placement.js";
 
-/** A job on its worker, from the first message to the first reason for stopping. */
-export class RunningJob implements Owner {
+const DEFAULT_MAX_RUNS = 1000;
+
+/** The run that made each call of a tool. Layers copy a call, so it is known by its signal. */
+const callers = new WeakMap<AbortSignal, RunningJob>();
+
+/** A job, from when it is given until the first reason for stopping. */
+export class RunningJob {
+  /** The pool calls back in the async context of whoever started a worker. This is the caller's. */
+  private readonly context = new AsyncResource("toolkiln:run");
+  private readonly logs = new Logs((text) => quietly(() => this.job.onLog?.(text)));
+  private readonly inbox = new Inbox(
+    (frame) => this.handle(frame),
+    (thrown) => this.stop(thrown instanceof Failure ? thrown : tampered(this.job)),
+  );
   private readonly clock: Clock;
+  private readonly admission: Admission;
+  private readonly placement: Placement;
   private readonly effects: Effects;
-  private readonly logs: Logs;
-  private long = false;
+  private started = false;
   private over = false;
 
   constructor(
     private readonly job: Job,
-    private readonly worker: Worker,
-    /** The caller's async context. Every way into the host's own code goes through it. */
-    private readonly context: AsyncResource,
     private readonly onEnd: (result: JobResult) => void,
   ) {
-    const onLimit = (): void => this.stop(this.effects.frozen?.failure ?? outOfTime(job));
-    this.clock = new Clock(job.limits.maxTime, onLimit, job.caller);
-    this.effects = new Effects(job, worker, this.clock, (failure) => this.stop(failure));
-    this.logs = new Logs((text) => quietly(() => job.onLog?.(text)));
-  }
-
-  get lingering(): boolean {
-    return this.long || this.clock.waited > LINGER_MS;
+    const { toolbox = "", maxRuns = DEFAULT_MAX_RUNS } = job;
+    const caller = job.caller && callers.get(job.caller.signal);
+    const stop = (failure: Failure): void => this.stop(failure);
+    const onLimit = (): void => stop(this.effects.frozen?.failure ?? outOfTime(job));
+    const clock = new Clock(job.limits.maxTime, onLimit, caller?.clock);
+    this.clock = clock;
+    this.admission = new Admission(toolbox, maxRuns, caller?.admission, () =>
+      claimSeat(this.placement),
+    );
+    this.placement = new Placement(job, caller ? caller.placement.depth + 1 : 0, {
+      clock,
+      outerClock: caller?.clock,
+      stop,
+      onSeat: () => this.context.runInAsyncScope(this.announce, this),
+      onUnseat: () => this.inbox.clear(),
+      receive: (frame) => this.context.runInAsyncScope(this.inbox.add, this.inbox, frame),
+    });
+    this.effects = new Effects(job, {
+      clock,
+      stop,
+      freeze: () => {
+        this.placement.settle();
+        clock.setIdle(true);
+      },
+      onCall: ({ operation, signal }) => operation === "tools.call" && callers.set(signal, this),
+      onReply: (reply) => this.placement.answer(reply),
+    });
   }
 
   start(): void {
-    const { request, limits, control, coverage } = this.job;
-    const bundle = coverage?.bundle ?? this.job.bundle;
-    const { timeZone = control?.pinnedTime === undefined ? process.env.TZ : "UTC" } = this.job;
-    const order = { key: bundle.key, maxMemory: limits.maxMemory, timeZone, control };
-    this.worker.owner = this;
-    this.worker.start({ type: "run", ...order }, bundle.code, request);
-    this.context.runInAsyncScope(() => quietly(() => this.job.onStart?.()));
+    this.admission.request();
   }
 
-  /** Only killing its worker is sure to stop a tool, whatever it is doing. */
   stop(failure: Failure): void {
-    this.context.runInAsyncScope(this.finish, this, failure, false);
+    this.context.runInAsyncScope(this.finish, this, { ok: false, error: failure.toError() });
   }
 
-  receive(frame: Frame<ToHost>): void {
-    this.context.runInAsyncScope(this.handle, this, frame);
+  private announce(): void {
+    if (!this.started) quietly(() => this.job.onStart?.());
+    this.started = true;
   }
 
-  lose(death: Death): void {
-    this.stop(crashed(this.job, death));
-  }
-
-  private handle({ message, body }: Frame<ToHost>): void {
-    if (this.effects.frozen && message.type !== "cancel") return;
+  private handle({ message, body }: Frame<Report>): Promise<void> | void {
+    const { placement, effects } = this;
+    if (effects.frozen && message.type !== "cancel") return;
     switch (message.type) {
-      case "logs":
-        for (const line of message.lines) if (!this.over) this.logs.add(line);
-        break;
+      case "log":
+        if (placement.transcript.isNewLine()) this.logs.add(message.text);
+        return;
       case "tape":
-        if (!this.over) this.tape(message.events);
-        break;
+        return this.tape(body.toString());
       case "effect":
-        this.effects.perform(message, body);
-        break;
+        return this.perform(message, body);
       case "cancel":
-        this.effects.cancel(message.id);
-        break;
-      case "activity":
-        this.clock.setIdle(message.idle);
-        break;
-      case "long":
-        this.long = true;
-        break;
+        return effects.cancel(message.id);
+      case "idle":
+        return placement.onIdle(message.heard, message.wakeAt);
+      case "busy":
+        return placement.onBusy();
+      case "taken":
+        return effects.allowance.release(message.id);
+      case "heavy":
+        return void placement.isolate();
       case "end":
         this.job.coverage?.add(message.reached);
-        this.finish(this.valueOf(message.ending, body), message.reusable);
+        return this.conclude(message.ending, body);
     }
   }
 
   private tape(events: string): void {
-    try {
-      this.job.onTape?.(events);
-    } catch (thrown) {
-      if (!(thrown instanceof Failure)) throw thrown;
-      this.stop(thrown);
-    }
+    const played = this.placement.transcript.addTape(events);
+    if (played) this.job.onTape?.(played);
+    this.placement.weigh();
   }
 
-  private valueOf(ending: Ending, body: Buffer): Json | Failure {
-    if (ending.kind !== "returned") return failureFor(this.job, ending, this.effects.failures);
-    return readPayload(body, "result", `The result of ${this.job.name}`);
+  private perform(request: EffectRequest, args: Buffer): Promise<void> | void {
+    if (!this.placement.isNew(request, args)) return;
+    const subject = `What ${this.job.name} passed to ${request.operation}`;
+    return this.read(args, { what: "effect", subject, room: this.effects.room }, (payload) =>
+      this.effects.perform(request, payload),
+    );
   }
 
-  private finish(value: Json | Failure, reusable: boolean): void {
+  private conclude(ending: Ending, result: Buffer): Promise<void> | void {
+    if (ending.kind !== "returned") throw failureFor(this.job, ending, this.effects.failures);
+    this.halt();
+    const subject = `The result of ${this.job.name}`;
+    return this.read(result, { what: "result", subject, room: MAX.arraysAndObjects }, ({ value }) =>
+      this.finish({ ok: true, value }),
+    );
+  }
+
+  private read(json: Buffer, terms: Terms, use: (payload: Payload) => void): Promise<void> | void {
+    const read = readPayload(json, terms, () => !this.over);
+    return read instanceof Promise ? read.then((payload) => payload && use(payload)) : use(read);
+  }
+
+  /** The tool has done all that it will. */
+  private halt(): void {
+    this.clock.stop();
+    this.inbox.clear();
+    this.placement.leave();
+    this.effects.close();
+  }
+
+  private finish(result: Result<Json>): void {
     if (this.over) return;
     this.over = true;
-    const result: Result<Json> =
-      value instanceof Failure ? { ok: false, error: value.toError() } : { ok: true, value };
-    this.onEnd({ result, logs: this.logs.lines, ms: this.clock.stop() });
-    this.effects.close();
-    returnWorker(this.worker, reusable);
+    this.halt();
+    this.onEnd({ result, logs: this.logs.lines, ms: this.clock.reading });
+    this.admission.end();
   }
 }
 

@@ -1,5 +1,5 @@
-// A sandbox worker: a subprocess that runs one tool at a time, each in a fresh context. Tools run
-// on a thread of isolated-vm's, so this one is always free to notice that the host has gone.
+// A sandbox worker: a subprocess in which each run has an isolate, and a fresh context. Tools run on
+// threads of isolated-vm's, so this one is always free to serve them, or to see that the host has gone.
 import { listen, send } from "../engine/channel.js";
 import { Engine } from "../engine/engine.js";
 

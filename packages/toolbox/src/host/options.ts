@@ -44,7 +44,15 @@ export type CallOptions = Options &
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const isLookup = (value: unknown): boolean => isRecord(value) || isFunction(value);
 const PATH = fitting("a path", (path) => typeof path === "string" && /^[^\0]+$/.test(path));
-export const LIMITS = ["maxWorkers", "maxTime", "maxCost", "maxMemory", "budget", "maxRounds"];
+export const LIMITS = [
+  "maxWorkers",
+  "maxRuns",
+  "maxTime",
+  "maxCost",
+  "maxMemory",
+  "budget",
+  "maxRounds",
+];
 /** These are checked by the functions that take them. */
 const OTHERS = `context model embedModel provider baseURL apiKey price name purpose source request
   examples keepExamples replace review secondOpinion fresh limit samples assumptions
@@ -74,6 +82,7 @@ const OPTIONS = z.partial(
     env: fitting("a record or a function", isLookup),
     external: fitting("a record of tools by name", isRecord),
     maxWorkers: wholeNumber(1),
+    maxRuns: wholeNumber(1),
     recordUse: z.boolean(),
     record: LEVEL,
     retention: z.partial(z.strictObject({ days: AMOUNT, megabytes: AMOUNT })),

@@ -19,7 +19,7 @@ export function controlOf(run: Run): Pick<Job, "control" | "timeZone" | "carried
   const onTape = (events: string): void => recording?.keeper?.journal.addTape(events);
   // As a sealed case spells the seed of its first run, so that a kept case draws the same numbers.
   const control = { seed: `0 ${seed}` };
-  if (!earlier) return { control: { ...control, taped: true }, onTape };
+  if (!earlier) return { control, onTape };
 
   const { tape, spent, record, entries } = earlier;
   const playback = {

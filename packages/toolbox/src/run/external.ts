@@ -55,6 +55,7 @@ function asOnlyEffect(run: Run, args: Json, perform: EffectHost): Promise<Json> 
   const signal = run.signal ?? new AbortController().signal;
   const clock = {
     offClock: <T>(wait: Promise<T>) => wait,
+    reserve: async () => {},
     freeze: () => {},
     spent: () => 0,
     ended: () => signal.aborted,

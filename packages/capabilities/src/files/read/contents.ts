@@ -24,6 +24,7 @@ export const readFile: Operation = async (call, scope) => {
       const wanted = Math.max(0, Math.min(length, size - offset));
       const limit = args.bytes ? MOST_BYTES : MOST_TEXT;
       if (wanted > limit) throw tooLarge(place.action, IN_PARTS, limit);
+      await call.reserve(wanted);
       const bytes = await readRange(file, offset, wanted);
       if (args.bytes) return bytes.toString("base64");
       if (!isUtf8(bytes)) throw new FileError("EILSEQ", place.action);

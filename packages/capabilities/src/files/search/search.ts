@@ -56,7 +56,9 @@ function search(
   const { read = [] } = scope.grant.permissions;
 
   return reading(call, scope, dir, { verb: "search", asFolder: true }, (place, boundary) => {
-    const found = turnOf(scope)(() => {
+    const found = turnOf(scope)(async () => {
+      // Its size is not known ahead, but this waits if the tool has much unread.
+      await call.reserve(1);
       throwIfAborted(call.signal);
       boundary.confirm(place);
       requireVisible(place);

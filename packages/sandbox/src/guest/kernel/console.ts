@@ -2,6 +2,7 @@ import { MAX } from "#core/portable";
 import { ended } from "./ending.js";
 import { inspect } from "./inspect.js";
 import { tell } from "./port.js";
+import { sendTape } from "./tape.js";
 
 /** Once this is spent, the host has had enough to know that the log must be cut. */
 let room: number = MAX.logBytes + 1;
@@ -16,6 +17,7 @@ function log(...values: unknown[]): void {
   const text = format(values);
   const kept = text.slice(0, room);
   room -= text.length + 1;
+  sendTape();
   tell("log", kept);
 }
 

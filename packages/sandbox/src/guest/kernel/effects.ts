@@ -95,7 +95,7 @@ function sendWaiting(): void {
     const { id, operation, args } = call;
     if (open.size >= MOST_OPEN_EFFECTS || openSize > MAX.payloadBytes) return;
     sendTape();
-    ask("effect", `${id}`, operation, args);
+    tell("effect", `${id}`, operation, args);
     waiting.delete(id);
     open.set(id, { call: { ...call, args: "" }, size: args.length });
     openSize += args.length;
@@ -117,7 +117,7 @@ function cancel(id: number): void {
   const sent = open.get(id);
   if (!sent?.call) return;
   sent.call = undefined;
-  ask("cancel", `${id}`);
+  tell("cancel", `${id}`);
 }
 
 function refusalError(id: number, { message, code }: Refusal, site: Error): Error {

@@ -5,7 +5,7 @@ export function closeEscapes(): void {
   const globals = globalThis as Record<string, unknown>;
   // Its memory is not counted.
   delete globals.WebAssembly;
-  // Nor is a growable one's; and without one, Atomics has nothing to wait on.
+  // Nor is a growable one's; and without one, a tool has nothing for Atomics to wait on.
   delete globals.SharedArrayBuffer;
   globals.FinalizationRegistry = SilentRegistry;
   fixArrayBufferLengths();

@@ -4,14 +4,15 @@ import { deliverReply, isOpen, requestSync } from "./effects.js";
 import { runDetached } from "./ending.js";
 import { ask } from "./port.js";
 import { startTape, tapedNow, tapeTurn } from "./tape.js";
-import { fireTimer, holdAlarms, nextTimer } from "./timers.js";
+import { fireTimer, holdAlarms, nextTimer, releaseAlarms } from "./timers.js";
 
 /** Other code may keep an interval going for ever. */
 const MOST_EXTRA_TIMERS = 10_000;
 
 /** Gives a tool the turns of a tape. Replies come from the host as ever, and wait here for theirs. */
 export class Player {
-  private readonly events: { kind: string; value: number; more: number }[];
+  /** The tape is read an event at a time, as the whole would take much of the tool's memory. */
+  private next?: { kind: string; value: number; more: number };
   private at = 0;
   private instant: number;
   private extraTimers = 0;
@@ -21,27 +22,22 @@ export class Player {
   done = false;
 
   constructor(private readonly playback: Playback) {
-    const words = playback.tape.split(" ").slice(0, -1);
-    this.events = words.map((word) => {
-      const [value = 0, more = 0] = word.slice(1).split(":").map(Number);
-      return { kind: word.charAt(0), value, more };
-    });
     this.instant = playback.startedAt;
-    holdAlarms(true);
-    this.advance(0);
+    holdAlarms();
+    this.advance();
     wakeSoon();
   }
 
   /** Code that reads the clock more often than was recorded sees it creep on, so that it can end. */
   now(): number {
     if (this.live) return tapedNow();
-    const next = this.events[this.at];
+    const { next } = this;
     if (next?.kind !== "c") {
       this.instant += 2 ** -10;
       return Math.floor(this.instant);
     }
     this.instant = next.value;
-    if (--next.more === 0) this.advance(1);
+    if (--next.more === 0) this.advance();
     return next.value;
   }
 
@@ -52,17 +48,17 @@ export class Player {
 
   /** Takes one turn, when the tool has nothing to do. */
   step(): void {
-    for (let read = this.events[this.at]; read?.kind === "c"; read = this.events[this.at]) {
+    for (let read = this.next; read?.kind === "c"; read = this.next) {
       this.instant = read.value;
-      this.advance(1);
+      this.advance();
     }
-    const next = this.events[this.at];
+    const { next } = this;
     if (this.live) {
       this.finish();
       return;
     }
     if (next && (next.kind === "t" || this.held.has(next.value))) {
-      this.advance(1);
+      this.advance();
       if (next.kind === "t") fireTimer({ id: next.value, delay: next.more });
       else this.deliver(next.value);
     } else if (next && isOpen(next.value)) return;
@@ -75,7 +71,7 @@ export class Player {
     const [id] = this.held.keys();
     if (id === undefined) {
       this.done = true;
-      holdAlarms(false);
+      releaseAlarms(this.playback.timers);
       return;
     }
     tapeTurn(`r${id}`);
@@ -83,9 +79,20 @@ export class Player {
     wakeSoon();
   }
 
-  private advance(count: number): void {
-    this.at += count;
-    if (this.at < this.events.length || this.playback.after !== "live" || this.live) return;
+  private advance(): void {
+    const { tape, after } = this.playback;
+    const end = tape.indexOf(" ", this.at);
+    if (end >= 0) {
+      const [value = 0, more = 0] = tape
+        .slice(this.at + 1, end)
+        .split(":")
+        .map(Number);
+      this.next = { kind: tape.charAt(this.at), value, more };
+      this.at = end + 1;
+      return;
+    }
+    this.next = undefined;
+    if (after !== "live") return;
     this.live = true;
     startTape();
   }

@@ -1,6 +1,6 @@
 import { runDetached } from "./ending.js";
 import { ask } from "./port.js";
-import { tapeTurn } from "./tape.js";
+import { tapeTimer, tapeTurn } from "./tape.js";
 
 interface Timer {
   id: number;
@@ -82,8 +82,17 @@ export function nextTimer(): Pick<Timer, "id" | "delay"> | undefined {
 }
 
 /** While a tape is played, it alone says when timers fire. */
-export function holdAlarms(held: boolean): void {
-  alarmsHeld = held;
+export function holdAlarms(): void {
+  alarmsHeld = true;
+}
+
+/** `left` is the time that timers still have, by id. Any other keeps to when it was played. */
+export function releaseAlarms(left: Record<number, number> = {}): void {
+  alarmsHeld = false;
+  for (const timer of schedule.splice(0)) {
+    const ms = left[timer.id];
+    add(ms === undefined ? timer : { ...timer, due: now() + ms });
+  }
   setAlarm();
 }
 
@@ -96,6 +105,7 @@ function start(fire: () => void, delay: number, repeats: boolean): number {
 function add(timer: Timer): void {
   timers.set(timer.id, timer);
   schedule.splice(placeOf(timer), 0, timer);
+  tapeTimer(timer.id, timer.due);
 }
 
 function clear(id: unknown): void {

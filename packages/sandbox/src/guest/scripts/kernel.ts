@@ -1,25 +1,26 @@
 import type { Commands, Kernel } from "../../protocol/boundary.js";
 import type { Control } from "../../protocol/messages.js";
 import { installConsole } from "../kernel/console.js";
-import { deliverReply } from "../kernel/effects.js";
+import { batchEffects, deliverReply } from "../kernel/effects.js";
 import { closeEscapes } from "../kernel/escapes.js";
 import { awaitLaunch } from "../kernel/launch.js";
 import { installLazyGlobals, provideLibrary } from "../kernel/libraries.js";
 import { pinTime } from "../kernel/pinned-time.js";
 import { Player } from "../kernel/player.js";
 import { apply, connect } from "../kernel/port.js";
-import { seal, seedRandom } from "../kernel/sealed.js";
+import { seedRandom } from "../kernel/random.js";
 import { startTape, tapedNow, tapeTurn } from "../kernel/tape.js";
-import { fireNextTimer, installTimers } from "../kernel/timers.js";
+import { fireNextTimer, installTimers, skipWaits } from "../kernel/timers.js";
 
 const { parse } = JSON;
 
 let player: Player | undefined;
+let clock = tapedNow;
 
 const commands: Commands = {
   provide: provideLibrary,
   prepare(request, mode) {
-    if (mode) control(parse(mode));
+    control(parse(mode));
     awaitLaunch(request);
   },
   reply(id, ok, json) {
@@ -30,26 +31,23 @@ const commands: Commands = {
   wake: () => (player && !player.done ? player.step() : fireNextTimer()),
 };
 
-/** Takes over the clock, chance and the order of events, as far as the run asks for that. */
-function control({ pinnedTime, seed, sealed, taped, playback }: Control): void {
-  if (seed !== undefined) seedRandom();
+/** Settles where the clock and the order of events come from. */
+function control({ pinnedTime, sealed, playback }: Control): void {
   if (playback) {
     const playing = new Player(playback);
     player = playing;
-    pinTime(() => playing.now());
-  } else if (taped) {
-    startTape();
-    pinTime(tapedNow);
-  } else if (pinnedTime !== undefined) {
-    if (sealed) seal(pinnedTime);
-    else pinTime(() => pinnedTime);
-  }
+    clock = () => playing.now();
+  } else if (sealed) batchEffects();
+  else startTape();
+  if (pinnedTime !== undefined) clock = sealed ? skipWaits(pinnedTime) : () => pinnedTime;
 }
 
 /** Makes a fresh context ready for a tool. It runs while the worker has nothing else to do. */
-const kernel: Kernel = (tell, ask) => {
-  connect(tell, ask);
+const kernel: Kernel = (tell, ask, bell) => {
+  connect(tell, ask, bell);
   closeEscapes();
+  pinTime(() => clock());
+  seedRandom();
   installConsole();
   installTimers();
   installLazyGlobals();
