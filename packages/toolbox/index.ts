@@ -51,6 +51,7 @@ export type { WorkingDraft } from "./src/drafts/working-draft.js";
 export { policy } from "./src/handlers/policy.js";
 export type { PolicyRule } from "./src/handlers/policy-rules.js";
 export { readOnly } from "./src/handlers/read-only.js";
+export { limitsToSave } from "./src/host/ceiling.js";
 export { Host, raisedBy, withHost } from "./src/host/host.js";
 export { withGuardsOf, withOptions } from "./src/host/merge.js";
 export { FULL_IF_FAILED, misspeltKeys, RECORD_LATER } from "./src/host/options.js";

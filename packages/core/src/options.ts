@@ -3,6 +3,7 @@ import type { ToolkilnEvent } from "./events.js";
 import type { Json, JsonSchema } from "./json.js";
 import type { ModelOptions } from "./model.js";
 import type { Permissions } from "./permissions.js";
+import type { LimitOptions } from "./quantities.js";
 import type { RecordLevel } from "./runs.js";
 
 /** Values by name: a record, or a function that looks one up. */
@@ -43,6 +44,8 @@ export interface Options extends ModelOptions {
   context?: unknown;
   /** The most that any tool may ask for. A call can only narrow its toolbox's. */
   allow?: Permissions;
+  /** The highest limits that any run has, whatever its tool or call asks for. A call can only lower them. */
+  ceiling?: LimitOptions;
   /** Counts every tool, or those with these digests, as approved. For deployments. */
   trust?: boolean | string[];
   /** Where `secret()` looks. When given, `process.env` is never consulted. */

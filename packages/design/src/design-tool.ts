@@ -1,4 +1,4 @@
-import { invalidArgument, type LimitOptions, parseLimits, parseName } from "#core";
+import { invalidArgument, type LimitOptions, parseName } from "#core";
 import { readSource } from "#store";
 import {
   type BriefInput,
@@ -8,6 +8,7 @@ import {
   following,
   Host,
   isExample,
+  limitsToSave,
   parseText,
   savedCases,
 } from "#toolbox";
@@ -53,7 +54,8 @@ export function reviseTool(
     const host = new Host(options);
     const tool = await host.store.tools.scan(parseName(name));
     const saved = briefOfEdited(tool);
-    const brief = { ...saved, ...following(tool), limits: parseLimits(options, saved.limits) };
+    const limits = limitsToSave(options, host.highestLimits, saved.limits);
+    const brief = { ...saved, ...following(tool), limits };
     const state = newState(
       parseSettings(options),
       brief.purpose,

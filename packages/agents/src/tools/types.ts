@@ -38,6 +38,7 @@ export const CALL_KEYS = [
   "context",
   "by",
   "allow",
+  "ceiling",
   "protect",
   "maxTime",
   "maxCost",

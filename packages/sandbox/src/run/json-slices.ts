@@ -15,7 +15,10 @@ interface Holder {
   value?: Json[] | JsonObject;
 }
 
-/** Parses what `JSON.stringify` wrote, a slice at a time, and measures its shape on the way. */
+/**
+ * Parses what `JSON.stringify` wrote, a slice at a time. The text is scanned first, for its shape and
+ * for where it can be cut, so nothing is built of one that passes a limit.
+ */
 export class JsonSlices {
   /** How many arrays and objects it has met. */
   holders = 0;
@@ -24,11 +27,23 @@ export class JsonSlices {
   /** The text is the one member of this. */
   private readonly root: Holder = { bracket: -1, unparsed: 0, member: 0, value: [] };
   private readonly open = [this.root];
+  /** What the scan has left to be built, in order. */
+  private readonly work: (() => void)[] = [];
 
   constructor(private readonly json: Buffer) {}
 
   /** Does a slice. Gives the value if that was the last. Throws if the text is not JSON. */
   step(): { value: Json } | undefined {
+    if (this.at < this.json.length) this.scan();
+    if (this.at < this.json.length || this.overNested) return undefined;
+    this.work.shift()?.();
+    if (this.work.length > 0) return undefined;
+    const [value] = this.root.value as Json[];
+    if (value === undefined || this.open.length > 1) throw new SyntaxError("JSON is cut short.");
+    return { value };
+  }
+
+  private scan(): void {
     const { json, open } = this;
     const end = Math.min(this.at + SLICE_BYTES, json.length);
     let { at } = this;
@@ -44,10 +59,7 @@ export class JsonSlices {
       }
     }
     this.at = at;
-    if (at < json.length || this.overNested) return undefined;
-    const [value] = this.parseUpTo(this.root, json.length) as Json[];
-    if (value === undefined || open.length > 1) throw new SyntaxError("The JSON is incomplete.");
-    return { value };
+    if (at >= json.length) this.parseUpTo(this.root, json.length);
   }
 
   private endMember(comma: number): void {
@@ -63,27 +75,29 @@ export class JsonSlices {
     const value = this.parseUpTo(holder, bracket);
     const outer = this.open.at(-1) as Holder;
     const members = this.parseUpTo(outer, outer.member - 1);
-    if (Array.isArray(members)) members.push(value);
-    else define(members, JSON.parse(this.text(outer.member, holder.bracket - 1)), value);
+    const key = this.json.subarray(outer.member, holder.bracket - 1);
+    this.work.push(() =>
+      Array.isArray(members) ? members.push(value) : define(members, JSON.parse(`${key}`), value),
+    );
     outer.unparsed = bracket + 2;
   }
 
-  /** Adds the members that end at this offset, and gives the holder's value so far. */
+  /** Has the members that end at this offset added to the holder's value, which it gives. */
   private parseUpTo(holder: Holder, end: number): Json[] | JsonObject {
-    const text = this.text(holder.unparsed, end);
+    const members = this.json.subarray(holder.unparsed, end);
     holder.unparsed = end + 1;
     holder.value ??= this.json[holder.bracket] === OPEN_ARRAY ? [] : {};
     const { value } = holder;
-    if (Array.isArray(value)) for (const item of JSON.parse(`[${text}]`)) value.push(item);
-    else
-      for (const [key, item] of Object.entries<Json>(JSON.parse(`{${text}}`)))
-        define(value, key, item);
+    this.work.push(() => addMembers(value, members.toString()));
     return value;
   }
+}
 
-  private text(start: number, end: number): string {
-    return this.json.toString("utf8", start, end);
-  }
+function addMembers(holder: Json[] | JsonObject, text: string): void {
+  if (Array.isArray(holder)) for (const item of JSON.parse(`[${text}]`)) holder.push(item);
+  else
+    for (const [key, item] of Object.entries<Json>(JSON.parse(`{${text}}`)))
+      define(holder, key, item);
 }
 
 /** An assignment would take `__proto__` for the prototype. */

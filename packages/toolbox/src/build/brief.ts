@@ -1,5 +1,4 @@
 import {
-  DEFAULT_LIMITS,
   Failure,
   formatBytes,
   invalidArgument,
@@ -13,6 +12,7 @@ import {
   parseName,
 } from "#core";
 import type { ScannedTool } from "#store";
+import { limitsToSave } from "../host/ceiling.js";
 import { nameTaken } from "../host/externals.js";
 import type { Host } from "../host/host.js";
 import type { KnownCallees } from "./reach.js";
@@ -53,7 +53,7 @@ export async function briefFrom(host: Host, input: BriefInput): Promise<Brief> {
 
   const saved = input.replace ? await findSaved(host, name) : undefined;
   if (!saved) await host.store.tools.assertNameFree(name);
-  const limits = parseLimits(input, saved && !saved.broken ? saved.meta : DEFAULT_LIMITS);
+  const limits = limitsToSave(input, host.highestLimits, saved?.broken ? undefined : saved?.meta);
   return { name, purpose, request, limits, ...(saved && following(saved)) };
 }
 

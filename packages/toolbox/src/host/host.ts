@@ -7,6 +7,7 @@ import {
   Failure,
   type Handler,
   type Interrupt,
+  type Limits,
   type Options,
   type Permissions,
   type Result,
@@ -14,6 +15,7 @@ import {
   throwIfAborted,
 } from "#core";
 import { folderStore, type Store } from "#store";
+import { parseCeiling } from "./ceiling.js";
 import {
   type CallOptions,
   ceilingsOf,
@@ -40,6 +42,8 @@ export class Host {
   readonly home: string;
   /** Each `allow` that applies. A tool must fit under all of them. */
   readonly ceilings: readonly Permissions[];
+  /** The `ceiling` option, in numbers. */
+  readonly highestLimits: Partial<Limits>;
 
   constructor(given: Options = {}) {
     this.options = parseOptions(given);
@@ -50,6 +54,7 @@ export class Host {
     this.home = home;
     this.store = folderStore(this.dir, this.home, signal, () => retentionOf(this.options));
     this.ceilings = ceilingsOf(this.options);
+    this.highestLimits = parseCeiling(this.options);
     for (const message of [...misspeltKeys(this.options), ...globsInProtect(this.options)])
       this.note(message);
   }

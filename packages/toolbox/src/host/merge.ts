@@ -1,4 +1,5 @@
 import { lowerLimit, type Options, withAnySignal } from "#core";
+import { parseCeiling, underCeiling } from "./ceiling.js";
 import {
   type CallOptions,
   ceilingsOf,
@@ -43,6 +44,7 @@ export function withGuardsOf(outer: CallOptions, inner: CallOptions): CallOption
     ...inner,
     ...Object.fromEntries(limits),
     protect: [...(outer.protect ?? []), ...left, ...(inner.protect ?? [])],
+    ...(outer.ceiling && { ceiling: underCeiling(parseCeiling(outer), parseCeiling(inner)) }),
     allow: inner.allow,
     [OUTER_CEILINGS]: [...ceilingsOf(outer), ...(inner[OUTER_CEILINGS] ?? [])],
   };

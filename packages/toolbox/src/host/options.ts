@@ -15,6 +15,7 @@ import {
 import { fitting, PERMISSIONS, parseAs, wholeNumber } from "#core/forms";
 import type { KeptLevel } from "#store";
 import { expandPath } from "#system";
+import { parseCeiling } from "./ceiling.js";
 
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
 export const OUTER_CEILINGS = Symbol("outer ceilings");
@@ -66,6 +67,9 @@ const OPTIONS = z.partial(
     workspace: PATH,
     protect: z.array(PATH, "a list of paths"),
     allow: PERMISSIONS,
+    ceiling: z.partial(
+      z.strictObject({ maxTime: z.unknown(), maxCost: z.unknown(), maxMemory: z.unknown() }),
+    ),
     onInterrupt: fitting("a function or a list of them", (given) =>
       [given].flat().every(isFunction),
     ),
@@ -98,6 +102,7 @@ export function parseOptions(given: unknown): CallOptions {
   try {
     const options: Record<string, unknown> = { ...given, ...parseAs(OPTIONS, given) };
     for (const key of Object.keys(options)) if (options[key] === undefined) delete options[key];
+    parseCeiling(options);
     // A method may use private fields, which the copy lacks.
     for (const key of ["onEvent", "secrets", "env"]) {
       const method = options[key];
@@ -152,12 +157,11 @@ export function ceilingsOf(options: CallOptions): Permissions[] {
 
 const KNOWN = Object.keys(OPTIONS.shape);
 /** Guards that one might give to a function which does not take them. */
-const GUARDS = "allow protect onInterrupt maxTime maxCost maxMemory workspace secrets env".split(
-  " ",
-);
+const GUARDS =
+  "allow ceiling protect onInterrupt maxTime maxCost maxMemory workspace secrets env".split(" ");
 const HANDLERS = ["readOnly", "policy"];
 /** A longer key, such as `requestId`, is the program's own, unless it is like one of these. */
-const RESTRICTING = /^(allow|protect|onInterrupt|max)/;
+const RESTRICTING = /^(allow|ceiling|protect|onInterrupt|max)/;
 const warned = new Set<string>();
 
 /**

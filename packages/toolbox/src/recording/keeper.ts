@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { EffectCall, EffectLayer, Json, RunRecord } from "#core";
 import type { JournalEntry, KeptCode, KeptLevel, RunChange, RunSetup } from "#store";
 import { storable } from "../handlers/policy.js";
+import { underCeiling } from "../host/ceiling.js";
 import { Journal } from "./journal.js";
 import type { KeptRun } from "./kept.js";
 import { Pauses } from "./pauses.js";
@@ -43,14 +44,14 @@ export class Keeper {
     private readonly start: Start,
   ) {
     const { limits, permissions, workspace, protect } = start;
-    const { ceilings, options } = of.writer.host;
+    const { ceilings, highestLimits, options } = of.writer.host;
     const guards = {
       limits,
       permissions,
       workspace,
       protect,
       ceilings,
-      maxMemory: options.maxMemory,
+      maxMemory: underCeiling({ maxMemory: options.maxMemory }, highestLimits).maxMemory,
     };
     const seed = randomBytes(24).toString("base64url");
     this.setup = of.earlier?.setup ?? { level: of.level, seed, timeZone: "", ...guards };

@@ -1,8 +1,9 @@
 import { createEffects, type Grant } from "#capabilities";
-import { Budget, type Json, type Limits, type Permissions, type Reach, unwrap } from "#core";
+import { Budget, Failure, type Json, type Limits, type Permissions, type Reach } from "#core";
 import { type Coverage, runBundle } from "#sandbox";
 import { withWriteLock } from "#store";
 import type { Code } from "../build/candidate.js";
+import { blamingCeiling } from "../host/ceiling.js";
 import type { Notice } from "../host/host.js";
 import { issuedIn } from "../recording/kept.js";
 import { controlOf, logsLayer } from "./control.js";
@@ -74,7 +75,8 @@ export async function execute(
   });
   await effects.close();
   run.cost = budget.spent;
-  return unwrap(result);
+  if (result.ok) return result.value;
+  throw Failure.from(caller ? result.error : blamingCeiling(result.error, host.highestLimits));
 }
 
 function grantFor(run: Run, program: Program, budget: Budget): Grant {

@@ -22,6 +22,7 @@ import {
 } from "#core";
 import type { Playback } from "#sandbox";
 import type { JournalEntry, RunSetup } from "#store";
+import { underCeiling } from "../host/ceiling.js";
 import { Host, type Notice, rejected } from "../host/host.js";
 import type { KeptRun } from "../recording/kept.js";
 import { ADMISSION } from "../recording/pauses.js";
@@ -136,7 +137,7 @@ export class Run {
   }
 
   /**
-   * A tool's own limits, lowered by the call's. A callee spends its caller's time and money anyway,
+   * A tool's own limits, lowered by the ceiling and the call's. A callee spends its caller's time and money anyway,
    * and a case that a call's limit stopped would pass for a fault of the tool.
    */
   limitsFor(own: Limits): Limits {
@@ -144,11 +145,10 @@ export class Run {
     const { caller, test } = this.setting;
     const lowered = { ...(!test && { maxMemory }), ...(!caller && { maxCost }) };
     const asked = parseLimits(test || caller ? lowered : { ...lowered, maxTime }, own);
-    return {
-      maxTime: Math.min(asked.maxTime, own.maxTime, test?.maxTime ?? own.maxTime),
-      maxCost: Math.min(asked.maxCost, own.maxCost),
-      maxMemory: Math.min(asked.maxMemory, own.maxMemory),
-    };
+    return [own, { maxTime: test?.maxTime }, this.host.highestLimits].reduce<Limits>(
+      underCeiling,
+      asked,
+    );
   }
 
   /** A callee has those of the outermost run, whenever it began. */

@@ -1,16 +1,15 @@
 import {
   attempt,
-  DEFAULT_LIMITS,
   invalidArgument,
   type Manifest,
   type Proposal,
-  parseLimits,
   parseName,
   type Result,
 } from "#core";
 import { type Brief, briefFrom, parseText } from "../build/brief.js";
 import { examplesFor } from "../cases/examples.js";
 import { withNewDraft } from "../drafts/lifetime.js";
+import { limitsToSave } from "../host/ceiling.js";
 import { Host } from "../host/host.js";
 import { buildAndTest } from "./gate.js";
 import { proposalOf, propose } from "./proposal.js";
@@ -58,6 +57,6 @@ async function briefToCheck(host: Host, input: CheckToolInput): Promise<Brief> {
     name: parseName(name),
     purpose: parseText("purpose", purpose).trim(),
     request,
-    limits: parseLimits(input, DEFAULT_LIMITS),
+    limits: limitsToSave(input, host.highestLimits),
   };
 }
