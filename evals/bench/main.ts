@@ -1,10 +1,12 @@
 // npm run bench -- [row...] [--json]. docs/performance.md gives the method.
+
 import { loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { messageOf } from "#core";
-import type { Finding } from "./harness/findings.js";
+import { type Finding, under } from "./harness/findings.js";
 import { describeMachine, findingText, machineText } from "./harness/report.js";
 import { serveTasks } from "./harness/serve.js";
+import { takeLongestStall } from "./harness/stalls.js";
 
 /** Each is loaded when its turn comes, so that a task's process holds none of them. */
 const ROWS: Record<string, () => Promise<{ measure(): Promise<Finding[]> }>> = {
@@ -33,6 +35,12 @@ async function bench(names: string[], json: boolean): Promise<void> {
   for (const [row, load] of Object.entries(ROWS)) {
     if (names.length > 0 && !names.includes(row)) continue;
     const findings = await (await load()).measure();
+    const stall = takeLongestStall();
+    if (stall !== undefined) {
+      findings
+        .at(-1)
+        ?.verdicts.push(under(100, "the host's longest stall in this row, in ms", stall));
+    }
     rows.push({ row, findings, loadAfter: loadavg()[0] });
     if (!json) for (const finding of findings) console.log(`\n${findingText(row, finding)}`);
   }

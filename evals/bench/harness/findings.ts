@@ -8,9 +8,10 @@ export interface Series {
   p99: number;
 }
 
-/** A figure held against its target, or the reason why there is none. */
+/** A figure held against its target, a figure that has none, or the reason for no figure. */
 export type Verdict =
   | { label: string; value: number; target: string; met: boolean }
+  | { label: string; value: number }
   | { label: string; skipped: string };
 
 export interface Finding {
@@ -37,10 +38,6 @@ export function summarize(label: string, values: number[], unit: Series["unit"] 
 
 export function atMost(limit: number, label: string, value: number): Verdict {
   return { label, value, target: `at most ${limit}`, met: value <= limit };
-}
-
-export function atLeast(limit: number, label: string, value: number): Verdict {
-  return { label, value, target: `at least ${limit}`, met: value >= limit };
 }
 
 export function under(limit: number, label: string, value: number): Verdict {

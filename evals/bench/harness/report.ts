@@ -51,8 +51,9 @@ function seriesText({ label, unit, median, mean, p99, samples }: Series): string
 
 function verdictText(verdict: Verdict): string {
   if ("skipped" in verdict) return `${line(verdict.label, ["skipped"])}  ${verdict.skipped}`;
-  const { label, value, target, met } = verdict;
-  return `${line(label, [FIGURE.format(value)])}  ${met ? "met" : "MISSED"} (${target})`;
+  const figure = line(verdict.label, [FIGURE.format(verdict.value)]);
+  if (!("target" in verdict)) return figure;
+  return `${figure}  ${verdict.met ? "met" : "MISSED"} (${verdict.target})`;
 }
 
 function line(label: string, cells: string[]): string {

@@ -1,3 +1,5 @@
+import { takeLongestStall } from "./stalls.js";
+
 /** What a process of its own can be asked to do. It loads only what its task needs. */
 const TASKS = {
   timeRuns: async () => (await import("../tasks/runners.js")).timeRuns,
@@ -11,7 +13,7 @@ export type Tasks = { [Name in keyof typeof TASKS]: Awaited<ReturnType<(typeof T
 export function serveTasks(): void {
   process.on("message", async ({ task, args }: { task: keyof Tasks; args: never[] }) => {
     const perform: (...args: never[]) => Promise<unknown> = await TASKS[task]();
-    process.send?.({ value: await perform(...args) });
+    process.send?.({ value: await perform(...args), stall: takeLongestStall() });
   });
   process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
 }

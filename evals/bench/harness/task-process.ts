@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import type { Tasks } from "./serve.js";
+import { noteStall } from "./stalls.js";
 
 const PATIENCE_MS = 120_000;
 
@@ -31,6 +32,7 @@ export class TaskProcess {
       once(this.child, "message", { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => []),
       this.ended.then(() => []),
     ]);
+    if (reply?.stall !== undefined) noteStall(reply.stall);
     if (reply) return reply.value;
     throw new Error(`${task}(${JSON.stringify(args)}) failed, or took over ${PATIENCE_MS} ms.`);
   }

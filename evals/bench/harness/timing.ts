@@ -41,15 +41,17 @@ export async function inTurn<const All extends Contestant[]>(
   return lanes.map(({ label, times }) => summarize(label, times)) as never;
 }
 
-/** Calls `work` with each number below `total`, from `callers` loops at once. */
-export async function fromCallers(
+/** Calls `work` with each number below `total`, from `callers` loops at once, and gives the results. */
+export async function fromCallers<T>(
   callers: number,
   total: number,
-  work: (index: number) => Promise<void>,
-): Promise<void> {
+  work: (index: number) => Promise<T>,
+): Promise<T[]> {
+  const results: T[] = [];
   let next = 0;
   const caller = async (): Promise<void> => {
-    while (next < total) await work(next++);
+    for (let index = next++; index < total; index = next++) results[index] = await work(index);
   };
   await Promise.all(Array.from({ length: callers }, caller));
+  return results;
 }

@@ -6,6 +6,7 @@ import type { TemporaryToolbox } from "#toolkiln";
 import { compared, type Finding } from "../harness/findings.js";
 import { placeOf, temporaryToolbox } from "../harness/product.js";
 import { REQUEST, RESULT, SMALL_TOOL } from "../harness/small-tool.js";
+import { watched } from "../harness/stalls.js";
 import { closing, TaskProcess } from "../harness/task-process.js";
 import { type Contestant, fromCallers, inTurn, timed } from "../harness/timing.js";
 
@@ -46,7 +47,7 @@ export async function measure(): Promise<Finding[]> {
 
 function running(toolbox: TemporaryToolbox, label: string): Contestant {
   const run = async (): Promise<unknown> => unwrap(await toolbox.runTool(SMALL_TOOL.name, REQUEST));
-  return { label, sample: timed(run, RESULT) };
+  return { label, sample: timed(watched(run), RESULT) };
 }
 
 /** The small tool, and approved copies with other names and purposes: compiling each takes minutes. */

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { unwrap } from "#core";
 import { compared, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
+import { watched } from "../harness/stalls.js";
 import { closing } from "../harness/task-process.js";
 import { inTurn, timed } from "../harness/timing.js";
 
@@ -44,7 +45,7 @@ export function measure(): Promise<Finding[]> {
 
     const series = await inTurn(
       [
-        { label: "runTool", sample: timed(inTool, checksum) },
+        { label: "runTool", sample: timed(watched(inTool), checksum) },
         { label: "plain Node", sample: timed(() => inPlainNode(rounds), checksum) },
       ],
       { rounds: 7 },

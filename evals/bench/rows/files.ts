@@ -1,4 +1,5 @@
 // The files pack's grep and listFiles, through runTool, against git on the same tree.
+
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -7,6 +8,7 @@ import { unwrap } from "#core";
 import type { TemporaryToolbox } from "#toolkiln";
 import { atMost, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
+import { watched } from "../harness/stalls.js";
 import { closing } from "../harness/task-process.js";
 import { inTurn, timed } from "../harness/timing.js";
 
@@ -45,7 +47,7 @@ async function compare(
 
   const series = await inTurn(
     [
-      { label: tool, sample: timed(withTool, printed) },
+      { label: tool, sample: timed(watched(withTool), printed) },
       { label: `git ${gitArgs[0]}`, sample: timed(withGit, printed) },
     ],
     { rounds: 9 },

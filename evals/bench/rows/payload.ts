@@ -1,6 +1,7 @@
 import { unwrap } from "#core";
 import { compared, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
+import { watched } from "../harness/stalls.js";
 import { closing } from "../harness/task-process.js";
 import { type Contestant, inTurn, timed } from "../harness/timing.js";
 
@@ -23,7 +24,7 @@ export function measure(): Promise<Finding[]> {
       const orders = ordersOf(megabytes * 2 ** 20);
       const run = async (): Promise<unknown> =>
         unwrap(await toolbox.runTool(TOOL.name, { orders }));
-      return { label: `${megabytes} MB each way`, sample: timed(run, orders) };
+      return { label: `${megabytes} MB each way`, sample: timed(watched(run), orders) };
     };
     const series = await inTurn([echoing(10), echoing(1)], { rounds: 5, batch: 4 });
     return [compared("a large request and result", 12, series)];

@@ -6,6 +6,7 @@ import type { Toolbox } from "#toolkiln";
 import { compared, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
 import { REQUEST, RESULT, SMALL_TOOL } from "../harness/small-tool.js";
+import { watched } from "../harness/stalls.js";
 import { closing } from "../harness/task-process.js";
 import { type Contestant, inTurn, timed } from "../harness/timing.js";
 
@@ -30,7 +31,7 @@ async function recording(toolbox: Toolbox): Promise<Finding> {
   const runner = (label: string, record?: RecordLevel): Contestant => ({
     label,
     sample: timed(
-      async () => unwrap(await toolbox.runTool(SMALL_TOOL.name, REQUEST, { record })),
+      watched(async () => unwrap(await toolbox.runTool(SMALL_TOOL.name, REQUEST, { record }))),
       RESULT,
     ),
   });
@@ -63,6 +64,6 @@ async function lister(toolbox: Toolbox & { home: string }, count: number): Promi
   const list = async (): Promise<string[]> => unwrap(await toolbox.listRuns()).map(({ id }) => id);
   return {
     label: `of ${count.toLocaleString("en")}`,
-    sample: timed(list, [runId, ...ids.slice(-49).reverse()]),
+    sample: timed(watched(list), [runId, ...ids.slice(-49).reverse()]),
   };
 }

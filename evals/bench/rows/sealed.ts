@@ -2,6 +2,7 @@ import { type Case, unwrap } from "#core";
 import { atMost, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
 import { REQUEST, RESULT, SMALL_TOOL } from "../harness/small-tool.js";
+import { watched } from "../harness/stalls.js";
 import { closing } from "../harness/task-process.js";
 import { type Contestant, inTurn, timed } from "../harness/timing.js";
 
@@ -47,15 +48,18 @@ export function measure(): Promise<Finding[]> {
     for (const [name, { source, example }] of Object.entries(TOOLS)) {
       unwrap(await toolbox.writeTool({ name, purpose: name, source, examples: [example] }));
       const test = async (): Promise<number> => unwrap(await toolbox.testTool(name)).passed;
-      sealed.push({ label: `a sealed case that ${name}`, sample: timed(test, 1) });
+      sealed.push({ label: `a sealed case that ${name}`, sample: timed(watched(test), 1) });
     }
     const run = async (): Promise<unknown> =>
       unwrap(await toolbox.runTool(SMALL_TOOL.name, REQUEST));
-    const series = await inTurn([{ label: "runTool", sample: timed(run, RESULT) }, ...sealed], {
-      rounds: 11,
-      batch: 100,
-      warmUp: 3,
-    });
+    const series = await inTurn(
+      [{ label: "runTool", sample: timed(watched(run), RESULT) }, ...sealed],
+      {
+        rounds: 11,
+        batch: 100,
+        warmUp: 3,
+      },
+    );
     const [pure, ...cases] = series;
     const verdicts = cases.map(({ label, median }) =>
       atMost(5, `${label}, to a pure run`, median / pure.median),

@@ -6,6 +6,7 @@ import { unwrap } from "#core";
 import { compared, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
 import { SMALL_TOOL } from "../harness/small-tool.js";
+import { watched } from "../harness/stalls.js";
 import { closing } from "../harness/task-process.js";
 import { inTurn, timed } from "../harness/timing.js";
 
@@ -31,7 +32,7 @@ export function measure(): Promise<Finding[]> {
 
     const series = await inTurn(
       [
-        { label: "writeTool", sample: timed(write, true) },
+        { label: "writeTool", sample: timed(watched(write), true) },
         { label: "tsc --noEmit", sample: timed(check, "") },
       ],
       { rounds: 15, warmUp: 3 },

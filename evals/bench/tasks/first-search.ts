@@ -1,6 +1,7 @@
 import { unwrap } from "#core";
 import { openToolbox, type Place } from "../harness/product.js";
 import { SMALL_TOOL } from "../harness/small-tool.js";
+import { watched } from "../harness/stalls.js";
 import { timed } from "../harness/timing.js";
 
 /**
@@ -19,5 +20,5 @@ export async function timeFirstSearch(
     const [best] = unwrap(await toolbox.searchTools("make a slug from this title"));
     return { approved: tools.filter(({ approved }) => approved).length, best: best?.name };
   };
-  return timed(listAndSearch, { approved: size, best: SMALL_TOOL.name })(1);
+  return timed(watched(listAndSearch), { approved: size, best: SMALL_TOOL.name })(1);
 }

@@ -1,6 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { unwrap } from "#core";
 import { openToolbox, type Place } from "../harness/product.js";
+import { watched } from "../harness/stalls.js";
 import { fromCallers } from "../harness/timing.js";
 
 /** No two of these share their code, their request schema or their result. */
@@ -22,10 +23,14 @@ export async function runNumbered(
 ): Promise<void> {
   // Left open, as closing it would end the workers whose memory is being watched.
   const toolbox = openToolbox(place);
-  await fromCallers(callers, runs, async (run) => {
+  const runOne = async (run: number): Promise<unknown> => {
     const n = run % tools;
-    const result = await toolbox.runTool(`total${n}`, { [`amounts${n}`]: [run, 1] });
+    return unwrap(await toolbox.runTool(`total${n}`, { [`amounts${n}`]: [run, 1] }));
+  };
+  const results = await watched(() => fromCallers(callers, runs, runOne))();
+  for (const [run, result] of results.entries()) {
+    const n = run % tools;
     const total = n + run + 1;
-    deepStrictEqual(unwrap(result), { total, label: `Order ${n}: ${total}` });
-  });
+    deepStrictEqual(result, { total, label: `Order ${n}: ${total}` });
+  }
 }

@@ -1,8 +1,10 @@
 // Ways to run the small tool, each with fresh globals every time, and each as its makers show it.
+
 import { unwrap } from "#core";
 import { loadPeer } from "../harness/peers.js";
 import type { Place } from "../harness/product.js";
 import { EXPRESSION, REQUEST, RESULT, SMALL_TOOL } from "../harness/small-tool.js";
+import { watched } from "../harness/stalls.js";
 import { type Sampler, timed } from "../harness/timing.js";
 
 type Evaluate<Field extends string> = (code: string) => Promise<Record<Field, unknown>>;
@@ -14,7 +16,7 @@ const FUNCTION_BODY = `return ${EXPRESSION};`;
 const RUNNERS = {
   async toolkiln(place: Place) {
     const toolbox = (await import("../harness/product.js")).openToolbox(place);
-    return async () => unwrap(await toolbox.runTool(SMALL_TOOL.name, REQUEST));
+    return watched(async () => unwrap(await toolbox.runTool(SMALL_TOOL.name, REQUEST)));
   },
 
   /** The synchronous calls are the quickest that isolated-vm has. */
