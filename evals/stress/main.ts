@@ -1,4 +1,5 @@
 // npm run stress -- [--seed N] [--quick] [scenario...]
+
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { messageOf, own, parseCount } from "#core";
@@ -9,6 +10,7 @@ import { durableKills } from "./durable/kills.js";
 import { rivals, sleepers } from "./durable/pauses.js";
 import { kills, lateKills } from "./kills/kills.js";
 import { limits } from "./limits/limits.js";
+import { neighbours } from "./neighbours/neighbours.js";
 import { MISSED, type Scenario, type Setting } from "./rig/scenario.js";
 import { killedHosts, killedWorkers } from "./workers.js";
 
@@ -18,6 +20,7 @@ const SCENARIOS: Record<string, Scenario> = {
   "late-kills": lateKills,
   crowd,
   workers: killedWorkers,
+  neighbours,
   hosts: killedHosts,
   disks,
   durable: durableKills,

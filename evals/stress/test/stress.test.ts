@@ -4,6 +4,7 @@ import { canMount, disks } from "../disks.js";
 import { durableKills } from "../durable/kills.js";
 import { rivals, sleepers } from "../durable/pauses.js";
 import { kills } from "../kills/kills.js";
+import { neighbours } from "../neighbours/neighbours.js";
 import { killedHosts, killedWorkers } from "../workers.js";
 
 /** Each scenario makes its own assertions. Its report shows that it really did the work. */
@@ -28,6 +29,13 @@ describe.skipIf(process.platform === "win32")("in the built package", () => {
 
   test("a killed worker fails only its run", async () => {
     expect(await play(killedWorkers)).toEqual([[1, 1, 2]]);
+  });
+
+  test("good tools come to no harm among loops, bombs and floods", async () => {
+    const rows = await play(neighbours);
+    expect(rows.map(([maxWorkers]) => maxWorkers)).toEqual(["default", 1]);
+    // Twelve callers begin a run each whatever happens, so only more shows that they kept going.
+    for (const [, , , among, elsewhere] of rows) expect(among + elsewhere).toBeGreaterThan(12);
   });
 
   test("a killed host leaves no process behind", async () => {
