@@ -12,7 +12,10 @@ import { takeLongestStall } from "./harness/stalls.js";
 const ROWS: Record<string, () => Promise<{ measure(): Promise<Finding[]> }>> = {
   run: () => import("./rows/run.js"),
   callers: () => import("./rows/callers.js"),
+  waiting: () => import("./rows/waiting.js"),
+  effects: () => import("./rows/effects.js"),
   compute: () => import("./rows/compute.js"),
+  allocation: () => import("./rows/allocation.js"),
   command: () => import("./rows/command.js"),
   write: () => import("./rows/write.js"),
   sealed: () => import("./rows/sealed.js"),

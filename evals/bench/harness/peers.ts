@@ -2,6 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Verdict } from "./findings.js";
 import { describeMachine } from "./report.js";
 
 /** Each peer, with the packages that it expects beside it. */
@@ -17,6 +18,26 @@ export const PEERS = {
 
 export type Peer = keyof typeof PEERS;
 
+export type Evaluate<Field extends string> = (code: string) => Promise<Record<Field, unknown>>;
+
+/** As much of `run` as is used here. */
+export interface Vercel {
+  run(input: { source: string; hostFunctions?: object }): Promise<{ value: unknown }>;
+  setMaxWorkers(most: number): void;
+}
+
+/** As much of `@tanstack/ai-isolate-node` as is used here. */
+export interface TanStack {
+  createNodeIsolateDriver(): {
+    createContext(config: {
+      bindings: object;
+    }): Promise<{ execute: Evaluate<"value">; dispose(): Promise<void> }>;
+  };
+}
+
+/** For a process that may load isolated-vm itself. */
+export const PEER_FLAGS = ["--no-node-snapshot", "--no-warnings"];
+
 const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
 /** Beside this bundle, under .run/, which git ignores. */
 const FOLDER = fileURLToPath(new URL(`../peers-node${NODE_MAJOR}`, import.meta.url));
@@ -25,8 +46,17 @@ export function runsHere(peer: Peer): boolean {
   return NODE_MAJOR >= PEERS[peer].leastNode;
 }
 
-/** Installs the peers, unless they are there already. Those that use isolated-vm get Toolkiln's. */
-export function installPeers(peers: Peer[]): void {
+export function labelOf(peer: Peer): string {
+  return `${peer} ${PEERS[peer].version}`;
+}
+
+export function skipped(peer: Peer): Verdict {
+  return { label: `ratio to ${peer}`, skipped: `needs Node ${PEERS[peer].leastNode} or later` };
+}
+
+/** Installs the peers that run here, if need be. Those that use isolated-vm get Toolkiln's. */
+export function installPeers(): void {
+  const peers = (Object.keys(PEERS) as Peer[]).filter(runsHere);
   const wanted = peers.map((peer) => ({ [peer]: PEERS[peer].version, ...PEERS[peer].beside }));
   const manifest = JSON.stringify({
     private: true,

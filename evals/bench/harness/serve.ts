@@ -5,6 +5,10 @@ const TASKS = {
   timeRuns: async () => (await import("../tasks/runners.js")).timeRuns,
   timeFirstSearch: async () => (await import("../tasks/first-search.js")).timeFirstSearch,
   runNumbered: async () => (await import("../tasks/numbered-tools.js")).runNumbered,
+  timeToolBurst: async () => (await import("../tasks/bursts.js")).timeToolBurst,
+  timeRivalBurst: async () => (await import("../tasks/bursts.js")).timeRivalBurst,
+  serveSlowly: async () => (await import("../tasks/slow-server.js")).serveSlowly,
+  takeRequestCount: async () => (await import("../tasks/slow-server.js")).takeRequestCount,
 };
 
 export type Tasks = { [Name in keyof typeof TASKS]: Awaited<ReturnType<(typeof TASKS)[Name]>> };

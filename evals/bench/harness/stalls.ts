@@ -4,7 +4,7 @@
 /** A stall is overstated by this much at most. */
 const BEAT_MS = 5;
 
-let heartbeat: NodeJS.Timeout | undefined;
+let beating = false;
 /** When the watch was last read. It is stopped between watched calls. */
 let readAt: number | undefined;
 let sinceBeat = 0;
@@ -16,7 +16,8 @@ let longest: number | undefined;
  */
 export function watched<T>(work: () => Promise<T>): () => Promise<T> {
   return async () => {
-    heartbeat ??= setInterval(beat, BEAT_MS).unref();
+    if (!beating) setInterval(beat, BEAT_MS).unref();
+    beating = true;
     readAt = performance.now();
     const result = await work();
     readWatch();

@@ -1,12 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { unwrap } from "#core";
+import { timeComputation } from "../harness/computation.js";
 import { compared, type Finding } from "../harness/findings.js";
-import { temporaryToolbox } from "../harness/product.js";
-import { watched } from "../harness/stalls.js";
-import { closing } from "../harness/task-process.js";
-import { inTurn, timed } from "../harness/timing.js";
 
-/** Arithmetic, strings, a Map, sorting and garbage, in text that is JavaScript and TypeScript. */
+/** Arithmetic, strings, a Map, sorting and garbage. */
 const BODY = `
   let seed = 1;
   let checksum = 0;
@@ -24,43 +19,7 @@ const BODY = `
   return checksum;
 `;
 
-const TOOL = {
-  name: "rankSales",
-  purpose: "Rank made-up sales, round after round.",
-  source: `export type Request = { rounds: number };
-
-export function run({ rounds }: Request): number {${BODY}}
-`,
-};
-
-const TRIAL_ROUNDS = 1500;
-
-export function measure(): Promise<Finding[]> {
-  return closing(temporaryToolbox(), async (toolbox) => {
-    unwrap(await toolbox.writeTool(TOOL));
-    const rounds = roundsInOneSecond();
-    const checksum = inPlainNode(rounds);
-    const inTool = async (): Promise<unknown> =>
-      unwrap(await toolbox.runTool(TOOL.name, { rounds }));
-
-    const series = await inTurn(
-      [
-        { label: "runTool", sample: timed(watched(inTool), checksum) },
-        { label: "plain Node", sample: timed(() => inPlainNode(rounds), checksum) },
-      ],
-      { rounds: 7 },
-    );
-    return [compared("a one-second computation", 1.2, series)];
-  });
-}
-
-/** The text differs each time, so that this starts with no optimised code, as a tool does. */
-function inPlainNode(rounds: number): number {
-  return new Function("rounds", `${BODY}// ${randomUUID()}`)(rounds);
-}
-
-function roundsInOneSecond(): number {
-  const start = performance.now();
-  inPlainNode(TRIAL_ROUNDS);
-  return Math.round((TRIAL_ROUNDS * 1000) / (performance.now() - start));
+export async function measure(): Promise<Finding[]> {
+  const series = await timeComputation({ body: BODY, trialRounds: 1500 });
+  return [compared("a one-second computation", 1.2, series)];
 }

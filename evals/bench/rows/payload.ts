@@ -1,5 +1,5 @@
 import { unwrap } from "#core";
-import { compared, type Finding } from "../harness/findings.js";
+import { atMost, type Finding } from "../harness/findings.js";
 import { temporaryToolbox } from "../harness/product.js";
 import { watched } from "../harness/stalls.js";
 import { closing } from "../harness/task-process.js";
@@ -20,15 +20,31 @@ export function run({ orders }: Request): Order[] {
 export function measure(): Promise<Finding[]> {
   return closing(temporaryToolbox(), async (toolbox) => {
     unwrap(await toolbox.writeTool(TOOL));
-    const echoing = (megabytes: number): Contestant => {
-      const orders = ordersOf(megabytes * 2 ** 20);
+    const [large, small] = [ordersOf(10 * 2 ** 20), ordersOf(2 ** 20)];
+    const echoing = (label: string, orders: object[]): Contestant => {
       const run = async (): Promise<unknown> =>
         unwrap(await toolbox.runTool(TOOL.name, { orders }));
-      return { label: `${megabytes} MB each way`, sample: timed(watched(run), orders) };
+      return { label, sample: timed(watched(run), orders) };
     };
-    const series = await inTurn([echoing(10), echoing(1)], { rounds: 5, batch: 4 });
-    return [compared("a large request and result", 12, series)];
+    const series = await inTurn(
+      [
+        echoing("10 MB each way", large),
+        echoing("1 MB each way", small),
+        { label: "10 MB to JSON and back, twice", sample: timed(() => copy(copy(large)), large) },
+      ],
+      { rounds: 5, batch: 4 },
+    );
+    const [ten, one, json] = series;
+    const verdicts = [
+      atMost(12, "10 MB, to 1 MB", ten.median / one.median),
+      atMost(2.5, "10 MB, to JSON alone", ten.median / json.median),
+    ];
+    return [{ work: "a large request and result", series, verdicts }];
   });
+}
+
+function copy(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value));
 }
 
 /** Many small records, each of which is validated: far more work than one long string. */

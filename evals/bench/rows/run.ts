@@ -1,6 +1,14 @@
 import { unwrap } from "#core";
-import { atMost, type Finding, under, type Verdict } from "../harness/findings.js";
-import { installPeers, PEERS, type Peer, runsHere } from "../harness/peers.js";
+import { atMost, type Finding, under } from "../harness/findings.js";
+import {
+  installPeers,
+  labelOf,
+  PEER_FLAGS,
+  PEERS,
+  type Peer,
+  runsHere,
+  skipped,
+} from "../harness/peers.js";
 import { assertUses, placeOf, temporaryToolbox } from "../harness/product.js";
 import { SMALL_TOOL } from "../harness/small-tool.js";
 import { closing, TaskProcess } from "../harness/task-process.js";
@@ -13,15 +21,13 @@ const PLAN = { rounds: 15, batch: 200, warmUp: 3 };
 export function measure(): Promise<Finding[]> {
   const all = Object.keys(PEERS) as Peer[];
   const peers = all.filter(runsHere);
-  installPeers(peers);
+  installPeers();
 
   return closing(temporaryToolbox(), async (toolbox) => {
     unwrap(await toolbox.writeTool(SMALL_TOOL));
     const processes: TaskProcess[] = [];
     const enter = (runner: Runner, label: string): Contestant => {
-      const own = new TaskProcess(
-        runner === "toolkiln" ? [] : ["--no-node-snapshot", "--no-warnings"],
-      );
+      const own = new TaskProcess(runner === "toolkiln" ? [] : PEER_FLAGS);
       processes.push(own);
       return { label, sample: (count) => own.call("timeRuns", runner, placeOf(toolbox), count) };
     };
@@ -29,7 +35,7 @@ export function measure(): Promise<Finding[]> {
       [
         enter("toolkiln", "runTool"),
         enter("isolate", "a bare isolate"),
-        ...peers.map((peer) => enter(peer, `${peer} ${PEERS[peer].version}`)),
+        ...peers.map((peer) => enter(peer, labelOf(peer))),
       ],
       PLAN,
     ).finally(() => Promise.all(processes.map((own) => own.close())));
@@ -37,14 +43,10 @@ export function measure(): Promise<Finding[]> {
 
     const [ours, isolate, ...others] = series;
     const verdicts = [
-      atMost(0.6, "ratio to a bare isolate", ours.median / isolate.median),
+      atMost(0.45, "ratio to a bare isolate", ours.median / isolate.median),
       ...others.map(({ label, median }) => under(1, `ratio to ${label}`, ours.median / median)),
       ...all.filter((peer) => !runsHere(peer)).map(skipped),
     ];
-    return [{ work: "a small tool, warm, back to back", series, verdicts }];
+    return [{ work: "a one-line tool, warm, back to back", series, verdicts }];
   });
-}
-
-function skipped(peer: Peer): Verdict {
-  return { label: `ratio to ${peer}`, skipped: `needs Node ${PEERS[peer].leastNode} or later` };
 }

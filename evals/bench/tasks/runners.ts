@@ -1,14 +1,11 @@
 // Ways to run the small tool, each with fresh globals every time, and each as its makers show it.
 
 import { unwrap } from "#core";
-import { loadPeer } from "../harness/peers.js";
+import { type Evaluate, loadPeer, type TanStack, type Vercel } from "../harness/peers.js";
 import type { Place } from "../harness/product.js";
 import { EXPRESSION, REQUEST, RESULT, SMALL_TOOL } from "../harness/small-tool.js";
 import { watched } from "../harness/stalls.js";
 import { type Sampler, timed } from "../harness/timing.js";
-
-type Evaluate<Field extends string> = (code: string) => Promise<Record<Field, unknown>>;
-type Context = { execute: Evaluate<"value">; dispose(): Promise<void> };
 
 const FUNCTION_BODY = `return ${EXPRESSION};`;
 
@@ -31,14 +28,12 @@ const RUNNERS = {
   },
 
   async run() {
-    type Run = (input: { source: string }) => Promise<{ value: unknown }>;
-    const { run } = await loadPeer<{ run: Run }>("run");
+    const { run } = await loadPeer<Vercel>("run");
     return async () => (await run({ source: FUNCTION_BODY })).value;
   },
 
   async "@tanstack/ai-isolate-node"() {
-    type Driver = { createContext(config: { bindings: object }): Promise<Context> };
-    const peer = await loadPeer<{ createNodeIsolateDriver(): Driver }>("@tanstack/ai-isolate-node");
+    const peer = await loadPeer<TanStack>("@tanstack/ai-isolate-node");
     const driver = peer.createNodeIsolateDriver();
     return async () => {
       const context = await driver.createContext({ bindings: {} });
