@@ -25,7 +25,7 @@ const NOT_QUICK = [
   "packages/compiler/test/packages.test.ts",
   "packages/design/test/{evidence,pauses,worlds}.test.ts",
   "packages/model/test/{command,faults}.test.ts",
-  "packages/sandbox/test/{effects,host,limits,pool}.test.ts",
+  "packages/sandbox/test/{effects,host,limits,neighbours,payloads,pool}.test.ts",
   "packages/store/test/loading.test.ts",
   "packages/toolbox/test/{calls,durable,frame,replay,sealed-*,secrets-in-records,versions}.test.ts",
   "test/{manual,user-files}.test.ts",

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Failure, MAX } from "#core";
-import { errorFrom, errorOf, runBody, sleep, valueFrom } from "./tools.js";
+import { errorFrom, errorOf, runBody, STD, sleep, valueFrom } from "./tools.js";
 
-const STD = 'const { call } = require("std:tools"), { env } = require("std:env");';
 const denial = () => new Failure("denied", "Not allowed.", { effect: "std::call" });
 const deny = () => Promise.reject(denial());
 const echo = async ({ args }) => args.request ?? args.name;

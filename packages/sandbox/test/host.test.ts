@@ -101,6 +101,25 @@ onLinux(
   },
 );
 
+onLinux(
+  "when no more workers can start, toolboxes take turns with those that there are",
+  async () => {
+    const host = await install(`
+    import { openSync } from "node:fs";
+    await run("");
+    process.stdout;
+    try { for (;;) openSync("/dev/null") } catch {}
+    let waiting = 0;
+    const everyone = new Promise((go) => { globalThis.arrive = () => ++waiting === 4 && go(1) });
+    const effects = () => (arrive(), everyone);
+    const runs = ["a", "b", "c", "d"].map((toolbox) => run("return require('std:env').env('A')", { toolbox, effects }));
+    print([await Promise.all(runs), waiting, workerPids().length]);`);
+    const limited = ["-c", 'ulimit -n 200; exec "$0" "$1"', process.execPath, host];
+    const { stdout } = await promisify(execFile)("sh", limited);
+    expect(JSON.parse(stdout)).toEqual([Array(4).fill({ ok: true, value: 1 }), 4, 1]);
+  },
+);
+
 test("a worker may not read, write or start anything else", async () => {
   const probe = `
     const { readFileSync, writeFileSync } = require("node:fs");

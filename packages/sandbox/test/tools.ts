@@ -90,3 +90,27 @@ export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve
 
 /** Waits for a condition, for as long as a loaded machine may need. */
 export const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000 });
+
+export const STD = 'const { call } = require("std:tools"), { env } = require("std:env");';
+
+/** Starts a run whose effects wait until the test answers them. `asked` has each by its name. */
+export function heldRun(body = 'return call("a")', settings: Settings = {}) {
+  const asked = {};
+  const calls = [];
+  const effects = (call) =>
+    new Promise((answer) => {
+      calls.push(call.args);
+      asked[call.args.name] = { ...call, answer };
+    });
+  const bundle = rawBundle(`${STD} exports.main = async (request) => { ${body} }`);
+  const outcome = runBundle(jobOf(bundle, { effects, ...settings }));
+  const asks = async (name = "a") => {
+    await eventually(() => expect(asked[name]).toBeDefined());
+    return asked[name];
+  };
+  const answer = async (value, name = "a") => {
+    (await asks(name)).answer(value);
+    return outcome;
+  };
+  return { outcome, calls, asks, answer };
+}

@@ -28,10 +28,11 @@ export class Realm {
 
   /** Starts the tool. Like `command`, it settles when the tool next has nothing to do. */
   async launch(bundle: Bundle, request: string, { control }: RunOrder): Promise<void> {
+    const script = await this.heap.compile(bundle.source);
     for (const library of bundle.libraries) this.provide(library, false);
     for (const library of bundle.polyfills) this.provide(library, true);
     this.commandNow("prepare", request, JSON.stringify(control));
-    await (await this.heap.compile(bundle.source)).run(this.context);
+    await script.run(this.context);
   }
 
   /** Runs on the isolate's thread. Rejects if the tool leaves a rejection unhandled. */

@@ -84,7 +84,7 @@ export class JsonSlices {
 
   /** Has the members that end at this offset added to the holder's value, which it gives. */
   private parseUpTo(holder: Holder, end: number): Json[] | JsonObject {
-    const members = this.json.subarray(holder.unparsed, end);
+    const members = this.json.subarray(holder.unparsed, Math.max(end, 0));
     holder.unparsed = end + 1;
     holder.value ??= this.json[holder.bracket] === OPEN_ARRAY ? [] : {};
     const { value } = holder;
