@@ -86,7 +86,7 @@ export {
   own,
   sameJson,
 } from "./src/json.js";
-export { findJsonFault, type JsonFault, writeJson } from "./src/json-fault.js";
+export { findJsonFault, issueOf, type JsonFault, writeJson } from "./src/json-fault.js";
 export { parsedRoundingFault, roundingFault } from "./src/json-numbers.js";
 export { parseJson } from "./src/json-text.js";
 export { DEFAULT_LIMITS, type Limits, MAX } from "./src/limits.js";
@@ -144,6 +144,7 @@ export {
 export { formatIssues } from "./src/schema-issues.js";
 export { fieldsOf, followReference, listOf, schemaChoices } from "./src/schema-parts.js";
 export { aborted, onAbort, throwIfAborted, untilAborted, withAnySignal } from "./src/signals.js";
+export { inSlices, sliced } from "./src/slices.js";
 export {
   cutText,
   excerpt,
@@ -166,5 +167,6 @@ export {
 export { commentFor } from "./src/type-comments.js";
 export { typeText } from "./src/type-text.js";
 export { declareRecursive, declareType } from "./src/type-text-aliases.js";
-export { type Validator, validatorFor } from "./src/validation.js";
+export { validateJson } from "./src/validate-json.js";
+export { validatorFor } from "./src/validation.js";
 export { globTest, isGlob, matchesWildcard, withoutClasses } from "./src/wildcards.js";

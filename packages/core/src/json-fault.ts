@@ -1,4 +1,4 @@
-import { messageOf } from "./errors.js";
+import { messageOf, type SchemaIssue } from "./errors.js";
 import { formatPath } from "./json.js";
 import { MAX } from "./limits.js";
 
@@ -10,7 +10,11 @@ export interface JsonFault {
   tooLarge: boolean;
 }
 
+const TOO_LONG = `over ${MAX.payloadBytes / 2 ** 20} MB`;
+const TOO_DEEP = `nested over ${MAX.nesting} deep`;
 const WORTH_REMEMBERING = 4096;
+/** Inside `for…in`, V8 answers this for nothing, which it does not do for `Object.hasOwn`. */
+const isOwn = Object.prototype.hasOwnProperty;
 /** What JSON spells in six characters, as `\u0001`. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being looked for
 const LONG_ESCAPES = /[\0-\x07\x0e-\x1f]/g;
@@ -20,74 +24,78 @@ const LONG_ESCAPES = /[\0-\x07\x0e-\x1f]/g;
  * allowed, and so is an object with a `toJSON` method, such as a valid Date. Runs in isolates too.
  */
 export function findJsonFault(value: unknown, root: string): JsonFault | undefined {
+  // The way from a fault back to the root. It is only written once there is one.
   const steps: (string | number)[] = [];
   const ancestors: object[] = [];
   // A lower bound on the text's length. It stops a small value that repeats itself endlessly.
   let size = 0;
   // Large parts that have passed, so that such a value is refused without being walked each time.
-  const passed = new Map<object, { size: number; height: number }>();
+  let passed: Map<object, { size: number; height: number }> | undefined;
   let deepest = 0;
 
-  const fault = (what: string, tooLarge = false): JsonFault => {
-    const path = tooLarge ? root : formatPath(root, steps);
-    return { path, message: `${path} is ${what}`, tooLarge };
-  };
-
-  function visitMember(step: string | number, member: unknown): JsonFault | undefined {
-    steps.push(step);
-    const found = visit(member);
-    steps.pop();
-    return found;
-  }
-
-  function visitHolder(holder: object): JsonFault | undefined {
-    if (ancestors.includes(holder)) return fault("a reference to a value that contains it");
-    const known = passed.get(holder);
-    const depth = ancestors.length + (known?.height ?? 1);
-    if (depth > MAX.nesting) return fault(`nested over ${MAX.nesting} deep`, true);
-    const before = { size, deepest };
-    deepest = depth;
-    const found = known ? grow(known.size) : visitMembers(holder);
-    if (size - before.size > WORTH_REMEMBERING) {
-      passed.set(holder, { size: size - before.size, height: deepest - ancestors.length });
+  function visit(given: unknown): string | undefined {
+    let item = given;
+    if (hasToJson(given)) {
+      if (given instanceof Date && Number.isNaN(given.getTime())) return "an invalid Date";
+      item = given.toJSON();
     }
-    deepest = Math.max(deepest, before.deepest);
-    return found;
-  }
-
-  function grow(by: number): JsonFault | undefined {
-    size += by;
-    return size > MAX.payloadBytes
-      ? fault(`over ${MAX.payloadBytes / 2 ** 20} MB`, true)
-      : undefined;
-  }
-
-  function visitMembers(holder: object): JsonFault | undefined {
-    ancestors.push(holder);
-    let found: JsonFault | undefined;
-    if (Array.isArray(holder)) {
-      for (let i = 0; i < holder.length && !found; i++) found = visitMember(i, holder[i]);
-    } else {
-      for (const key of Object.keys(holder)) {
-        size += key.length;
-        found ??= visitMember(key, (holder as Record<string, unknown>)[key]);
-      }
-    }
-    ancestors.pop();
-    return found;
-  }
-
-  function visit(given: unknown): JsonFault | undefined {
-    if (given instanceof Date && Number.isNaN(given.getTime())) return fault("an invalid Date");
-    const item = hasToJson(given) ? given.toJSON() : given;
-    const oversized = grow(typeof item === "string" ? textSize(item, size) : 2);
-    if (oversized) return oversized;
+    size += typeof item === "string" ? textSize(item, size) : 2;
+    if (size > MAX.payloadBytes) return TOO_LONG;
     const kind = foreignKind(item);
-    if (kind) return fault(`${kind}, which JSON cannot hold`);
+    if (kind) return `${kind}, which JSON cannot hold`;
     return typeof item === "object" && item !== null ? visitHolder(item) : undefined;
   }
 
-  return visit(value);
+  function visitHolder(holder: object): string | undefined {
+    for (let i = 0; i < ancestors.length; i++) {
+      if (ancestors[i] === holder) return "a reference to a value that contains it";
+    }
+    const known = passed?.get(holder);
+    const depth = ancestors.length + (known?.height ?? 1);
+    if (depth > MAX.nesting) return TOO_DEEP;
+    const sizeBefore = size;
+    const deepestBefore = deepest;
+    deepest = depth;
+    if (known) size += known.size;
+    const found = known ? undefined : visitMembers(holder);
+    if (size - sizeBefore > WORTH_REMEMBERING) {
+      passed ??= new Map();
+      passed.set(holder, { size: size - sizeBefore, height: deepest - ancestors.length });
+    }
+    if (deepestBefore > deepest) deepest = deepestBefore;
+    return known && size > MAX.payloadBytes ? TOO_LONG : found;
+  }
+
+  function visitMembers(holder: object): string | undefined {
+    ancestors.push(holder);
+    if (Array.isArray(holder)) {
+      for (let i = 0; i < holder.length; i++) {
+        const found = visit(holder[i]);
+        if (found) return foundAt(i, found);
+      }
+    } else {
+      // Unlike `Object.keys`, this makes no list, and V8 reads each field straight from its slot.
+      for (const key in holder) {
+        if (!isOwn.call(holder, key)) continue;
+        size += key.length;
+        const found = visit((holder as Record<string, unknown>)[key]);
+        if (found) return foundAt(key, found);
+      }
+    }
+    ancestors.pop();
+    return undefined;
+  }
+
+  function foundAt(step: string | number, found: string): string {
+    steps.unshift(step);
+    return found;
+  }
+
+  const found = visit(value);
+  if (!found) return undefined;
+  const tooLarge = found === TOO_LONG || found === TOO_DEEP;
+  const path = tooLarge ? root : formatPath(root, steps);
+  return { path, message: `${path} is ${found}`, tooLarge };
 }
 
 /** A host program's value as JSON text, or why it has none. A getter or a `toJSON` may throw. */
@@ -101,6 +109,10 @@ export function writeJson(value: unknown, root: string): string | JsonFault {
       tooLarge: false,
     };
   }
+}
+
+export function issueOf({ path, message }: JsonFault): SchemaIssue {
+  return { path, message: message.slice(path.length + 1) };
 }
 
 /** Escapes are counted only where they could take a value past the limit, and only until they do. */
@@ -131,8 +143,10 @@ function foreignKind(value: unknown): string | undefined {
       return `a ${typeof value}`;
     case "object": {
       if (value === null || Array.isArray(value)) return undefined;
-      const tag = Object.prototype.toString.call(value).slice(8, -1);
-      return tag === "Object" ? undefined : `${/^[AEIO]/.test(tag) ? "an" : "a"} ${tag}`;
+      const label = Object.prototype.toString.call(value);
+      if (label === "[object Object]") return undefined;
+      const tag = label.slice(8, -1);
+      return `${/^[AEIO]/.test(tag) ? "an" : "a"} ${tag}`;
     }
     default:
       return undefined;

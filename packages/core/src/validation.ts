@@ -1,16 +1,23 @@
-import { Script } from "node:vm";
 import type { Ajv, Options } from "ajv";
 import type { SchemaIssue } from "./errors.js";
-import { isRecord, type JsonSchema } from "./json.js";
+import type { JsonSchema } from "./json.js";
 import { describeIssues } from "./schema-issues.js";
 import { EXACT_KEYWORDS, parseSchema } from "./schema-keywords.js";
 import type { Pass } from "./schema-unions.js";
+import { within } from "./slices.js";
 
 /**
  * The ways in which a JSON value misses a schema. `root` starts each path: `request`, say. A value
  * whose text has many `bytes` is given longer to match the schema's patterns.
  */
 export type Validator = (value: unknown, root: string, bytes?: number) => SchemaIssue[];
+
+/** A compiled schema. Nothing bounds the time that `match` takes. */
+export interface Matcher {
+  match(value: unknown, root: string): SchemaIssue[];
+  /** Even a small value can take for ever. */
+  explosive: boolean;
+}
 
 /** Keywords whose cost a schema's author or a caller can make explode. */
 const SLOW_KEYWORDS = /"(pattern|patternProperties|format|uniqueItems|\$ref|\$\w+Ref)":/;
@@ -19,33 +26,50 @@ const TRACKING_KEYWORDS = /"(unevaluated\w+|\$\w+Ref)":/;
 const PATIENCE_MS = 500;
 const MOST_CACHED = 2000;
 
-const validators = new Map<string, Promise<Validator>>();
-
-/** Rejects, with ajv's own words, if the schema is not valid. */
+/**
+ * Blocks its thread while it compiles and matches, so it is for Toolkiln's own schemas: any other
+ * goes to `validateJson`. Rejects, with ajv's own words, if the schema is not valid.
+ */
 export function validatorFor(schema: JsonSchema): Promise<Validator> {
-  const text = JSON.stringify(schema);
-  let validator = validators.get(text);
-  if (!validator) {
-    if (validators.size >= MOST_CACHED) validators.clear();
-    validator = compile(text);
-    validators.set(text, validator);
-  }
-  return validator;
+  return validatorForText(JSON.stringify(schema));
 }
 
-async function compile(text: string): Promise<Validator> {
-  // With `$async`, ajv would answer with a promise, which reads as a pass and rejects unhandled.
-  const { $schema: dialect, $async: _async, ...rules } = parseSchema(text);
-  const check = (await createAjv(String(dialect), text)).compile(rules);
-  const slow = SLOW_KEYWORDS.test(text);
-  return (value, root, bytes = 0) => {
-    const patience = Math.ceil(PATIENCE_MS * (1 + bytes / 2 ** 22));
-    const judge = (): boolean => check.call({ unionsMet: 0 } satisfies Pass, value);
-    const verdict = slow ? within(patience, judge) : judge();
-    if (verdict === undefined) {
-      return [{ path: root, message: "takes too long to match against its schema's patterns" }];
-    }
-    return verdict ? [] : describeIssues(check.errors ?? [], value, root);
+const validators = new Map<string, Promise<Validator>>();
+
+export function validatorForText(schema: string): Promise<Validator> {
+  return cached(validators, schema, async (): Promise<Validator> => {
+    const { match, explosive } = (await prepareCompile(schema))();
+    return (value, root, bytes = 0) => {
+      if (!explosive) return match(value, root);
+      const patience = Math.ceil(PATIENCE_MS * (1 + bytes / 2 ** 22));
+      const message = "takes too long to match against its schema's patterns";
+      return within(patience, () => match(value, root)) ?? [{ path: root, message }];
+    };
+  });
+}
+
+export function cached<T>(cache: Map<string, T>, schema: string, make: () => T): T {
+  let made = cache.get(schema);
+  if (!made) {
+    if (cache.size >= MOST_CACHED) cache.clear();
+    made = make();
+    cache.set(schema, made);
+  }
+  return made;
+}
+
+/** Loads what a schema's text needs, and gives the step that compiles it, which may be cut short. */
+export async function prepareCompile(text: string): Promise<() => Matcher> {
+  const ajv = await createAjv(String(JSON.parse(text).$schema), text);
+  return () => {
+    // With `$async`, ajv would answer with a promise, which reads as a pass and rejects unhandled.
+    const { $schema: _dialect, $async: _async, ...rules } = parseSchema(text);
+    const check = ajv.compile(rules);
+    const match: Matcher["match"] = (value, root) =>
+      check.call({ unionsMet: 0 } satisfies Pass, value)
+        ? []
+        : describeIssues(check.errors ?? [], value, root);
+    return { match, explosive: SLOW_KEYWORDS.test(text) };
   };
 }
 
@@ -71,20 +95,4 @@ async function createAjv(dialect: string, text: string): Promise<Pick<Ajv, "comp
   if (!TRACKING_KEYWORDS.test(text)) (await import("./schema-members.js")).compileMembersApart(ajv);
   if (text.includes('"format":')) (await import("ajv-formats")).default.default(ajv);
   return ajv;
-}
-
-const callCheck = new Script("check()");
-const realm: { check?: () => boolean } = {};
-
-/** V8 can interrupt a script, even inside a regular expression. `undefined` means that it did. */
-function within(timeout: number, check: () => boolean): boolean | undefined {
-  realm.check = check;
-  try {
-    return callCheck.runInNewContext(realm, { timeout });
-  } catch (thrown) {
-    if (isRecord(thrown) && thrown.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
-    throw thrown;
-  } finally {
-    realm.check = undefined;
-  }
 }

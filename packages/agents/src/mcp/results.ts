@@ -6,7 +6,7 @@ import {
   type Json,
   type JsonSchema,
   type Result,
-  validatorFor,
+  validateJson,
 } from "#core";
 import type { ToolAnswer, ToolDefinition } from "../tools/types.js";
 
@@ -70,10 +70,10 @@ export function failed(text: string): CallToolResult {
 }
 
 async function faultIn(value: Json, schema: JsonSchema | undefined): Promise<string | undefined> {
-  const bytes = Buffer.byteLength(JSON.stringify(value));
-  if (bytes > MOST_STRUCTURED_BYTES)
+  const text = JSON.stringify(value);
+  if (Buffer.byteLength(text) > MOST_STRUCTURED_BYTES)
     return `its result is over ${formatBytes(MOST_STRUCTURED_BYTES)}, too much to send whole`;
-  const issues = schema ? (await validatorFor(schema))(value, "result", bytes) : [];
+  const issues = schema ? await validateJson(schema, text, "result") : [];
   if (issues.length === 0) return undefined;
   return `its result does not fit the output schema that was listed: ${formatIssues(issues)}`;
 }

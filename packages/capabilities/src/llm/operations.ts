@@ -35,7 +35,7 @@ const llm: Operation = async (call, { grant, authorize }) => {
   const schema = optional("schema", options.schema, asRecord);
   const maxTokens = parseCount("maxTokens", options.maxTokens ?? DEFAULT_MAX_TOKENS, 1);
   checkCeiling(grant);
-  const validate = schema && (await compileSchema(schema));
+  const validate = schema && (await compileSchema(schema, call.signal));
 
   const messages: Message[] = [
     ...(system ? [{ role: "system" as const, content: system }] : []),

@@ -1,21 +1,22 @@
 // A sealed case's model. Its replies must be ones that a real call could hand to the tool.
-import { formatIssues, type Json, type JsonSchema, type Validator } from "#core";
+import { formatIssues, type Json, type JsonSchema } from "#core";
 import { extractJson } from "#model";
 import type { StandIn } from "../grant.js";
+import type { ReplyCheck } from "./structured.js";
 
-export function sealedReply(
+export async function sealedReply(
   standIn: StandIn,
   question: { prompt: string; system?: string },
   schema?: JsonSchema,
-  validate?: Validator,
-): Json {
+  validate?: ReplyCheck,
+): Promise<Json> {
   const reply = standIn.llm(question, schema ? `a value for ${JSON.stringify(schema)}` : "text");
   if (!validate) return typeof reply === "string" ? reply : JSON.stringify(reply);
 
-  const issues = validate(reply, "reply");
+  const issues = await validate(reply);
   if (issues.length === 0) return reply;
   const { value } = typeof reply === "string" ? extractJson(reply) : {};
-  if (value !== undefined && validate(value, "reply").length === 0) return value;
+  if (value !== undefined && (await validate(value)).length === 0) return value;
   throw standIn.lacks(
     `In given.llm, ${formatIssues(issues)}. Give a value for ${JSON.stringify(schema)}, or an \`error\`.`,
   );

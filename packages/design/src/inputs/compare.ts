@@ -28,7 +28,11 @@ export async function compareDrafts(
   known: readonly Json[],
 ): Promise<Dispute[]> {
   const disputes: Dispute[] = [];
-  for (const request of await plausibleRequests(first.manifest.requestSchema, known)) {
+  for (const request of await plausibleRequests(
+    first.manifest.requestSchema,
+    known,
+    host.options.signal,
+  )) {
     const [draft, other] = await Promise.all([
       answerOf(host, first, request, PATIENCE_MS),
       answerOf(host, second, request, PATIENCE_MS),

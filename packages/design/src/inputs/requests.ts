@@ -1,4 +1,4 @@
-import { canonicalJson, type Json, type JsonSchema, validatorFor } from "#core";
+import { canonicalJson, type Json, type JsonSchema, sliced, validateJson } from "#core";
 import { Dice } from "./dice.js";
 import { Variations } from "./variations.js";
 
@@ -12,20 +12,19 @@ const MOST_TRIES = 20 * WANTED;
 export async function plausibleRequests(
   schema: JsonSchema,
   known: readonly Json[],
+  signal?: AbortSignal,
 ): Promise<Json[]> {
-  const validate = await validatorFor(schema);
   const dice = new Dice("requests");
   const variations = new Variations(schema, dice);
   const seen = new Set(known.map(canonicalJson));
   const found: { request: Json; size: number }[] = [];
 
   for (let tries = 0; tries < MOST_TRIES && found.length < WANTED; tries++) {
-    const request = variations.of(
-      known.length > 0 ? dice.pick(known) : variations.invent(schema),
-      schema,
+    const request = await sliced(() =>
+      variations.of(known.length > 0 ? dice.pick(known) : variations.invent(schema), schema),
     );
     const text = canonicalJson(request);
-    if (!seen.has(text) && validate(request, "request").length === 0)
+    if (!seen.has(text) && (await validateJson(schema, text, "request", signal)).length === 0)
       found.push({ request, size: text.length });
     seen.add(text);
   }

@@ -66,8 +66,9 @@ export async function refusalOf(
   name: string,
   schema: JsonSchema,
   request: Json,
+  signal?: AbortSignal,
 ): Promise<Extract<Answer, { error: unknown }> | undefined> {
-  const answer = answerIn(await attempt(() => encodeRequest(name, schema, request)));
+  const answer = answerIn(await attempt(() => encodeRequest(name, schema, request, signal)));
   return "error" in answer ? answer : undefined;
 }
 
@@ -79,7 +80,7 @@ async function runCase(
   setting: RunSetting,
 ): Promise<Answer> {
   const work = async (run: Run): Promise<Json> => {
-    const text = await encodeRequest(code.name, code.manifest.requestSchema, request);
+    const text = await encodeRequest(code.name, code.manifest.requestSchema, request, run.signal);
     return execute(run, { ...draftProgram(code), ...granted }, text);
   };
   return answerIn(await Run.frame(host, work, setting));

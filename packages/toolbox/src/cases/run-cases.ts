@@ -34,7 +34,7 @@ export async function runCases(
     const actual =
       granted || isContained(code, one)
         ? await answerOf(host, code, one.request, maxTime, program)
-        : await refusalOf(name, manifest.requestSchema, one.request);
+        : await refusalOf(name, manifest.requestSchema, one.request, host.options.signal);
     return actual && { actual };
   };
 

@@ -9,7 +9,7 @@ import {
   nestedRunId,
   own,
   type Result,
-  validatorFor,
+  validateJson,
 } from "#core";
 import { changesNothing, describeCallee, hasGrown } from "../build/reach.js";
 import { type KeptRun, loadKept } from "../recording/kept.js";
@@ -101,12 +101,17 @@ async function callSealed(
   const { requestSchema = {}, resultSchema = {} } =
     tool?.meta ?? own(host.options.external, name) ?? {};
   if (tool) assertAllowed(host, name, tool.meta.permissions);
-  const text = await encodeRequest(name, requestSchema, request);
+  const text = await encodeRequest(name, requestSchema, request, run.signal);
   const reply = answers.call(name, request, external);
   if (tool && reply === undefined)
     return execute(run, programOf(tool, tool.meta.permissions), text);
 
-  const issues = (await validatorFor(resultSchema))(reply, "reply");
+  const issues = await validateJson(
+    resultSchema,
+    JSON.stringify(reply ?? null),
+    "reply",
+    run.signal,
+  );
   if (issues.length === 0) return reply ?? null;
   throw answers.lacks(`In given.call, ${name} could never give that: ${formatIssues(issues)}.`);
 }

@@ -3,12 +3,13 @@ import {
   Failure,
   formatBytes,
   formatIssues,
+  issueOf,
   type JsonSchema,
   MAX,
   messageOf,
   type SchemaIssue,
-  type Validator,
-  validatorFor,
+  sliced,
+  validateJson,
   writeJson,
 } from "#core";
 
@@ -17,13 +18,18 @@ export async function encodeRequest(
   name: string,
   schema: JsonSchema,
   request: unknown = {},
+  signal?: AbortSignal,
 ): Promise<string> {
-  const text = requestText(name, request);
-  const bytes = Buffer.byteLength(text);
-  if (bytes > MAX.payloadBytes) throw tooLarge(`request is over ${formatBytes(MAX.payloadBytes)}`);
+  const text = await sliced(() => requestText(name, request));
+  // No unit of a string takes more than three bytes, so most texts need no count.
+  if (3 * text.length > MAX.payloadBytes) await sliced(() => assertFits(text));
 
   // What is checked is what the tool will get, with `undefined` dropped and dates as text.
-  const issues = (await validatorOf(name, schema))(JSON.parse(text), "request", bytes);
+  const issues = await validateJson(schema, text, "request", signal).catch((thrown: unknown) => {
+    if (thrown instanceof Failure) throw thrown;
+    const message = `The request schema of ${name} is not valid: ${messageOf(thrown)}.`;
+    throw badArgument("requestSchema", message);
+  });
   if (issues.length > 0) throw invalidRequest(name, issues);
   return text;
 }
@@ -31,16 +37,12 @@ export async function encodeRequest(
 export function requestText(name: string, request: unknown): string {
   const text = writeJson(request, "request");
   if (typeof text === "string") return text;
-  const { path, message } = text;
-  if (text.tooLarge) throw tooLarge(message);
-  throw invalidRequest(name, [{ path, message: message.slice(path.length + 1) }]);
+  throw text.tooLarge ? tooLarge(text.message) : invalidRequest(name, [issueOf(text)]);
 }
 
-function validatorOf(name: string, schema: JsonSchema): Promise<Validator> {
-  return validatorFor(schema).catch((thrown: unknown) => {
-    const message = `The request schema of ${name} is not valid: ${messageOf(thrown)}.`;
-    throw badArgument("requestSchema", message);
-  });
+function assertFits(text: string): void {
+  if (Buffer.byteLength(text) > MAX.payloadBytes)
+    throw tooLarge(`request is over ${formatBytes(MAX.payloadBytes)}`);
 }
 
 function invalidRequest(name: string, issues: SchemaIssue[]): Failure {

@@ -50,7 +50,7 @@ export async function runByName(run: Run, name: string, request: unknown): Promi
   const { tool, permissions } = await loadGranted(host, name);
   run.declare(tool.meta);
   assertDigest(run, name, tool.meta.digest);
-  const text = await encodeRequest(name, tool.meta.requestSchema, request);
+  const text = await encodeRequest(name, tool.meta.requestSchema, request, run.signal);
   return start(run, programOf(tool, permissions), text, true);
 }
 

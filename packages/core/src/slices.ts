@@ -1,0 +1,58 @@
+// Ways to do work on the host's thread without holding up its event loop.
+import { setImmediate } from "node:timers/promises";
+import { Script } from "node:vm";
+import { isRecord } from "./json.js";
+import { throwIfAborted } from "./signals.js";
+
+const SLICE_MS = 10;
+
+/** The time that all callers have used since the event loop was last given a turn. */
+let spent = 0;
+let turn: Promise<void> | undefined;
+
+/** Does one step at once or, if earlier steps have used up a slice, after a turn of the loop. */
+export async function sliced<T>(step: () => T): Promise<T> {
+  while (spent > SLICE_MS) {
+    turn ??= setImmediate().then(() => {
+      spent = 0;
+      turn = undefined;
+    });
+    await turn;
+  }
+  const start = performance.now();
+  try {
+    return step();
+  } finally {
+    spent += performance.now() - start;
+  }
+}
+
+/** Runs long work to its end. It yields wherever the event loop may have a turn. */
+export async function inSlices<T>(work: Generator<void, T>, signal?: AbortSignal): Promise<T> {
+  for (;;) {
+    const step = await sliced(() => {
+      const end = performance.now() + SLICE_MS;
+      let next = work.next();
+      while (!next.done && performance.now() < end) next = work.next();
+      return next;
+    });
+    if (step.done) return step.value;
+    throwIfAborted(signal);
+  }
+}
+
+const callWork = new Script("work()");
+const realm: { work?: () => object } = {};
+
+/** V8 can interrupt a script, even inside a regular expression. `undefined` means that it did. */
+export function within<T extends object>(timeout: number, work: () => T): T | undefined {
+  realm.work = work;
+  try {
+    return callWork.runInNewContext(realm, { timeout });
+  } catch (thrown) {
+    if (isRecord(thrown) && thrown.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw thrown;
+  } finally {
+    realm.work = undefined;
+  }
+}

@@ -1,0 +1,16 @@
+// The thread that validates what would hold up the host: long texts, wide schemas, slow patterns.
+import { parentPort } from "node:worker_threads";
+import { messageOf } from "../errors.js";
+import { validatorForText } from "../validation.js";
+import type { Job, Reply } from "../validation-thread.js";
+
+parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await answer(job)));
+
+async function answer({ schema, text, root }: Job): Promise<Reply> {
+  try {
+    const validate = await validatorForText(schema);
+    return { issues: validate(JSON.parse(text), root, Buffer.byteLength(text)) };
+  } catch (thrown) {
+    return { schemaFault: messageOf(thrown) };
+  }
+}
