@@ -142,9 +142,9 @@ export {
   type RunStatus,
 } from "./src/runs.js";
 export { formatIssues } from "./src/schema-issues.js";
-export { fieldsOf, followReference, listOf, schemaChoices } from "./src/schema-parts.js";
+export { fieldsOf, followReference, listOf, schemaChoices, tagsOf } from "./src/schema-parts.js";
 export { aborted, onAbort, throwIfAborted, untilAborted, withAnySignal } from "./src/signals.js";
-export { inSlices, sliced } from "./src/slices.js";
+export { inSlices, mapInSlices, sliced } from "./src/slices.js";
 export {
   cutText,
   excerpt,

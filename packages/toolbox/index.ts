@@ -12,6 +12,7 @@ export { buildCandidate, type Candidate } from "./src/build/candidate.js";
 export { changesNothing } from "./src/build/reach.js";
 export {
   asCase,
+  asksMore,
   examplesFor,
   isExample,
   mergeCases,

@@ -9,6 +9,7 @@ import {
   type Manifest,
   normalizeText,
   parseName,
+  sliced,
 } from "#core";
 import { bundleTool } from "./bundle/bundle.js";
 import { checkWithCalls, type SchemasOf, schemasFor } from "./calls.js";
@@ -64,7 +65,7 @@ export async function compileTool(input: ToolInput): Promise<Compiled> {
       "tool.ts": wrapper,
       "bundle.js": bundle,
       "index.mjs": handleText(name),
-      "index.d.mts": handleTypesText(checked, flatTypes),
+      "index.d.mts": await sliced(() => handleTypesText(checked, flatTypes)),
     },
     effects: packageFetches ? [...new Set(["std::fetch" as const, ...effects])] : effects,
     packages,

@@ -5,6 +5,7 @@ import type { Case } from "./cases.js";
 import { badArgument, invalidArgument } from "./errors.js";
 import { formatPath } from "./json.js";
 import { formatIssues } from "./schema-issues.js";
+import { sliced } from "./slices.js";
 import { validatorFor } from "./validation.js";
 
 /** Throws for the part of a case that `steps` lead to. */
@@ -18,7 +19,8 @@ const INSTANT = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/;
  */
 export async function checkScenario(written: unknown, root: string, file?: string): Promise<void> {
   const where = (path: string): string => (file ? `${path} in ${file}` : path);
-  const issues = (await validatorFor(CASE_SCHEMA))(written, root);
+  const validate = await validatorFor(CASE_SCHEMA);
+  const issues = await sliced(() => validate(written, root));
   if (issues[0]) {
     const message = `${file ? `In ${file}, ` : ""}${formatIssues(issues)}.`;
     throw badArgument(where(issues[0].path), message);

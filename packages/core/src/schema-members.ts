@@ -5,7 +5,8 @@ import { _, type Ajv, type AnySchema, type CodeKeywordDefinition, type SchemaObj
 import { compileSchema, resolveRef, SchemaEnv } from "ajv/dist/compile/index.js";
 import { escapeJsonPointer } from "ajv/dist/compile/util.js";
 import type { Cause } from "./schema-issues.js";
-import { type Check, tagsOf, unionCheck } from "./schema-unions.js";
+import { tagsOf } from "./schema-parts.js";
+import { type Check, unionCheck } from "./schema-unions.js";
 
 /** Members whose text is shorter than this, and that cannot recur, are faster left to ajv. */
 const MOST_INLINED = 2000;

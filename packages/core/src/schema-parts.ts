@@ -10,6 +10,15 @@ export function fieldsOf({ properties }: JsonSchema): Record<string, unknown> {
   return isRecord(properties) ? properties : {};
 }
 
+/** A field that has one primitive value in a branch, such as `kind: "circle"`. */
+export type Tag = [name: string, value: unknown];
+
+export function tagsOf(branch: JsonSchema): Tag[] {
+  return Object.entries(fieldsOf(branch))
+    .map(([name, field]): Tag => [name, own(Object(field), "const")])
+    .filter(([, tag]) => tag !== undefined && typeof tag !== "object");
+}
+
 /** What a reference such as `#/definitions/Node` points to. Other documents are never fetched. */
 export function followReference(root: JsonSchema, reference: string): unknown {
   const [document, ...steps] = reference.split("/");

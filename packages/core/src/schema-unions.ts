@@ -1,7 +1,7 @@
 import { escapeJsonPointer } from "ajv/dist/compile/util.js";
-import { isRecord, type JsonSchema, own } from "./json.js";
+import { isRecord } from "./json.js";
 import type { Cause } from "./schema-issues.js";
-import { fieldsOf } from "./schema-parts.js";
+import type { Tag } from "./schema-parts.js";
 
 /** Why a value fails, if it does. */
 export type Check<T = Cause[]> = (value: unknown, pass: Pass) => T | undefined;
@@ -10,9 +10,6 @@ export type Check<T = Cause[]> = (value: unknown, pass: Pass) => T | undefined;
 export interface Pass {
   unionsMet: number;
 }
-
-/** A field that has one primitive value in a branch, such as `kind: "circle"`. */
-type Tag = [name: string, value: unknown];
 
 /** Remembering a verdict costs more than this many unions inside the value do. */
 const WORTH_REMEMBERING = 8;
@@ -39,12 +36,6 @@ export function unionCheck(
     const missed = branches.map(({ tags }) => missedTag(tags, value));
     return [...missed.flatMap((tag) => (tag ? [tagCause(tag, value)] : [])), ...causes];
   });
-}
-
-export function tagsOf(branch: JsonSchema): Tag[] {
-  return Object.entries(fieldsOf(branch))
-    .map(([name, field]): Tag => [name, own(Object(field), "const")])
-    .filter(([, tag]) => tag !== undefined && typeof tag !== "object");
 }
 
 function missedTag(tags: Tag[], record: Record<string, unknown>): Tag | undefined {

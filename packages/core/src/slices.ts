@@ -10,21 +10,31 @@ const SLICE_MS = 10;
 let spent = 0;
 let turn: Promise<void> | undefined;
 
-/** Does one step at once or, if earlier steps have used up a slice, after a turn of the loop. */
+/** Does one step. The event loop has a turn, before or after, whenever a slice is used up. */
 export async function sliced<T>(step: () => T): Promise<T> {
-  while (spent > SLICE_MS) {
-    turn ??= setImmediate().then(() => {
-      spent = 0;
-      turn = undefined;
-    });
-    await turn;
-  }
+  while (spent > SLICE_MS) await nextTurn();
   const start = performance.now();
   try {
     return step();
   } finally {
     spent += performance.now() - start;
+    if (spent > SLICE_MS) await nextTurn();
   }
+}
+
+function nextTurn(): Promise<void> {
+  turn ??= setImmediate().then(() => {
+    spent = 0;
+    turn = undefined;
+  });
+  return turn;
+}
+
+/** As `map`, for a list that may be long. */
+export async function mapInSlices<T, U>(items: readonly T[], map: (item: T) => U): Promise<U[]> {
+  const mapped: U[] = [];
+  for (const item of items) mapped.push(await sliced(() => map(item)));
+  return mapped;
 }
 
 /** Runs long work to its end. It yields wherever the event loop may have a turn. */

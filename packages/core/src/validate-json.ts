@@ -32,7 +32,9 @@ export async function validateJson(
   const job = { schema: JSON.stringify(schema), text, root };
   const matcher =
     text.length <= LONGEST_TEXT && (await cached(matchers, job.schema, () => compile(job.schema)));
-  return matcher ? sliced(() => tryHere(matcher, job, signal)) : inThread(job, signal);
+  if (!matcher) return inThread(job, signal);
+  const issues = await sliced(() => tryHere(matcher, job));
+  return issues ?? inThread(job, signal).finally(() => overrunning.delete(job.schema));
 }
 
 async function compile(schema: string): Promise<Matcher | undefined> {
@@ -40,20 +42,15 @@ async function compile(schema: string): Promise<Matcher | undefined> {
   return sliced(() => (schema.length <= UNTIMED_SCHEMA ? step() : within(COMPILE_MS, step)));
 }
 
-function tryHere(
-  { match, explosive }: Matcher,
-  job: Job,
-  signal?: AbortSignal,
-): SchemaIssue[] | Promise<SchemaIssue[]> {
+function tryHere({ match, explosive }: Matcher, job: Job): SchemaIssue[] | undefined {
   const { schema, text, root } = job;
   if (!explosive && schema.length * text.length <= UNTIMED_MATCH)
     return match(JSON.parse(text), root);
-  if (overrunning.has(schema)) return inThread(job, signal);
+  if (overrunning.has(schema)) return undefined;
   const value: unknown = JSON.parse(text);
   const issues = within(MATCH_MS, () => match(value, root));
-  if (issues) return issues;
-  overrunning.add(schema);
-  return inThread(job, signal).finally(() => overrunning.delete(schema));
+  if (!issues) overrunning.add(schema);
+  return issues;
 }
 
 async function inThread(job: Job, signal?: AbortSignal): Promise<SchemaIssue[]> {

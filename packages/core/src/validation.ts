@@ -4,7 +4,7 @@ import type { JsonSchema } from "./json.js";
 import { describeIssues } from "./schema-issues.js";
 import { EXACT_KEYWORDS, parseSchema } from "./schema-keywords.js";
 import type { Pass } from "./schema-unions.js";
-import { within } from "./slices.js";
+import { sliced, within } from "./slices.js";
 
 /**
  * The ways in which a JSON value misses a schema. `root` starts each path: `request`, say. A value
@@ -38,7 +38,7 @@ const validators = new Map<string, Promise<Validator>>();
 
 export function validatorForText(schema: string): Promise<Validator> {
   return cached(validators, schema, async (): Promise<Validator> => {
-    const { match, explosive } = (await prepareCompile(schema))();
+    const { match, explosive } = await sliced(await prepareCompile(schema));
     return (value, root, bytes = 0) => {
       if (!explosive) return match(value, root);
       const patience = Math.ceil(PATIENCE_MS * (1 + bytes / 2 ** 22));

@@ -30,7 +30,7 @@ export async function beginDesign(
   return withPausedDraft(host, waiting.pause.id, pass(), async (draft, paused) => {
     const earlier = await stateOf(paused);
     draft.brief = { ...brief, purpose: paused.brief.purpose };
-    const examples = mergeCases(state.examples, earlier.examples);
+    const examples = await mergeCases(state.examples, earlier.examples);
     return runDesign(
       new Design(draft, { ...earlier, settings: state.settings, examples }, tally, true),
     );

@@ -1,11 +1,11 @@
-import { caseKey, Failure, sameJson, type TestCase, type ToolEntry } from "#core";
+import { caseKey, Failure, sameJson, type ToolEntry } from "#core";
 import {
+  asksMore,
   describeDispute,
   mergeCases,
   passGate,
   propose,
   type Submission,
-  sameDemand,
 } from "#toolbox";
 import type { Design } from "./design.js";
 import { notesOnPending, salvage } from "./salvage.js";
@@ -91,11 +91,9 @@ async function takeChanges(design: Design, shown: Evidence, changes: Changes): P
       (one) => !overruled.includes(caseKey(one)),
     );
 
-  const isNew = (one: TestCase): boolean =>
-    !state.examples.some((old) => caseKey(old) === caseKey(one) && sameDemand(old, one));
   // New examples cost a round only if the draft fails them. Old ones do, or this would never end.
-  if (feedback || !examples.some(isNew))
+  if (feedback || !(await asksMore(examples, state.examples)))
     design.nextRound("changes were asked for, and no round is left for them.");
-  state.examples = mergeCases(examples, state.examples);
+  state.examples = await mergeCases(examples, state.examples);
   if (feedback) takeFeedback(state, feedback);
 }

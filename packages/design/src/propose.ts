@@ -1,14 +1,7 @@
-import {
-  caseKey,
-  pass,
-  paused,
-  type Result,
-  type Review,
-  type TestCase,
-  type ToolEntry,
-} from "#core";
+import { pass, paused, type Result, type Review, type TestCase, type ToolEntry } from "#core";
 import { readSource } from "#store";
 import {
+  asksMore,
   briefFrom,
   examine,
   examplesFor,
@@ -18,7 +11,6 @@ import {
   passGate,
   pausedDrafts,
   runCases,
-  sameDemand,
   type WorkingDraft,
   type WriteToolInput,
   withHost,
@@ -61,7 +53,7 @@ export function proposeTool(
     );
     if (!waiting) return withNewDraft(host, brief, (draft) => review(draft, offer));
 
-    return withPausedDraft(host, waiting.pause.id, pass(), (draft, { call, pause }) => {
+    return withPausedDraft(host, waiting.pause.id, pass(), async (draft, { call, pause }) => {
       const { feedback = [], added = [] } = call.kind === "proposal" ? call : {};
       draft.brief = brief;
       // Only feedback proves that a person has seen the earlier source.
@@ -70,7 +62,12 @@ export function proposeTool(
         feedback.length > 0
           ? { previous: (pause.interrupt.data as Review).source, notes }
           : undefined;
-      return review(draft, { ...offer, cases: mergeCases(added, offer.cases), added, earlier });
+      return review(draft, {
+        ...offer,
+        cases: await mergeCases(added, offer.cases),
+        added,
+        earlier,
+      });
     });
   });
 }
@@ -104,11 +101,12 @@ async function review(draft: WorkingDraft, offer: Offer): Promise<ToolEntry> {
   if (!changes) return passGate(draft, submission, submission.candidate.digest);
   // Examples that the source passes ask nothing of its author. Known ones would be asked about for ever.
   const { examples } = changes;
-  const isKnown = (one: TestCase): boolean =>
-    cases.some((old) => caseKey(old) === caseKey(one) && sameDemand(old, one));
-  if (!examples.every(isKnown) && !changes.feedback) {
+  if (!changes.feedback && (await asksMore(examples, cases))) {
     const { passed } = await runCases(draft.host, submission.candidate, examples);
-    const more = { cases: mergeCases(examples, cases), added: mergeCases(examples, added) };
+    const more = {
+      cases: await mergeCases(examples, cases),
+      added: await mergeCases(examples, added),
+    };
     if (passed === examples.length) return review(draft, { ...offer, ...more });
   }
   const pause = await draft.record(interrupt, {

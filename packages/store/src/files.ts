@@ -12,6 +12,7 @@ import {
   invalidArgument,
   isScenario,
   parseJson,
+  sliced,
   type TestCase,
 } from "#core";
 import { parseAs } from "#core/forms";
@@ -52,7 +53,7 @@ export async function readCodeFiles({ read }: Files): Promise<CodeFiles | undefi
 export async function readCases({ dir, read }: Files): Promise<TestCase[]> {
   const text = await read(CASES_FILE);
   const path = join(dir, CASES_FILE);
-  return text?.trim() ? casesIn(parseJson(text, path), path) : [];
+  return text?.trim() ? casesIn(await sliced(() => parseJson(text, path)), path) : [];
 }
 
 /** A person may leave out a case's `name` and `origin`, and put a case under either key. */

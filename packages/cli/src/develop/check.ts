@@ -38,7 +38,7 @@ async function checkOnce(
   { flags, progress }: CheckInvocation,
 ): Promise<Report> {
   const examples = await parseExamples(await readExamples(flags));
-  const cases = mergeCases(examples, await casesOf(host, subject));
+  const cases = await mergeCases(examples, await casesOf(host, subject));
   const { brief, candidate } = await build(host, subject, flags);
   progress.finish();
   const tests = await runCases(host, candidate, cases);

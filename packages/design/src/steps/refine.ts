@@ -59,7 +59,7 @@ async function consultOthers(design: Design, candidate: Candidate): Promise<void
 
 async function test({ host, state }: Design, candidate: Candidate): Promise<TestReport> {
   const generated = generatedFor(state, candidate)?.cases ?? [];
-  const report = await runCases(host, candidate, mergeCases(state.examples, generated));
+  const report = await runCases(host, candidate, await mergeCases(state.examples, generated));
   host.emit({ type: "tested", name: candidate.name, report });
   return report;
 }

@@ -2,6 +2,7 @@ import {
   asWritten,
   badArgument,
   type Case,
+  canonicalJson,
   caseKey,
   checkScenario,
   Failure,
@@ -10,7 +11,8 @@ import {
   invalidArgument,
   isRecord,
   isScenario,
-  sameJson,
+  mapInSlices,
+  sliced,
   type TestCase,
   writeJson,
 } from "#core";
@@ -22,7 +24,7 @@ import type { Host } from "../host/host.js";
 export async function parseExamples(given: unknown = []): Promise<TestCase[]> {
   if (!Array.isArray(given))
     throw invalidArgument("examples", "a list of { request, expected }", given);
-  const json = writeJson(given, "examples");
+  const json = await sliced(() => writeJson(given, "examples"));
   if (typeof json !== "string") {
     throw json.tooLarge
       ? new Failure("too_large", `${json.message}.`, { what: "examples" })
@@ -34,7 +36,7 @@ export async function parseExamples(given: unknown = []): Promise<TestCase[]> {
     const place = formatPath("examples", [index]);
     cases.push(await parseCase(one, place, { name: `example ${index + 1}`, origin: "example" }));
   }
-  refuseContradictions(cases);
+  await refuseContradictions(cases);
   return cases;
 }
 
@@ -50,7 +52,9 @@ export async function parseCase(
   const { status, actual, did, didMore, unanswered, unused, changed, ...fields } = one;
   const name = typeof one.name === "string" && one.name ? one.name : labels.name;
   const result = "expected" in one && { expected: one.expected ?? null };
-  const parsed: Case = JSON.parse(JSON.stringify({ ...fields, ...result, name }));
+  const parsed: Case = await sliced(() =>
+    JSON.parse(JSON.stringify({ ...fields, ...result, name })),
+  );
   if (isScenario(parsed) || hasMisspeltWorld(fields)) await checkScenario(parsed, place);
   return asCase({ ...parsed, name, expected: parsed.expected ?? null, origin: labels.origin });
 }
@@ -60,29 +64,49 @@ export function asCase(one: TestCase): TestCase {
   return { ...asWritten(one), name: one.name, expected: one.expected, origin: one.origin };
 }
 
+/** Each case beside its key, which takes as long to write as the case is large. */
+export function withKeys<One extends TestCase>(cases: readonly One[]): Promise<[string, One][]> {
+  return mapInSlices(cases, (one) => [caseKey(one), one]);
+}
+
 /** `cases`, then those of `others` that are not among them. */
-export function mergeCases<One extends TestCase>(
+export async function mergeCases<One extends TestCase>(
   cases: readonly One[],
   others: readonly One[],
-): One[] {
-  const known = new Set(cases.map(caseKey));
-  return [...cases, ...others.filter((other) => !known.has(caseKey(other)))];
+): Promise<One[]> {
+  if (others.length === 0) return [...cases];
+  const known = new Map(await withKeys(cases));
+  return [
+    ...cases,
+    ...(await withKeys(others)).flatMap(([key, one]) => (known.has(key) ? [] : [one])),
+  ];
+}
+
+/** Whether any of `examples` asks something that none of `cases` does. */
+export async function asksMore(examples: TestCase[], cases: TestCase[]): Promise<boolean> {
+  const question = (one: TestCase): string => caseKey(one) + demandKey(one);
+  const known = new Set(await mapInSlices(cases, question));
+  return (await mapInSlices(examples, question)).some((asked) => !known.has(asked));
 }
 
 /** Whether two cases ask the same of a tool. */
 export function sameDemand(a: TestCase, b: TestCase): boolean {
-  return sameJson([a.expected, a.throws, a.does], [b.expected, b.throws, b.does]);
+  return demandKey(a) === demandKey(b);
 }
 
-function refuseContradictions(cases: readonly TestCase[]): void {
+function demandKey({ expected, throws, does }: TestCase): string {
+  return canonicalJson([expected, throws, does]);
+}
+
+async function refuseContradictions(cases: readonly TestCase[]): Promise<void> {
   const seen = new Map<string, TestCase>();
-  for (const next of cases) {
-    const earlier = seen.get(caseKey(next));
+  for (const [key, next] of await withKeys(cases)) {
+    const earlier = seen.get(key);
     if (earlier && !sameDemand(earlier, next)) {
       const message = `"${earlier.name}" and "${next.name}" expect different results for the same request${next.given ? " and `given`" : ""}. Correct one of them.`;
       throw badArgument("examples", message);
     }
-    seen.set(caseKey(next), next);
+    seen.set(key, next);
   }
 }
 

@@ -14,7 +14,7 @@ import {
 import { CASES_FILE, casesFile, readCases } from "#store";
 import { parseText } from "../build/brief.js";
 import type { Code } from "../build/candidate.js";
-import { asCase, parseCase } from "../cases/examples.js";
+import { asCase, parseCase, withKeys } from "../cases/examples.js";
 import { runCases } from "../cases/run-cases.js";
 import { describeFailedCase } from "../cases/verdict.js";
 import { type Host, withHost } from "../host/host.js";
@@ -43,7 +43,9 @@ export function keepRun(id: string, options: KeepOptions = {}): Promise<Result<C
     const code = { name, digest: tool.meta.digest, manifest: tool.meta, files: tool.files };
     const result = await caseFromRun(host, code, kept, options.name);
 
-    const others = (await readCases(tool)).filter((one) => caseKey(one) !== caseKey(result));
+    const replaced = caseKey(result);
+    const saved = await withKeys(await readCases(tool));
+    const others = saved.flatMap(([key, one]) => (key === replaced ? [] : [one]));
     const cases = [...others, asCase(result)];
     await host.require({
       effect: "std::toolbox::writeFile",

@@ -5,13 +5,14 @@ import {
   caseKey,
   excerpt,
   isScenario,
+  mapInSlices,
   type TestCase,
   type TestReport,
   type VersionChanges,
 } from "#core";
 import { readCases, type ScannedTool } from "#store";
 import type { Candidate } from "../build/candidate.js";
-import { asCase, isExample, mergeCases, sameDemand } from "../cases/examples.js";
+import { asCase, isExample, mergeCases, sameDemand, withKeys } from "../cases/examples.js";
 import { runCases, summarize } from "../cases/run-cases.js";
 import { caseAsRun, describeExpected } from "../cases/verdict.js";
 import type { Host } from "../host/host.js";
@@ -30,7 +31,7 @@ export async function carryCases(
   own: TestReport,
 ): Promise<Carried> {
   const { cases, untested } = await runCases(host, candidate, await savedCases(host, saved));
-  const holding = mergeCases(
+  const holding = await mergeCases(
     own.cases,
     cases.filter(({ status }) => status !== "failed"),
   );
@@ -67,17 +68,17 @@ function withNewResult(result: CaseResult): TestCase[] {
 }
 
 /** Each case once: an example if there is one, else the first. */
-export function examplesFirst(cases: TestCase[]): TestCase[] {
+export async function examplesFirst(cases: TestCase[]): Promise<TestCase[]> {
   const byKey = new Map<string, TestCase>();
-  for (const next of [...cases.filter(isExample), ...cases])
-    if (!byKey.has(caseKey(next))) byKey.set(caseKey(next), next);
+  const inOrder = [...cases.filter(isExample), ...cases.filter((one) => !isExample(one))];
+  for (const [key, next] of await withKeys(inOrder)) if (!byKey.has(key)) byKey.set(key, next);
   return [...byKey.values()];
 }
 
 /** In words, what has become of each example or scenario that a save does not keep as it was. */
-export function changedExamples(before: TestCase[], after: TestCase[]): string[] {
-  const byKey = new Map(after.map((one) => [caseKey(one), one]));
-  return before.flatMap((old) => {
+export async function changedExamples(before: TestCase[], after: TestCase[]): Promise<string[]> {
+  const byKey = new Map(await withKeys(after));
+  const changes = await mapInSlices(before, (old) => {
     const now = byKey.get(caseKey(old));
     if (now ? !isExample(old) || sameDemand(now, old) : !isExample(old) && !old.given) return [];
     const lack = old.given ? ", or asks for what its world lacks" : "";
@@ -86,6 +87,7 @@ export function changedExamples(before: TestCase[], after: TestCase[]): string[]
       : `is dropped, as it now ends in an error${lack}. The tool's history keeps it.`;
     return `The ${isExample(old) ? "example" : "case"} ${excerpt(old.name)} expected ${demandOf(old)} for ${excerpt(old.request, 300)}, and ${change}`;
   });
+  return changes.flat();
 }
 
 function demandOf(one: TestCase): string {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import {
   attempt,
-  caseKey,
+  canonicalJson,
   type Interrupt,
   invalidArgument,
   isRecord,
-  sameJson,
+  mapInSlices,
   type TestCase,
   type TestReport,
   type ToolEntry,
@@ -14,7 +14,7 @@ import {
 import { CASES_FILE, casesFile, readCases, type ScannedTool } from "#store";
 import type { Brief } from "../build/brief.js";
 import { buildCandidate, type Candidate } from "../build/candidate.js";
-import { mergeCases, parseExamples, sameDemand } from "../cases/examples.js";
+import { asksMore, mergeCases, parseExamples } from "../cases/examples.js";
 import { isContained, runCases } from "../cases/run-cases.js";
 import { assertPassed, assertRun } from "../cases/verdict.js";
 import { entryOf } from "../catalog/list.js";
@@ -90,7 +90,8 @@ export async function passGate(
     };
     const answer = await draft.decide(interrupt, { kind: "write", cases });
     const examples = fallback === "pause" ? await examplesIn(answer) : [];
-    if (examples.length > 0) return submit(draft, proposal.source, withExamples(examples, cases));
+    if (examples.length > 0)
+      return submit(draft, proposal.source, await withExamples(examples, cases));
   }
 
   const before = saved ? await attempt(() => readCases(saved)) : undefined;
@@ -105,7 +106,8 @@ export async function passGate(
       version: tool.meta.version,
     });
   if (!approved && draft.brief.action === "rollback") await cancelRunsOf(host, name);
-  for (const change of changedExamples(before?.ok ? before.value : [], cases)) host.note(change);
+  for (const change of await changedExamples(before?.ok ? before.value : [], cases))
+    host.note(change);
   return entryOf(host, tool);
 }
 
@@ -123,10 +125,8 @@ async function examplesIn(answer: unknown): Promise<TestCase[]> {
 }
 
 /** A handler that gives the same examples every time would be asked for ever. */
-function withExamples(examples: TestCase[], cases: TestCase[]): TestCase[] {
-  const isNew = (one: TestCase): boolean =>
-    !cases.some((old) => caseKey(old) === caseKey(one) && sameDemand(old, one));
-  if (examples.some(isNew)) return mergeCases(examples, cases);
+async function withExamples(examples: TestCase[], cases: TestCase[]): Promise<TestCase[]> {
+  if (await asksMore(examples, cases)) return mergeCases(examples, cases);
   throw invalidArgument(
     "The answer to a save",
     "approve() or reject(), as it has these examples already",
@@ -148,8 +148,9 @@ async function publish(draft: WorkingDraft, submission: Submission): Promise<Sca
 async function updateCases(host: Host, tool: ScannedTool, cases: TestCase[]): Promise<void> {
   const { name, dir } = tool;
   const stored = await readCases(tool);
-  const isStored = (wanted: TestCase): boolean => stored.some((other) => sameJson(other, wanted));
-  if (cases.length === stored.length && cases.every(isStored)) return;
+  const storedTexts = new Set(await mapInSlices(stored, canonicalJson));
+  const wanted = await mapInSlices(cases, canonicalJson);
+  if (wanted.length === stored.length && wanted.every((text) => storedTexts.has(text))) return;
   await host.require({
     effect: "std::toolbox::writeFile",
     message: `Write the cases of ${name}`,

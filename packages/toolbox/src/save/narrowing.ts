@@ -2,84 +2,90 @@ import {
   excerpt,
   fieldsOf,
   formatPath,
+  inSlices,
   type JsonSchema,
   listOf,
   own,
   sameJson,
   schemaChoices,
 } from "#core";
+import { successorsAmong } from "./successors.js";
 
 const LOWER_BOUNDS = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
 const UPPER_BOUNDS = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
 const DEMANDS = ["pattern", "format", "multipleOf", "uniqueItems", "propertyNames"];
 
+/** Finds faults, and yields wherever the event loop may have a turn. */
+type Search = Generator<void, string[]>;
+
 /** Ways in which a request that `before` accepts could be refused by `after`, in plain words. */
-export function narrowings(before: JsonSchema, after: JsonSchema): string[] {
+export async function narrowings(
+  before: JsonSchema,
+  after: JsonSchema,
+  signal?: AbortSignal,
+): Promise<string[]> {
   // Pairs under comparison. Meeting one again is a recursive type, which adds nothing new.
   const open = new Set<string>();
 
-  function compare(was: unknown, now: unknown, path: string): string[] {
+  function* compare(was: unknown, now: unknown, path: string): Search {
     const pair = JSON.stringify([was, now]);
     if (open.has(pair)) return [];
     open.add(pair);
-    const offered = schemaChoices(now, after);
-    const found = schemaChoices(was, before).flatMap((old) => {
-      const faults = offered
-        .filter((next) => sameKind(old, next))
-        .map((next) => compareAlike(old, next, path));
-      return (
-        faults.sort((a, b) => a.length - b.length)[0] ?? [
-          `${path} can no longer be ${describe(old)}`,
-        ]
-      );
-    });
+    const successorsOf = successorsAmong(schemaChoices(now, after));
+    const found: string[][] = [];
+    for (const old of schemaChoices(was, before))
+      found.push(yield* compareBest(old, successorsOf(old), path));
     open.delete(pair);
-    return found;
+    return found.flat();
   }
 
-  function compareAlike(was: JsonSchema, now: JsonSchema, path: string): string[] {
+  function* compareBest(was: JsonSchema, successors: JsonSchema[], path: string): Search {
+    let fewest: string[] | undefined;
+    yield;
+    for (const now of successors) {
+      const faults = yield* compareAlike(was, now, path);
+      if (faults.length === 0) return faults;
+      if (!fewest || faults.length < fewest.length) fewest = faults;
+      yield;
+    }
+    return fewest ?? [`${path} can no longer be ${describe(was)}`];
+  }
+
+  function* compareAlike(was: JsonSchema, now: JsonSchema, path: string): Search {
     const rules = tightenedRules(was, now).map(
       (rule) => `${path} must now meet ${rule} ${excerpt(now[rule])}`,
     );
-    if (was.type === "object") return [...rules, ...compareFields(was, now, path)];
-    return was.type === "array" ? [...rules, ...compareItems(was, now, path)] : rules;
+    if (was.type === "object") return rules.concat(yield* compareFields(was, now, path));
+    return was.type === "array" ? rules.concat(yield* compareItems(was, now, path)) : rules;
   }
 
-  function compareFields(was: JsonSchema, now: JsonSchema, path: string): string[] {
-    const required = listOf(now.required).filter((key) => !listOf(was.required).includes(key));
-    const fields = Object.entries(fieldsOf(was)).flatMap(([key, field]) => {
+  function* compareFields(was: JsonSchema, now: JsonSchema, path: string): Search {
+    const wasRequired = new Set(listOf(was.required));
+    const required = listOf(now.required).filter((key) => !wasRequired.has(key));
+    const found = [required.map((key) => `${formatPath(path, [String(key)])} is now required`)];
+    for (const [key, field] of Object.entries(fieldsOf(was))) {
       const next = own(fieldsOf(now), key) ?? now.additionalProperties;
       const place = formatPath(path, [key]);
-      return next === false ? [`${place} is no longer a field`] : compare(field, next, place);
-    });
-    return [
-      ...required.map((key) => `${formatPath(path, [String(key)])} is now required`),
-      ...fields,
-      ...compare(was.additionalProperties, now.additionalProperties, `${path}[…]`),
-    ];
+      found.push(
+        next === false ? [`${place} is no longer a field`] : yield* compare(field, next, place),
+      );
+    }
+    found.push(yield* compare(was.additionalProperties, now.additionalProperties, `${path}[…]`));
+    return found.flat();
   }
 
-  function compareItems(was: JsonSchema, now: JsonSchema, path: string): string[] {
+  function* compareItems(was: JsonSchema, now: JsonSchema, path: string): Search {
     const length = Math.max(listOf(was.items).length, listOf(now.items).length);
-    if (length === 0) return compare(was.items, now.items, `${path}[…]`);
+    if (length === 0) return yield* compare(was.items, now.items, `${path}[…]`);
     const at = ({ items, additionalItems }: JsonSchema, index: number): unknown =>
       Array.isArray(items) ? (items[index] ?? additionalItems) : items;
-    const reachable = Math.min(length, Number(was.maxItems ?? length));
-    return Array.from({ length: reachable }, (_, i) =>
-      compare(at(was, i), at(now, i), `${path}[${i}]`),
-    ).flat();
+    const found: string[][] = [];
+    for (let i = 0; i < Math.min(length, Number(was.maxItems ?? length)); i++)
+      found.push(yield* compare(at(was, i), at(now, i), `${path}[${i}]`));
+    return found.flat();
   }
 
-  return [...new Set(compare(before, after, "request"))];
-}
-
-function sameKind(was: JsonSchema, now: JsonSchema): boolean {
-  if ("const" in now) return "const" in was && sameJson(was.const, now.const);
-  return (
-    now.type === undefined ||
-    now.type === was.type ||
-    (now.type === "number" && was.type === "integer")
-  );
+  return [...new Set(await inSlices(compare(before, after, "request"), signal))];
 }
 
 function tightenedRules(was: JsonSchema, now: JsonSchema): string[] {

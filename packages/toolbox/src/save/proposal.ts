@@ -35,7 +35,7 @@ export async function propose(
     version: saved.meta.version,
     addedPermissions: addedPermissions(manifest.permissions, baseline.permissions),
     breaking: saved.meta.purpose
-      ? narrowings(saved.meta.requestSchema, manifest.requestSchema)
+      ? await narrowings(saved.meta.requestSchema, manifest.requestSchema, host.options.signal)
       : [],
     changedCases: carried.changedCases,
     changedRuns: await changedRuns(host, candidate),
@@ -44,7 +44,7 @@ export async function propose(
   return {
     candidate,
     proposal: compared,
-    cases: examplesFirst([...cases, ...carried.cases]),
+    cases: await examplesFirst([...cases, ...carried.cases]),
     saved,
   };
 }

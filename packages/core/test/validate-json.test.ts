@@ -1,0 +1,72 @@
+import { setImmediate } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { formatIssues, mapInSlices, validateJson } from "#core";
+
+const TOO_SLOW = "request takes too long to match against its schema's patterns";
+const EXPLODES = `${"a".repeat(64)}!`;
+const LONG = "x".repeat(2 ** 20);
+const catastrophic = (title) => ({ title, type: "string", pattern: "^(a+)+$" });
+const times = (length, make) => Array.from({ length }, (_, i) => make(i));
+
+async function said(schema, value, signal?) {
+  return formatIssues(await validateJson(schema, JSON.stringify(value), "request", signal));
+}
+
+test("slow values hold up neither a quick one, nor another schema's turn at the thread", async () => {
+  const finished = [];
+  const noting = (label, work) => work.finally(() => finished.push(label));
+  const slow = times(3, () => noting("slow", said(catastrophic("turns"), EXPLODES)));
+  await Promise.race(slow);
+  const more = [noting("slow", said(catastrophic("turns"), EXPLODES))];
+  const long = noting("long", said({ type: "string" }, LONG));
+  const quick = noting("quick", said({ type: "string" }, "a"));
+
+  expect(await Promise.all([long, quick])).toEqual(["", ""]);
+  expect(await Promise.all([...slow, ...more])).toEqual(times(4, () => TOO_SLOW));
+  expect(finished).toEqual(["slow", "quick", "slow", "long", "slow", "slow"]);
+  expect(await said(catastrophic("turns"), "aaa")).toBe("");
+});
+
+test("a signal ends the wait, in the thread or in line for it, and harms no other", async () => {
+  const stop = new AbortController();
+  const schema = catastrophic("signals");
+  const first = said(schema, EXPLODES);
+  const stopped = Promise.allSettled(times(2, () => said(schema, EXPLODES, stop.signal)));
+  const other = said(schema, LONG);
+  await first;
+  stop.abort();
+
+  expect((await stopped).map(({ reason }) => reason?.code)).toEqual(["aborted", "aborted"]);
+  expect(await other).toContain("must match pattern");
+  expect(await said({ type: "string" }, LONG)).toBe("");
+});
+
+test.each(["short", LONG])("faults read the same wherever they are found (%#)", async (note) => {
+  const schema = { properties: { rows: { items: { type: "number" } } } };
+  expect(await said(schema, { note, rows: [1] })).toBe("");
+  expect(await said(schema, { note, rows: [1, "2"] })).toBe(
+    'request.rows[1] must be number, but it is "2"',
+  );
+  await expect(said({ $ref: "#/nowhere" }, note)).rejects.toThrow("can't resolve reference");
+});
+
+test("the event loop turns while a wide schema is compiled", async () => {
+  const branch = (i) => ({ properties: { kind: { const: i }, [`f${i}`]: { minimum: i } } });
+  const schema = { anyOf: times(600, branch) };
+  await said({}, null);
+  const verdict = said(schema, { kind: 599, f599: 0 });
+  expect(await Promise.race([verdict, setImmediate("turned")])).toBe("turned");
+  expect(await verdict).toBe("request.f599 must be >= 599, but it is 0");
+});
+
+test("the event loop turns between slow steps, whose results keep their order", async () => {
+  const events = [];
+  void setImmediate().then(() => events.push("turned"));
+  const doubled = await mapInSlices([1, 2, 3], (n) => {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 15);
+    events.push(n);
+    return 2 * n;
+  });
+  expect(doubled).toEqual([2, 4, 6]);
+  expect(events.indexOf("turned")).toBeLessThan(events.indexOf(2));
+});
