@@ -9,8 +9,8 @@ export const run = ({ rows }: Request) => rows.at(-1);`;
   const rows = Array.from({ length: 30_000 }, () => ({ at: new Date(0), dropped: undefined }));
 
   expect(okValue(await box.runTool("last", { rows }))).toEqual({ at: "1970-01-01T00:00:00.000Z" });
-  expect(errorOf(await box.runTool("last", { rows: [...rows, { at: 1 }] }))).toMatchObject({
-    code: "invalid_request",
+  const refused = await box.runTool("last", { rows: [...rows, { at: 1 }] });
+  expect(errorOf(refused, "invalid_request")).toMatchObject({
     details: {
       issues: [{ path: "request.rows[30000].at", message: "must be string, but it is 1" }],
     },
@@ -31,6 +31,6 @@ export const run = ({ text }: Request) => text;`;
   await Promise.race(runs);
   stop.abort();
 
-  const codes = (await Promise.all(runs)).map((outcome) => errorOf(outcome).code);
+  const codes = (await Promise.all(runs)).map((outcome) => outcome.error?.code);
   expect(codes.sort()).toEqual(["aborted", "aborted", "invalid_request"]);
 });
