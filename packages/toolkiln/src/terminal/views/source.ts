@@ -10,6 +10,9 @@ const KEYWORDS = new Set(
   switch this throw true try type typeof undefined var void while yield`.split(/\s+/),
 );
 
+/** A comparison takes time by the square of this, and the host waits for it. */
+const MOST_EDITS = 1000;
+
 interface Row {
   number: number | string;
   /** `+`, `-` or a space. */
@@ -40,8 +43,14 @@ export function diffView(
   const [before, after] = [previous, source].map(
     (text) => `${normalizeText(text).trimEnd()}\n`,
   ) as [string, string];
-  const patch = structuredPatch("", "", before, after, "", "", { context: 3, timeout: 2000 });
-  if (!patch) return sourceView(paint, source, untested);
+  const patch = structuredPatch("", "", before, after, "", "", {
+    context: 3,
+    maxEditLength: MOST_EDITS,
+  });
+  if (!patch) {
+    const notice = `Over ${MOST_EDITS} lines were added or removed, so this is the whole new source.`;
+    return [paint.yellow(notice), ...sourceView(paint, source, untested)];
+  }
 
   const lines = highlightedLines(paint, after);
   return patch.hunks.flatMap((hunk, index) => {
