@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { type ExternalTool, unwrap } from "#core";
 import { childrenOf, livingProcesses, until, workersOf } from "./rig/processes.js";
-import { dice, type Report, type Setting } from "./rig/scenario.js";
+import type { Report, Setting } from "./rig/scenario.js";
 import { ACCEPT, withSite } from "./rig/site.js";
 
 const AT_ONCE = 3;
@@ -22,9 +22,8 @@ const BUSY = {
   waiting: "await new Promise(() => {});",
 };
 
-/** Of several runs that are all under way, one has its worker killed. */
-export function killedWorkers({ seed, quick }: Setting): Promise<Report> {
-  const random = dice(seed);
+/** Several runs are all waiting for a call, and their worker is killed. */
+export function killedWorkers({ quick }: Setting): Promise<Report> {
   const rounds = quick ? 1 : 50;
   return withSite(async ({ toolbox }) => {
     const waiting: (() => void)[] = [];
@@ -33,35 +32,27 @@ export function killedWorkers({ seed, quick }: Setting): Promise<Report> {
       requestSchema: { type: "object" },
       run: () => new Promise((resolve) => waiting.push(() => resolve(null))),
     };
-    const options = { external: { gate }, maxWorkers: AT_ONCE, ...ACCEPT };
+    const options = { external: { gate }, maxWorkers: 1, ...ACCEPT };
     unwrap(
       await toolbox.writeTool({ name: "waiter", purpose: "Waits.", source: WAITER, ...options }),
     );
 
     for (let round = 0; round < rounds; round++) {
-      const runs = Array.from({ length: AT_ONCE }, (_, n) =>
-        toolbox.runTool("waiter", { n }, options),
-      );
+      const numbers = Array.from({ length: AT_ONCE }, (_, n) => n);
+      const runs = numbers.map((n) => toolbox.runTool("waiter", { n }, options));
       await until("every run is under way", () => waiting.length === AT_ONCE);
-      const workers = workersOf(process.pid);
-      assert.equal(workers.length, AT_ONCE, "Each worker must have a run.");
-      process.kill(workers[Math.floor(random() * AT_ONCE)]?.pid as number, "SIGKILL");
-      await Promise.race(runs);
+      for (const { pid } of workersOf(process.pid)) process.kill(pid, "SIGKILL");
+      await until("the worker is gone", () => workersOf(process.pid).length === 0);
       for (const open of waiting.splice(0)) open();
 
-      const ends = (await Promise.all(runs)).map((run, n) =>
-        run.ok ? run.value === n : run.error.code,
-      );
-      assert.deepEqual(
-        ends.filter((end) => end !== true),
-        ["sandbox_error"],
-      );
+      assert.deepEqual((await Promise.all(runs)).map(unwrap), numbers);
+      assert.deepEqual(waiting, [], "A call was made again.");
     }
     const { uses } = unwrap(await toolbox.getTool("waiter")).meta;
     assert.equal(uses, rounds * AT_ONCE);
     return [
-      ["workers killed", "runs that failed", "runs beside them that succeeded"],
-      [rounds, rounds, uses - rounds],
+      ["workers killed", "runs in them that succeeded"],
+      [rounds, uses],
     ];
   });
 }

@@ -28,7 +28,7 @@ describe.skipIf(process.platform === "win32")("in the built package", () => {
   });
 
   test("a killed worker fails only its run", async () => {
-    expect(await play(killedWorkers)).toEqual([[1, 1, 2]]);
+    expect(await play(killedWorkers)).toEqual([[1, 3]]);
   });
 
   test("good tools come to no harm among loops, bombs and floods", async () => {

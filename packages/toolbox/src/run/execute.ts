@@ -135,6 +135,7 @@ export function draftProgram({ name, digest, manifest, files }: Code): Program {
 
 export async function runCandidate(run: Run, candidate: Code, request: unknown): Promise<Json> {
   run.declare(candidate.manifest);
-  const text = await encodeRequest(candidate.name, candidate.manifest.requestSchema, request);
+  const { name, manifest } = candidate;
+  const text = await encodeRequest(name, manifest.requestSchema, request, run.signal);
   return execute(run, draftProgram(candidate), text);
 }

@@ -27,7 +27,7 @@ export async function runExternal(
   tool: ExternalTool,
   given: unknown,
 ): Promise<Json> {
-  const text = await encodeRequest(name, tool.requestSchema, given);
+  const text = await encodeRequest(name, tool.requestSchema, given, run.signal);
   const request: Json = JSON.parse(text);
   const limits = run.limitsFor(DEFAULT_LIMITS);
   const { maxTime } = limits;
