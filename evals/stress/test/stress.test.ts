@@ -27,7 +27,7 @@ describe.skipIf(process.platform === "win32")("in the built package", () => {
     expect(replaces).toBeGreaterThan(0);
   });
 
-  test("a killed worker fails only its run", async () => {
+  test("a killed worker fails no run", async () => {
     expect(await play(killedWorkers)).toEqual([[1, 3]]);
   });
 

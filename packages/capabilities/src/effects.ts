@@ -35,6 +35,9 @@ const FAMILIES: Record<string, () => Promise<Record<string, Operation>>> = {
   tools: async () => (await import("./calls.js")).CALL_OPERATIONS,
 };
 
+/** Even for a module that is loaded, `import()` costs a tenth of a small effect. */
+const loaded = new Map<string, Record<string, Operation>>();
+
 /** Performs one run's effects, within its grant, through `layers`: the first is the outermost. */
 export function createEffects(grant: Grant, layers: readonly EffectLayer[] = []): Effects {
   const inFlight = new Set<Promise<Json>>();
@@ -77,7 +80,9 @@ function costLimit(budget: Budget): EffectLayer {
 
 async function dispatch(call: EffectCall, scope: Scope): Promise<Json> {
   const [family = ""] = call.operation.split(".", 1);
-  const operation = own(await own(FAMILIES, family)?.(), call.operation);
+  const operations = loaded.get(family) ?? (await own(FAMILIES, family)?.());
+  if (operations) loaded.set(family, operations);
+  const operation = own(operations, call.operation);
   if (!operation) throw invalidArgument("The operation", "one that std:* has", call.operation);
   throwIfAborted(call.signal);
   return operation(call, scope);

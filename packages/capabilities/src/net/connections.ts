@@ -2,7 +2,7 @@ import dns from "node:dns";
 import { setMaxListeners } from "node:events";
 import type { LookupFunction } from "node:net";
 import { Agent } from "undici";
-import { perRun } from "../operation.js";
+import { perRun, type Scope } from "../operation.js";
 import { isPublicAddress } from "../permissions/addresses.js";
 import type { Range } from "./ceiling.js";
 
@@ -23,22 +23,26 @@ export const lookUpPublic: LookupFunction = (hostname, options, done) => {
   });
 };
 
+/** Made once, as an error takes a while to make, and nobody sees this one. */
+const ENDED = new Error("The run has ended.");
+
 /** A run's own connections. Each range has its pool, so that no socket crosses from one to the other. */
-export const connectionsOf = perRun((scope): Record<Range, Agent> => {
+export const CONNECTIONS: Record<Range, (scope: Scope) => Agent> = {
+  any: perRun((scope) => openPool(scope)),
+  public: perRun((scope) => openPool(scope, lookUpPublic)),
+};
+
+function openPool(scope: Scope, lookup?: LookupFunction): Agent {
   // Destroying a pool leaves sockets that are still connecting; their signal ends those too.
   const ending = new AbortController();
   const { signal } = ending;
   setMaxListeners(Number.POSITIVE_INFINITY, signal);
   // The run's deadline and the tool's own signal are the only limits on a slow reply.
-  const patient = { headersTimeout: 0, bodyTimeout: 0 };
-  const pools = {
-    any: new Agent({ ...patient, connect: { signal } }),
-    public: new Agent({ ...patient, connect: { signal, lookup: lookUpPublic } }),
-  };
+  const pool = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { signal, lookup } });
   scope.onClose(async () => {
-    const destroyed = Object.values(pools).map((pool) => pool.destroy());
-    ending.abort();
-    await Promise.all(destroyed);
+    const destroyed = pool.destroy(ENDED);
+    ending.abort(ENDED);
+    await destroyed;
   });
-  return pools;
-});
+  return pool;
+}

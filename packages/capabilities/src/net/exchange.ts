@@ -3,7 +3,7 @@ import { type EffectCall, Failure, isRecord, messageOf, rootCause, throwIfAborte
 import type { Scope } from "../operation.js";
 import { vaultOf } from "../secrets/vault.js";
 import { notPublic, type Range } from "./ceiling.js";
-import { connectionsOf, NoPublicAddress } from "./connections.js";
+import { CONNECTIONS, NoPublicAddress } from "./connections.js";
 import type { Wire } from "./credentials.js";
 import { isRedirect } from "./redirects.js";
 import { type Header, type Hop, LARGEST_BODY, tooLarge } from "./request.js";
@@ -42,7 +42,7 @@ export async function exchange(
       headers: wire.headers,
       body: hop.body,
       redirect: "manual",
-      dispatcher: connectionsOf(scope)[range],
+      dispatcher: CONNECTIONS[range](scope),
       signal: call.signal,
     });
     const { status } = response;

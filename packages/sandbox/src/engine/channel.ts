@@ -3,29 +3,43 @@ import { encodeFrame, type Frame, FrameReader } from "../protocol/frames.js";
 import { PIPE, type ToHost, type ToWorker } from "../protocol/messages.js";
 
 const CHUNK_BYTES = 262_144;
+const READS_BEFORE_SOCKET = 50;
 
 let unsent: Buffer[] = [];
+const overdue = setTimeout(flush, 1);
 
-/** Not through `process.stdin`: with no snapshot, compiling Node's streams adds a tenth to a boot. */
+/**
+ * A socket saves each message a trip through another thread, but with no snapshot, compiling Node's
+ * streams adds a tenth to a boot. So a worker changes to one only once it is in steady use.
+ */
 export function listen(receive: (frame: Frame<ToWorker>) => void): void {
   const reader = new FrameReader<ToWorker>();
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  const readNext = (): void =>
-    read(PIPE.toWorker, chunk, 0, CHUNK_BYTES, null, (error, length) => {
-      if (error?.code === "EINTR") return readNext();
-      if (error || length === 0) return die();
-      const frames = reader.push(Buffer.from(chunk.subarray(0, length)));
-      readNext();
-      frames.forEach(receive);
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const take = (length: number): boolean => {
+    reader.push(Buffer.from(buffer.subarray(0, length))).forEach(receive);
+    return true;
+  };
+  const readNext = (reads: number): void => {
+    if (reads === READS_BEFORE_SOCKET) {
+      const { Socket } = process.getBuiltinModule("node:net");
+      const options = { fd: PIPE.toWorker, writable: false, onread: { buffer, callback: take } };
+      new Socket(options).on("close", die).resume();
+      return;
+    }
+    read(PIPE.toWorker, buffer, 0, CHUNK_BYTES, null, (error, length) => {
+      if (error ? error.code !== "EINTR" : length === 0) die();
+      take(error ? 0 : length);
+      readNext(reads + 1);
     });
-  readNext();
+  };
+  readNext(0);
   // After an uncaught error, Node would wait for the thread that is reading.
   process.on("exit", die);
 }
 
-/** Messages that come together travel together, in order. */
+/** Messages wait for a `flush`, which most get when their turn ends, but no longer than a millisecond. */
 export function send(message: ToHost, body?: string): void {
-  if (unsent.push(encodeFrame(message, body)) === 1) setImmediate(flush);
+  if (unsent.push(encodeFrame(message, body)) === 1) overdue.refresh();
 }
 
 /** Blocks while the pipe is full, so that tools cannot get ahead of their host. */

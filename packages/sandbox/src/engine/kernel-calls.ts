@@ -1,7 +1,7 @@
 import { MAX, own } from "#core";
 import { nativesFor } from "../natives.js";
 import type { Notices, Questions } from "../protocol/boundary.js";
-import { type Bundle, guestSource } from "./scripts.js";
+import { type Bundle, librarySource } from "./scripts.js";
 import type { Session } from "./session.js";
 import { clip, threw } from "./thrown.js";
 
@@ -42,7 +42,7 @@ export function kernelCalls(session: Session, bundle: Bundle, seed: string): Not
     },
 
     librarySource(library) {
-      const { text } = guestSource(library);
+      const { text } = librarySource(library);
       bundle.libraries.add(library);
       return text;
     },

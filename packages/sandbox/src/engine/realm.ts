@@ -2,10 +2,9 @@ import type { Context, Reference } from "isolated-vm";
 import type { Commands } from "../protocol/boundary.js";
 import type { RunOrder } from "../protocol/messages.js";
 import type { Heap } from "./heap.js";
-import { type Bundle, guestSource } from "./scripts.js";
+import { type Bundle, kernelSource, librarySource, type Source } from "./scripts.js";
 
 const BY_REFERENCE = { reference: true } as const;
-const AS_REFERENCE = { result: BY_REFERENCE } as const;
 
 /** A fresh context in which the kernel has run. It serves one run. */
 export class Realm {
@@ -15,15 +14,10 @@ export class Realm {
   constructor(readonly heap: Heap) {
     const { ends, sharedBell } = heap.line;
     this.context = heap.createContext();
-    const factory = this.factory("kernel");
-    const start = factory.applySync(undefined, [], AS_REFERENCE);
-    this.kernel = start.applySync(
-      undefined,
-      [ends.tell, ends.ask, sharedBell.copyInto()],
-      AS_REFERENCE,
-    );
+    const start = this.evaluate(kernelSource());
+    const args = [ends.tell, ends.ask, sharedBell.copyInto()];
+    this.kernel = start.applySync(undefined, args, { result: BY_REFERENCE });
     start.release();
-    factory.release();
   }
 
   /** Starts the tool. Like `command`, it settles when the tool next has nothing to do. */
@@ -58,10 +52,11 @@ export class Realm {
   }
 
   private provide(library: string, now: boolean): void {
-    this.commandNow("provide", library, this.factory(library).derefInto({ release: true }), now);
+    const factory = this.evaluate(librarySource(library));
+    this.commandNow("provide", library, factory.derefInto({ release: true }), now);
   }
 
-  private factory(name: string): Reference {
-    return this.heap.compileNow(guestSource(name)).runSync(this.context, BY_REFERENCE);
+  private evaluate(source: Source): Reference {
+    return this.heap.compileNow(source).runSync(this.context, BY_REFERENCE);
   }
 }

@@ -34,18 +34,15 @@ export class Realms {
   /** The host gives a worker runs of one zone at a time. */
   take(maxMemory: number, timeZone: string | undefined): Realm {
     if (timeZone !== this.timeZone) this.moveTo(timeZone);
-    const fits = ({ heap }: Spare): boolean => heap.maxMemory === maxMemory;
-    const ready = this.spares.findLastIndex((spare) => fits(spare) && spare.realm);
-    const at = ready < 0 ? this.spares.findLastIndex(fits) : ready;
-    const [spare] = at < 0 ? [] : this.spares.splice(at, 1);
-    return spare?.realm ?? new Realm(spare?.heap ?? new Heap(maxMemory));
+    const spare = this.bestFor(maxMemory);
+    this.spares.splice(this.spares.lastIndexOf(spare), 1);
+    return spare.realm ?? new Realm(spare.heap);
   }
 
   /** Sees to it that the next run with this limit finds a context ready. */
   prepare(maxMemory: number): void {
-    if (this.spares.some(({ heap, realm }) => realm && heap.maxMemory === maxMemory)) return;
-    const realm = this.take(maxMemory, this.timeZone);
-    this.keep(realm.heap, realm.heap.measure().taken, realm);
+    const spare = this.bestFor(maxMemory);
+    spare.realm ??= new Realm(spare.heap);
   }
 
   /** Drops a realm that has had its run, and keeps its isolate if that is still good. */
@@ -59,9 +56,18 @@ export class Realms {
     else this.keep(heap, taken);
   }
 
-  private keep(heap: Heap, bytes: number, realm?: Realm): void {
-    this.spares.push({ heap, realm, bytes, since: performance.now() });
+  private bestFor(maxMemory: number): Spare {
+    const fits = ({ heap }: Spare): boolean => heap.maxMemory === maxMemory;
+    const found =
+      this.spares.findLast((spare) => spare.realm && fits(spare)) ?? this.spares.findLast(fits);
+    return found ?? this.keep(new Heap(maxMemory), 0);
+  }
+
+  private keep(heap: Heap, bytes: number): Spare {
+    const spare = { heap, bytes, since: performance.now() };
+    this.spares.push(spare);
     if (this.spares.length > STANDING) this.sweeper ??= setTimeout(this.sweep, SWEEP.everyMs);
+    return spare;
   }
 
   private readonly sweep = (): void => {

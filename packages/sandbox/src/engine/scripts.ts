@@ -48,11 +48,21 @@ export function prepareBundle(code: string): Bundle {
   };
 }
 
-/** A file of `dist/guest/`, as an expression whose value is a `ScriptFactory`. */
-export function guestSource(name: string): Source {
+/** An expression whose value is a `ScriptFactory`. */
+export function librarySource(name: string): Source {
+  return guestSource(name, "script.default");
+}
+
+/** An expression whose value is a `Kernel`. */
+export function kernelSource(): Source {
+  return guestSource("kernel", "script.default(...arguments)");
+}
+
+/** A file of `dist/guest/` as a function, which runs it and then gives `result`. */
+function guestSource(name: string, result: string): Source {
   let source = sources.get(name);
   if (source === undefined) {
-    const text = `(function () { "use strict";\n${readGuestFile(name)}\nreturn script.default; })`;
+    const text = `(function () { "use strict";\n${readGuestFile(name)}\nreturn ${result}; })`;
     source = new Source(text, { filename: `toolkiln:${name}` });
     sources.set(name, source);
   }

@@ -14,6 +14,7 @@ const OVERHEAD_BYTES = 256 * MB;
 export class Watchdog {
   private timer?: NodeJS.Timeout;
   private lookedAt = 0;
+  private weighedAt = 0;
 
   constructor(
     private readonly sessions: ReadonlyMap<number, Session>,
@@ -27,7 +28,11 @@ export class Watchdog {
 
   /** Whether earlier runs have left the process so much that the next might be blamed for it. */
   isWorn(): boolean {
-    return this.sessions.size === 0 && this.holdsOver(() => 0);
+    const now = performance.now();
+    // Little can have changed in a few milliseconds, and looking costs a fiftieth of a small run.
+    if (this.sessions.size > 0 || now - this.weighedAt < INTERVAL_MS) return false;
+    this.weighedAt = now;
+    return this.holdsOver(() => 0);
   }
 
   private look(): void {

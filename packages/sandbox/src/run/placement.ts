@@ -73,8 +73,11 @@ export class Placement implements Tenant {
   sit(seat: Seat): void {
     const { job, run, rebuilding, timeZone } = this;
     const { key, code } = job.coverage?.bundle ?? job.bundle;
-    const { control, taped } = this.transcript.rewind(rebuilding?.at ?? 0);
-    this.dialogue = new Dialogue(seat, rebuilding && taped, (idle) => run.clock.setIdle(idle));
+    const { transcript } = this;
+    const { control = transcript.control, taped } = rebuilding
+      ? transcript.rewind(rebuilding.at)
+      : {};
+    this.dialogue = new Dialogue(seat, taped, (idle) => run.clock.setIdle(idle));
     // Doing it all again is bounded by the same limit, and is then charged to nobody.
     run.clock.set(0);
     run.clock.setIdle(false);

@@ -28,7 +28,7 @@ export class Transcript {
   bytes = 0;
   /** Once this is unset, nothing more is kept. */
   whole = true;
-  private readonly control: RunOrder["control"];
+  readonly control: RunOrder["control"];
   private readonly startedAt = Date.now();
   private tape = "";
   /** When each timer is due. */

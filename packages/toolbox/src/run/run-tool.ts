@@ -12,6 +12,7 @@ import { runExternal } from "./external.js";
 import { assertAllowed, loadGranted } from "./granted.js";
 import { encodeRequest } from "./request.js";
 import { Run, type RunOptions, type RunOutcome } from "./run.js";
+import { turnToBegin } from "./turns.js";
 
 /** The most of a request that an interrupt holds. */
 const LONGEST_SHOWN = 4000;
@@ -39,6 +40,7 @@ export function runTool(
 
 export async function runByName(run: Run, name: string, request: unknown): Promise<Json> {
   const { host, earlier } = run;
+  await turnToBegin(host.dir);
   if (earlier?.code) return goOn(run, earlier, earlier.code);
   const external = await findExternal(host, name);
   if (external) {

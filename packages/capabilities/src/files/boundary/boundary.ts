@@ -6,7 +6,7 @@ import { doing, FileError } from "../errors.js";
 import { Coverage } from "../rules/coverage.js";
 import { type Access, guardOf, isRecords } from "../rules/guarded.js";
 import { resolveWorkspace } from "../workspace.js";
-import { follow, namesBelow, spellAsDisk } from "./paths.js";
+import { leadsTo, namesBelow, spellAsDisk } from "./paths.js";
 
 const LONGEST_PATH = 4096;
 
@@ -121,8 +121,8 @@ export class Boundary {
 
   private realPath(shown: string, { linkItself }: Intent): string | undefined {
     const path = join(this.workspace, shown);
-    if (!linkItself) return follow(path).real;
-    const folder = follow(dirname(path)).real;
+    if (!linkItself) return leadsTo(path);
+    const folder = leadsTo(dirname(path));
     return folder && spellAsDisk(join(folder, basename(path)));
   }
 }

@@ -33,6 +33,15 @@ export function follow(path: string): Destination {
   return { real: spellAsDisk(real), links };
 }
 
+/** Where `follow` would end. The system finds that much sooner, for a path that exists. */
+export function leadsTo(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return follow(path).real;
+  }
+}
+
 /** Outside Linux a file answers to more than one spelling: another case, or a short name. */
 export function spellAsDisk(path: string): string {
   if (process.platform === "linux" || path === dirname(path)) return path;
