@@ -86,7 +86,13 @@ export {
   own,
   sameJson,
 } from "./src/json.js";
-export { findJsonFault, issueOf, type JsonFault, writeJson } from "./src/json-fault.js";
+export {
+  findJsonFault,
+  issueOf,
+  type JsonFault,
+  stepsToJson,
+  writeJson,
+} from "./src/json-fault.js";
 export { parsedRoundingFault, roundingFault } from "./src/json-numbers.js";
 export { parseJson } from "./src/json-text.js";
 export { DEFAULT_LIMITS, type Limits, MAX } from "./src/limits.js";

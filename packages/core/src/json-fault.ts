@@ -100,15 +100,29 @@ export function findJsonFault(value: unknown, root: string): JsonFault | undefin
 
 /** A host program's value as JSON text, or why it has none. A getter or a `toJSON` may throw. */
 export function writeJson(value: unknown, root: string): string | JsonFault {
-  try {
-    return findJsonFault(value, root) ?? JSON.stringify(value) ?? "null";
-  } catch (thrown) {
-    return {
-      path: root,
-      message: `${root} threw when it was read (${messageOf(thrown)})`,
-      tooLarge: false,
+  const [check, write] = stepsToJson(value, root);
+  return check() ?? write();
+}
+
+/** The two steps of `writeJson`, for a caller that lets other work in between. */
+export function stepsToJson(
+  value: unknown,
+  root: string,
+): [check: () => JsonFault | undefined, write: () => string | JsonFault] {
+  const guarded =
+    <T>(step: () => T) =>
+    (): T | JsonFault => {
+      try {
+        return step();
+      } catch (thrown) {
+        const message = `${root} threw when it was read (${messageOf(thrown)})`;
+        return { path: root, message, tooLarge: false };
+      }
     };
-  }
+  return [
+    guarded(() => findJsonFault(value, root)),
+    guarded(() => JSON.stringify(value) ?? "null"),
+  ];
 }
 
 export function issueOf({ path, message }: JsonFault): SchemaIssue {

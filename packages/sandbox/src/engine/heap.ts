@@ -12,6 +12,7 @@ export class Heap {
   readonly line = new Line();
   private readonly isolate: Isolate;
   private readonly scripts = new WeakMap<Source, Script>();
+  private readonly newSources: Source[] = [];
 
   constructor(readonly maxMemory: number) {
     const onCatastrophicError = this.line.ends.onCatastrophe;
@@ -54,6 +55,14 @@ export class Heap {
     );
   }
 
+  /** Compiling a script again finds all that its run had compiled, which other isolates are then spared. */
+  deepenCaches(): void {
+    for (const source of this.newSources.splice(0).filter(({ shallow }) => shallow)) {
+      const options = { ...source.origin, produceCachedData: true };
+      source.learnFrom(this.isolate.compileScriptSync(source.text, options));
+    }
+  }
+
   /** Also stops a tool that is computing or asleep. */
   dispose(): void {
     this.line.close();
@@ -62,6 +71,7 @@ export class Heap {
 
   private keep(source: Source, script: Script): Script {
     source.learnFrom(script);
+    this.newSources.push(source);
     this.scripts.set(source, script);
     return script;
   }

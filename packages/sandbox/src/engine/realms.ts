@@ -9,7 +9,9 @@ const SWEEP = { everyMs: 250, most: 50 };
  * What earlier runs may leave in an isolate. Most of it is garbage, but a new isolate costs less
  * than collecting it, and also frees what no collection would.
  */
-const MOST_LEFT = { share: 1 / 8, standing: 16 * MB, other: 2 * MB };
+const MOST_LEFT = { share: 1 / 8, bytes: 16 * MB };
+/** What any but a standing one may take of the process, so that a burst needs no more each time. */
+const MOST_TAKEN = 2.75 * MB;
 
 interface Spare {
   heap: Heap;
@@ -50,10 +52,13 @@ export class Realms {
     const { heap } = realm;
     realm.release();
     const { used, taken } = heap.measure();
-    const most = this.spares.length < STANDING ? MOST_LEFT.standing : MOST_LEFT.other;
-    if (heap.disposed || used > Math.min(most, heap.maxMemory * MB * MOST_LEFT.share))
+    const isWorn = used > Math.min(MOST_LEFT.bytes, heap.maxMemory * MB * MOST_LEFT.share);
+    if (heap.disposed || isWorn || (this.spares.length >= STANDING && taken > MOST_TAKEN)) {
       heap.dispose();
-    else this.keep(heap, taken);
+      return;
+    }
+    heap.deepenCaches();
+    this.keep(heap, taken);
   }
 
   private bestFor(maxMemory: number): Spare {

@@ -6,12 +6,14 @@ import { BUNDLE_FILE, LAUNCH_HOOK } from "../protocol/boundary.js";
 
 /** A script's text. From its third isolate on, it is not parsed again. */
 export class Source {
+  /** Its cache is from before it had run, and so has none of its inner functions. */
+  shallow = false;
   private compiled = false;
   private cachedData: CachedDataOptions["cachedData"];
 
   constructor(
     readonly text: string,
-    private readonly origin: ScriptOrigin,
+    readonly origin: ScriptOrigin,
   ) {}
 
   options(): ScriptOrigin & CachedDataOptions {
@@ -20,8 +22,11 @@ export class Source {
   }
 
   learnFrom(script: Script): void {
+    const { cachedData } = script as CachedDataResult;
     this.compiled = true;
-    this.cachedData ??= (script as CachedDataResult).cachedData;
+    if (!cachedData) return;
+    this.shallow = !this.cachedData;
+    this.cachedData = cachedData;
   }
 }
 

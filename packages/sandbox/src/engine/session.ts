@@ -6,7 +6,6 @@ import {
   type RunOrder,
 } from "../protocol/messages.js";
 import { flush, send } from "./channel.js";
-import { MB } from "./heap.js";
 import type { Realm } from "./realm.js";
 import type { Bundle } from "./scripts.js";
 import { rejected } from "./thrown.js";
@@ -51,11 +50,9 @@ export class Session {
     return this.turns > 0 && !this.blocked;
   }
 
-  /** The most that it may have of the process's memory. A collector needs room beside what is live. */
+  /** What it takes of the process's memory. It must not be computing. */
   get bytes(): number {
-    const { heap } = this.realm;
-    if (this.computing) return 2 * heap.maxMemory * MB;
-    this.measured ??= heap.measure().taken;
+    this.measured ??= this.realm.heap.measure().taken;
     return this.measured;
   }
 

@@ -15,6 +15,8 @@ export class Watchdog {
   private timer?: NodeJS.Timeout;
   private lookedAt = 0;
   private weighedAt = 0;
+  /** The most that isolates at rest have taken. What they free, the process may well keep. */
+  private mostAtRest = 0;
 
   constructor(
     private readonly sessions: ReadonlyMap<number, Session>,
@@ -32,17 +34,12 @@ export class Watchdog {
     // Little can have changed in a few milliseconds, and looking costs a fiftieth of a small run.
     if (this.sessions.size > 0 || now - this.weighedAt < INTERVAL_MS) return false;
     this.weighedAt = now;
-    return this.holdsOver(() => 0);
+    return this.holdsOver(() => this.atRest([]));
   }
 
   private look(): void {
     const sessions = [...this.sessions.values()];
-    const allowed = (): number =>
-      Math.max(
-        sessions.reduce((sum, { bytes }) => sum + bytes, 0),
-        ...sessions.map(({ realm }) => 2 * realm.heap.maxMemory * MB),
-      );
-    if (sessions.length > 0 && this.holdsOver(allowed)) {
+    if (sessions.length > 0 && this.holdsOver(() => this.allowedFor(sessions))) {
       const active = sessions.filter((one) => one.computing || one.restedAt >= this.lookedAt);
       send({ type: "swollen", suspects: active.map(({ id }) => id) });
       flush();
@@ -53,10 +50,24 @@ export class Watchdog {
     if (sessions.length > 0) this.start();
   }
 
+  /** A collector needs room beside what is live, so a run that is computing may have twice its limit. */
+  private allowedFor(sessions: Session[]): number {
+    const room = ({ realm }: Session): number => 2 * realm.heap.maxMemory * MB;
+    const forComputing = sessions.reduce((sum, one) => sum + (one.computing ? room(one) : 0), 0);
+    this.atRest(sessions.filter(({ computing }) => !computing));
+    return this.mostAtRest + Math.max(forComputing, ...sessions.map(room));
+  }
+
+  private atRest(waiting: Session[]): number {
+    const bytes = waiting.reduce((sum, session) => sum + session.bytes, this.realms.bytes);
+    this.mostAtRest = Math.max(this.mostAtRest, bytes);
+    return bytes;
+  }
+
   /** The worker's own garbage is no fault of a tool's, and does not count. */
-  private holdsOver(forRuns: () => number): boolean {
+  private holdsOver(forIsolates: () => number): boolean {
     if (process.memoryUsage.rss() <= OVERHEAD_BYTES) return false;
     const { rss, heapTotal, external } = process.memoryUsage();
-    return rss - heapTotal - external > OVERHEAD_BYTES + this.realms.bytes + forRuns();
+    return rss - heapTotal - external > OVERHEAD_BYTES + forIsolates();
   }
 }

@@ -28,6 +28,8 @@ export function launchWorker(): ChildProcess {
   const flags = [
     "--no-node-snapshot",
     "--no-warnings",
+    // An isolate's young generation is so small that waking helper threads costs more than they save.
+    "--no-parallel-scavenge",
     permissionFlag(),
     "--allow-addons",
     ...readable.map((path) => `--allow-fs-read=${path}`),

@@ -2,8 +2,13 @@ import { type Json, type JsonObject, MAX } from "#core";
 
 /** What `JSON.parse` gets through in a few milliseconds, whatever its shape. */
 const SLICE_BYTES = 131_072;
-const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
-  Buffer.from('"\\,[]{}');
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const BACKSLASH = 0x5c;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 
 /** An array or object that the scan is inside. Each number is an offset. */
 interface Holder {
@@ -111,7 +116,12 @@ function define(object: JsonObject, key: string, value: Json): void {
 }
 
 function endOfString(json: Buffer, start: number): number {
+  const { length } = json;
   let at = start + 1;
-  while (at < json.length && json[at] !== QUOTE) at += json[at] === BACKSLASH ? 2 : 1;
+  for (; at < length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) break;
+    if (byte === BACKSLASH) at++;
+  }
   return at;
 }

@@ -4,11 +4,13 @@ import {
   formatBytes,
   formatIssues,
   issueOf,
+  type JsonFault,
   type JsonSchema,
   MAX,
   messageOf,
   type SchemaIssue,
   sliced,
+  stepsToJson,
   validateJson,
   writeJson,
 } from "#core";
@@ -20,7 +22,8 @@ export async function encodeRequest(
   request: unknown = {},
   signal?: AbortSignal,
 ): Promise<string> {
-  const text = await sliced(() => requestText(name, request));
+  const [check, write] = stepsToJson(request, "request");
+  const text = textOrThrow(name, (await sliced(check)) ?? (await sliced(write)));
   // No unit of a string takes more than three bytes, so most texts need no count.
   if (3 * text.length > MAX.payloadBytes) await sliced(() => assertFits(text));
 
@@ -35,7 +38,10 @@ export async function encodeRequest(
 }
 
 export function requestText(name: string, request: unknown): string {
-  const text = writeJson(request, "request");
+  return textOrThrow(name, writeJson(request, "request"));
+}
+
+function textOrThrow(name: string, text: string | JsonFault): string {
   if (typeof text === "string") return text;
   throw text.tooLarge ? tooLarge(text.message) : invalidRequest(name, [issueOf(text)]);
 }
