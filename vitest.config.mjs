@@ -27,7 +27,7 @@ const NOT_QUICK = [
   "packages/model/test/{command,faults}.test.ts",
   "packages/sandbox/test/{effects,host,limits,neighbours,payloads,pool}.test.ts",
   "packages/store/test/loading.test.ts",
-  "packages/toolbox/test/{calls,durable,frame,replay,sealed-*,secrets-in-records,versions}.test.ts",
+  "packages/toolbox/test/{calls,crowding,durable,frame,replay,sealed-*,secrets-in-records,versions}.test.ts",
   "test/{manual,user-files}.test.ts",
   "test/packs/**",
 ];

@@ -37,7 +37,7 @@ export function plural(count: number, noun: string): string {
 
 /** A word as a POSIX shell needs it typed, for commands that a message suggests. */
 export function shellWord(word: string): string {
-  return /^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return word !== "" && !/[^\w./:@=+-]/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** A Markdown code block whose fence is longer than any run of backticks in the text. */

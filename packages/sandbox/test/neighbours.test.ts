@@ -42,6 +42,7 @@ async function startWitness(settings) {
 
 test.each([
   ["for (;;);", "time_limit", "kept"],
+  [`${STD} Promise.resolve().then(() => { for (;;); }); env("A")`, "time_limit", "kept"],
   ["for (;;) atob('YQ==')", "time_limit", "kept"],
   ["const a = []; for (;;) a.push([a.length])", "memory_limit", "kept"],
   [`${STD} Object.prototype.text = "{"; return new Map()`, "sandbox_error", "kept"],

@@ -104,6 +104,7 @@ test.each([
   ["maxCost", 0, 1],
   ["maxMemory", 16, 64],
   ["maxWorkers", 1, 8],
+  ["maxRuns", 1, 8],
   ["budget", 0.1, 5],
   ["maxRounds", 1, 3],
 ])("of two values of %s the lower holds, at either level", async (key, low, high) => {

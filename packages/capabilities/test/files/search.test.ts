@@ -203,7 +203,7 @@ test("a run's searches take turns, and one that waits leaves when its own signal
   const start = (patterns) => {
     const stop = new AbortController();
     const code = codeOf(
-      grep({ operation: "fs.grep", args: { patterns }, signal: stop.signal }, scope),
+      grep({ operation: "fs.grep", args: { patterns }, signal: stop.signal, reserve() {} }, scope),
     );
     return { code, stop };
   };

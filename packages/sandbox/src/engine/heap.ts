@@ -24,7 +24,10 @@ export class Heap {
     return this.isolate.isDisposed;
   }
 
-  /** The bytes of its objects, garbage too, and all that it takes of the process. It must not be running. */
+  /**
+   * The bytes of its objects, garbage too, and all that it takes of the process. Only between turns:
+   * like any synchronous call, it runs the isolate's pending microtasks on this thread.
+   */
   measure(): { used: number; taken: number } {
     if (this.disposed) return { used: 0, taken: 0 };
     const statistics = this.isolate.getHeapStatisticsSync();

@@ -6,12 +6,15 @@ import {
   type RunOrder,
 } from "../protocol/messages.js";
 import { flush, send } from "./channel.js";
+import { MB } from "./heap.js";
 import type { Realm } from "./realm.js";
 import type { Bundle } from "./scripts.js";
 import { rejected } from "./thrown.js";
 
 /** How long a tool may go on computing after its run has ended, before it costs the isolate. */
 const GRACE_MS = 250;
+/** For an isolate that is blocked in mid-turn, and so cannot be measured. */
+const GUESSED_BYTES = 4 * MB;
 const ENDED: Refusal = { message: "The run has ended" };
 
 export interface Outcome {
@@ -52,6 +55,7 @@ export class Session {
 
   /** What it takes of the process's memory. It must not be computing. */
   get bytes(): number {
+    if (this.blocked) return this.measured ?? GUESSED_BYTES;
     this.measured ??= this.realm.heap.measure().taken;
     return this.measured;
   }
@@ -83,8 +87,6 @@ export class Session {
 
   blockOn(id: number): Promise<string> {
     if (this.outcome) throw new Error(JSON.stringify(ENDED));
-    // A sleeping isolate keeps its lock, so this is the last chance.
-    this.measured = this.realm.heap.measure().taken;
     return new Promise((resolve, reject) => {
       this.blocked = { id, settle: (ok, json) => (ok ? resolve(json) : reject(new Error(json))) };
       this.rest();
@@ -134,6 +136,8 @@ export class Session {
     if (heap.line.closed) return;
     if (this.outcome?.ending.kind === "returned") this.outcome = undefined;
     this.end(heap.disposed ? { kind: "out_of_memory" } : rejected(reason));
+    // It may have been left with work to do, which must not fall to this thread or to the next run.
+    heap.dispose();
   }
 
   private afterTurn(): void {
