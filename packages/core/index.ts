@@ -130,6 +130,7 @@ export {
 } from "./src/quantities.js";
 export { attempt, type Result, type Usage, unwrap } from "./src/result.js";
 export {
+  isRunId,
   leastRunId,
   nestedRunId,
   newPauseId,

@@ -17,6 +17,11 @@ export function nestedRunId(caller: string, effect: number): string {
   return `${caller}-${effect.toString(36).padStart(4, "0")}`;
 }
 
+/** Whether it is the whole id of a run or of a run's pause, and so not that of a draft. */
+export function isRunId(id: string): boolean {
+  return /^[\da-z]{22}(-[\da-z]{4})*(_[\da-f]+)?$/.test(id);
+}
+
 /** The outermost run, of which this one is a part. */
 export function rootRunId(id: string): string {
   return id.replace(/-.*/, "");

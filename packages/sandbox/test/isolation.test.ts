@@ -146,6 +146,22 @@ describe("time", () => {
     expect(await valueFrom(`return ${zone}`)).toEqual([9, "Asia/Tokyo"]);
   });
 
+  test("leaves Date as packages expect it", async () => {
+    const body = `class Day extends Date {}
+      return [Date.name, Date.length, Object.keys(Date), typeof Date(), new Day() instanceof Day,
+        +new Day(5), new Date(2001, 1, 3).getDate(), Date.UTC(1970), +new Date(undefined) || "invalid"]`;
+    expect(await valueFrom(body)).toEqual(["Date", 7, [], "string", true, 5, 3, 0, "invalid"]);
+  });
+
+  test("Math.random is even, and differs from run to run", async () => {
+    const body = `const tenths = Array(10).fill(0);
+      for (let n = 0; n < 1e5; n++) tenths[Math.floor(Math.random() * 10)]++;
+      return tenths`;
+    const [first, second] = [await valueFrom(body), await valueFrom(body)];
+    expect(first.filter((count) => Math.abs(count - 1e4) < 700)).toHaveLength(10);
+    expect(first).not.toEqual(second);
+  });
+
   test("when pinned is the same however it is read", async () => {
     const pinnedTime = Date.UTC(2001, 1, 3);
     const body = `

@@ -1,4 +1,12 @@
-import { approve, type Decision, type Interrupt, invalidArgument, reject, unwrap } from "#core";
+import {
+  approve,
+  type Decision,
+  type Interrupt,
+  invalidArgument,
+  isRunId,
+  reject,
+  unwrap,
+} from "#core";
 import type { Draft } from "#toolbox";
 import { loadScreens, oneLine, visible } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
@@ -14,7 +22,7 @@ import {
 import { readExamples } from "../flags/input.js";
 import { followDrafts } from "../follow-drafts.js";
 import type { Invocation } from "../invocation.js";
-import { commandLine, isRunId } from "../output/advice.js";
+import { commandLine } from "../output/advice.js";
 import { done, paint, type Report, report, savedReport } from "../output/report.js";
 import { FOR_DRAFTS, type ReviewFlags } from "../review/flags.js";
 import { BUDGET } from "./design.js";

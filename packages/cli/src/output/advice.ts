@@ -1,5 +1,5 @@
 // Messages from the library name no command or flag, as its caller may have none. They are added here.
-import { type Result, shellWord, type ToolkilnError } from "#core";
+import { isRunId, type Result, shellWord, type ToolkilnError } from "#core";
 import { expandPath } from "#system";
 import { Host } from "#toolbox";
 import type { Flags } from "../flags/flags.js";
@@ -58,11 +58,6 @@ export function adviceOn(error: ToolkilnError, command: string, flags: Flags): s
     default:
       return undefined;
   }
-}
-
-/** Whether it is the whole id of a run or of a run's pause, and so not that of a draft. */
-export function isRunId(id: string): boolean {
-  return /^[\da-z]{22}(-[\da-z]{4})*(_[\da-f]+)?$/.test(id);
 }
 
 /** It names the toolbox wherever the person's own shell might not find the same one. */

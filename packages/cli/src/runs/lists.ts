@@ -3,11 +3,11 @@ import {
   type AuditEntry,
   formatTime,
   invalidArgument,
+  isRunId,
   type RunRecord,
   type RunStatus,
 } from "#core";
 import type { Invocation } from "../invocation.js";
-import { isRunId } from "../output/advice.js";
 import { paint, type Report, report, table, when } from "../output/report.js";
 
 export interface RunFilters {

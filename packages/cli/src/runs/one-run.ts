@@ -1,11 +1,20 @@
 import { join } from "node:path";
-import { badArgument, Failure, invalidArgument, MAX, pass, type RunRecord, unwrap } from "#core";
+import {
+  badArgument,
+  Failure,
+  invalidArgument,
+  isRunId,
+  MAX,
+  pass,
+  type RunRecord,
+  unwrap,
+} from "#core";
 import { CASES_FILE } from "#store";
 import { Host } from "#toolbox";
 import { loadScreens, paintFor, type Toolbox, visible } from "#toolkiln";
 import { readInput } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
-import { commandLine, isRunId } from "../output/advice.js";
+import { commandLine } from "../output/advice.js";
 import { done, type Report, report } from "../output/report.js";
 import { recordedReport, runReport } from "../run-report.js";
 import { runView } from "./view.js";

@@ -3,6 +3,7 @@ import {
   type AuditEntry,
   badArgument,
   invalidArgument,
+  isRunId,
   leastRunId,
   type Options,
   parseName,
@@ -33,14 +34,12 @@ export interface ListAuditOptions extends Options {
   limit?: number;
 }
 
-const RUN_ID = /^[\da-z]{22}(-|$)/;
-
 /** The toolbox's runs, newest first, nested ones too. Only `getRun` is sure to give a long request, result or log. */
 export function listRuns(options: ListRunsOptions = {}): Promise<Result<RunRecord[]>> {
   return withHost(options, async (host) => {
     const { name, status, since, before, limit = 50 } = options;
     if ("tool" in options) throw badArgument("tool", "To list one tool's runs, give `name`.");
-    const isId = typeof before === "string" && RUN_ID.test(before);
+    const isId = typeof before === "string" && isRunId(before);
     const filter = {
       name: parseAs(z.optional(z.string()), name, "name"),
       status: parseAs(z.optional(z.enum(RUN_STATUSES)), status, "status"),

@@ -20,26 +20,21 @@ class SilentRegistry {
   }
 }
 
-/** A resizable buffer is allocated outside the limit, so the option that makes one is refused. */
+/**
+ * A resizable buffer is allocated outside the limit, so the option that makes one is refused. No way
+ * is left to the original class.
+ */
 function fixArrayBufferLengths(): void {
-  const fixed = wrapConstructor(ArrayBuffer, {
+  const traps: ProxyHandler<ArrayBufferConstructor> = {
     construct(target, args, newTarget) {
       if (args[1]?.maxByteLength !== undefined) {
         throw new TypeError("A resizable ArrayBuffer is not available in the sandbox");
       }
       return construct(target, [args[0]], newTarget);
     },
-  });
-  globalThis.ArrayBuffer = fixed;
-}
-
-/** Stands in for a built-in class, leaving no way back to the original. */
-export function wrapConstructor<Class extends { prototype: object }>(
-  original: Class,
-  traps: ProxyHandler<Class>,
-): Class {
+  };
   // With a prototype, the handler would inherit any trap that a tool put on Object.prototype.
-  const wrapper = new Proxy(original, Object.setPrototypeOf(traps, null));
-  original.prototype.constructor = wrapper as never;
-  return wrapper;
+  const fixed = new Proxy(ArrayBuffer, Object.setPrototypeOf(traps, null));
+  ArrayBuffer.prototype.constructor = fixed;
+  globalThis.ArrayBuffer = fixed;
 }

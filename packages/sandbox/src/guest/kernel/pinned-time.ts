@@ -1,13 +1,20 @@
-import { wrapConstructor } from "./escapes.js";
+const { construct, defineProperty } = Reflect;
 
 /** Makes everything that reads the clock give `now()`. */
 export function pinTime(now: () => number): void {
-  Date.now = () => now();
-  globalThis.Date = wrapConstructor(Date, {
-    apply: (Real) => new Real(now()).toString(),
-    construct: (Real, args, newTarget) =>
-      Reflect.construct(Real, args.length > 0 ? args : [now()], newTarget),
-  });
+  const Real = Date;
+  // A proxy would make each date several times as slow to create.
+  const Pinned = function (...args: [number] | []): unknown {
+    if (!new.target) return new Real(now()).toString();
+    if (new.target !== Pinned) return construct(Real, args.length > 0 ? args : [now()], new.target);
+    return args.length > 0 ? new Real(...(args as [number])) : new Real(now());
+  };
+  const statics = { name: "Date", length: 7, now: () => now(), parse: Real.parse, UTC: Real.UTC };
+  for (const [key, value] of Object.entries(statics))
+    defineProperty(Pinned, key, { value, writable: true, configurable: true });
+  Pinned.prototype = Real.prototype;
+  Real.prototype.constructor = Pinned;
+  globalThis.Date = Pinned as unknown as DateConstructor;
   pinIntl(now);
 }
 
