@@ -176,4 +176,5 @@ export { typeText } from "./src/type-text.js";
 export { declareRecursive, declareType } from "./src/type-text-aliases.js";
 export { validateJson } from "./src/validate-json.js";
 export { validatorFor } from "./src/validation.js";
+export type { Asker } from "./src/validation-thread.js";
 export { globTest, isGlob, matchesWildcard, withoutClasses } from "./src/wildcards.js";

@@ -14,7 +14,7 @@ import { SMALL_TOOL } from "../harness/small-tool.js";
 import { closing, TaskProcess } from "../harness/task-process.js";
 import { type Contestant, inTurn } from "../harness/timing.js";
 import { withWorkersPeak } from "../harness/worker-memory.js";
-import { type Burst, fetchingTool, MOMENTS, type Rival } from "../tasks/bursts.js";
+import { type Burst, fetchingTool, MOMENTS, type Rival, VERCEL_THREADS } from "../tasks/bursts.js";
 
 const RUNS = 500;
 const WAIT_MS = 1000;
@@ -94,7 +94,7 @@ async function besideTanStack(course: Course, ours: Contestant): Promise<Finding
 /** Its burst is so long that it gets only one, which is held against Toolkiln's own cold one. */
 async function besideVercel(course: Course, cold: Series): Promise<Finding> {
   const theirs = await closing(new TaskProcess(PEER_FLAGS), (own) =>
-    coldBurst(rivalIn(own, course, "run", labelOf("run"))),
+    coldBurst(rivalIn(own, course, "run", `${labelOf("run")}, with ${VERCEL_THREADS} threads`)),
   );
   return ahead("run", [cold, theirs]);
 }

@@ -21,7 +21,7 @@ type Get = (url: string) => Promise<unknown>;
 /** When the small runs are due, in milliseconds from the start of a burst. */
 export const MOMENTS = [10, 250, 500, 750, 1000];
 
-const VERCEL_THREADS = 32;
+export const VERCEL_THREADS = 32;
 
 export function fetchingTool(origin: string): { name: string; purpose: string; source: string } {
   const source = `export type Request = { url: string };

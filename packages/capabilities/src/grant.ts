@@ -16,6 +16,8 @@ export interface Grant {
   tool: string;
   digest: string;
   runId: string;
+  /** Its folder. Toolboxes take turns at slow work. */
+  toolbox?: string;
   durable?: boolean;
   /** What placeholders are made from, so that a resumed run has the same. Default: random. */
   seed?: string;

@@ -4,6 +4,8 @@ import { isRecord } from "./json.js";
 import { throwIfAborted, untilAborted } from "./signals.js";
 import { excerpt } from "./text.js";
 
+const MOST_COPIED_PARTS = 10_000;
+
 /** A handler's answer. It is plain JSON, so it can be stored or sent. */
 export type Decision =
   | { type: "approve"; value?: unknown }
@@ -63,7 +65,7 @@ export async function consult(
     throwIfAborted(signal);
     const fallback = joint.type === "pass" ? interrupt.fallback : "proceed";
     // Each gets a copy, so that none can change what is being decided, or what the next one sees.
-    const copy = { ...interrupt, data: structuredClone(interrupt.data), fallback } as Interrupt;
+    const copy = { ...interrupt, data: copyOf(interrupt.data), fallback } as Interrupt;
     const answer = await untilAborted(
       answerOf(() => handler(copy, signal)),
       signal,
@@ -74,6 +76,33 @@ export async function consult(
       joint = answer;
   }
   return joint;
+}
+
+/** A large request takes seconds to copy, so that is done only for a handler that reads it. */
+function copyOf(data: object): object {
+  if (!("request" in data) || isSmall(data.request)) return structuredClone(data);
+  let request: unknown;
+  return {
+    ...structuredClone({ ...data, request: null }),
+    get request(): unknown {
+      request ??= structuredClone(data.request);
+      return request;
+    },
+    set request(value: unknown) {
+      request = value;
+    },
+  };
+}
+
+function isSmall(value: unknown): boolean {
+  const parts = [value];
+  for (const part of parts) {
+    if (typeof part !== "object" || part === null) continue;
+    const members = Array.isArray(part) ? part : Object.values(part);
+    if (parts.length + members.length > MOST_COPIED_PARTS) return false;
+    parts.push(...members);
+  }
+  return true;
 }
 
 /** Whether the action goes ahead. */

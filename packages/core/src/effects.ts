@@ -15,7 +15,10 @@ export interface EffectCall {
   signal: AbortSignal;
   /** Waits for a handler. The run's clock stands still meanwhile, whenever the tool is idle. */
   offClock<T>(wait: Promise<T>): Promise<T>;
-  /** To be awaited before that many bytes of the reply are read. It waits while the tool has much unread. */
+  /**
+   * To be awaited before that many bytes of the reply are read, or with 0 if that is not known ahead.
+   * It waits while the tool has much unread.
+   */
   reserve(bytes: number): Promise<void>;
   /** Ends the run with a failure that the tool cannot catch. */
   stop(failure: Failure): void;

@@ -6,25 +6,29 @@ import { throwIfAborted } from "./signals.js";
 
 const SLICE_MS = 10;
 
-/** The time that all callers have used since the event loop was last given a turn. */
-let spent = 0;
+/** By toolbox, the time that has been used since the event loop was last given a turn. */
+const spent = new Map<string, number>();
 let turn: Promise<void> | undefined;
 
-/** Does one step. The event loop has a turn, before or after, whenever a slice is used up. */
-export async function sliced<T>(step: () => T): Promise<T> {
-  while (spent > SLICE_MS) await nextTurn();
+/**
+ * Does one step. The event loop has a turn, before or after, whenever a slice is used up. Each
+ * toolbox that is named has a slice of its own, so that it does not wait behind another's steps.
+ */
+export async function sliced<T>(step: () => T, toolbox = ""): Promise<T> {
+  const used = (): number => spent.get(toolbox) ?? 0;
+  while (used() > SLICE_MS) await nextTurn();
   const start = performance.now();
   try {
     return step();
   } finally {
-    spent += performance.now() - start;
-    if (spent > SLICE_MS) await nextTurn();
+    spent.set(toolbox, used() + performance.now() - start);
+    if (used() > SLICE_MS) await nextTurn();
   }
 }
 
 function nextTurn(): Promise<void> {
   turn ??= setImmediate().then(() => {
-    spent = 0;
+    spent.clear();
     turn = undefined;
   });
   return turn;

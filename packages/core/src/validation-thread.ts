@@ -1,41 +1,67 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import pLimit, { type LimitFunction } from "p-limit";
 import { Failure, messageOf, type SchemaIssue } from "./errors.js";
 import { throwIfAborted, untilAborted } from "./signals.js";
 import { sliced } from "./slices.js";
 
 /** A schema and a value, both as JSON text. */
-export interface Job {
+export interface Validation {
   schema: string;
   text: string;
   root: string;
 }
 
-export type Reply = { issues: SchemaIssue[] } | { schemaFault: string };
+/** Who wants a validation. */
+export interface Asker {
+  signal?: AbortSignal;
+  toolbox?: string;
+  /** The outermost run. */
+  runId?: string;
+  /** Is given the time that it waits for the validations of other runs. */
+  offClock?(wait: Promise<void>): unknown;
+}
+
+export type Verdict = { issues: SchemaIssue[] } | { schemaFault: string };
 
 const IDLE_MS = 10_000;
 
 let thread: Worker | undefined;
 let idle: NodeJS.Timeout | undefined;
-const oneAtATime = pLimit(1);
-/** Each schema has a line, and only its first job queues for the thread: so schemas take turns. */
-const lines = new Map<string, { limit: LimitFunction; jobs: number }>();
+/** The end of each line. */
+const lines = new Map<string, Promise<unknown>>();
 
-export async function validateInThread(job: Job, signal?: AbortSignal): Promise<SchemaIssue[]> {
-  const line = lines.get(job.schema) ?? { limit: pLimit(1), jobs: 0 };
-  lines.set(job.schema, line);
-  line.jobs++;
-  const asked = line.limit(() => oneAtATime(ask, job, signal));
-  const reply = await untilAborted(asked, signal).finally(() => {
-    if (--line.jobs === 0) lines.delete(job.schema);
+/** Only the first of a run's line joins its toolbox's, and only the first of that the thread's. */
+export async function validateInThread(job: Validation, asker: Asker): Promise<SchemaIssue[]> {
+  const { signal, toolbox, runId = job.schema, offClock } = asker;
+  const asked = inLine(`run ${runId} ${toolbox}`, () => {
+    let begin = (): void => {};
+    const waited = new Promise<void>((resolve) => {
+      begin = resolve;
+    });
+    offClock?.(waited);
+    return inLine(`toolbox ${toolbox}`, () =>
+      inLine("thread", () => {
+        begin();
+        return ask(job, signal);
+      }),
+    );
   });
-  if ("issues" in reply) return reply.issues;
-  throw new Error(reply.schemaFault);
+  const verdict = await untilAborted(asked, signal);
+  if ("issues" in verdict) return verdict.issues;
+  throw new Error(verdict.schemaFault);
 }
 
-async function ask(job: Job, signal: AbortSignal | undefined): Promise<Reply> {
+function inLine<T>(name: string, work: () => Promise<T>): Promise<T> {
+  const done = Promise.resolve(lines.get(name)).then(work);
+  const end: Promise<unknown> = Promise.allSettled([done]).then(
+    () => lines.get(name) === end && lines.delete(name),
+  );
+  lines.set(name, end);
+  return done;
+}
+
+async function ask(job: Validation, signal: AbortSignal | undefined): Promise<Verdict> {
   throwIfAborted(signal);
   clearTimeout(idle);
   try {

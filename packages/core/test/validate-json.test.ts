@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { formatIssues, mapInSlices, validateJson } from "#core";
 
 const TOO_SLOW = "request takes too long to match against its schema's patterns";
@@ -8,8 +8,8 @@ const LONG = "x".repeat(2 ** 20);
 const catastrophic = (title) => ({ title, type: "string", pattern: "^(a+)+$" });
 const times = (length, make) => Array.from({ length }, (_, i) => make(i));
 
-async function said(schema, value, signal?) {
-  return formatIssues(await validateJson(schema, JSON.stringify(value), "request", signal));
+async function said(schema, value, asker?) {
+  return formatIssues(await validateJson(schema, JSON.stringify(value), "request", asker));
 }
 
 test("slow values hold up neither a quick one, nor another schema's turn at the thread", async () => {
@@ -31,7 +31,9 @@ test("a signal ends the wait, in the thread or in line for it, and harms no othe
   const stop = new AbortController();
   const schema = catastrophic("signals");
   const first = said(schema, EXPLODES);
-  const stopped = Promise.allSettled(times(2, () => said(schema, EXPLODES, stop.signal)));
+  const stopped = Promise.allSettled(
+    times(2, () => said(schema, EXPLODES, { signal: stop.signal })),
+  );
   const other = said(schema, LONG);
   await first;
   stop.abort();
@@ -50,13 +52,32 @@ test.each(["short", LONG])("faults read the same wherever they are found (%#)", 
   await expect(said({ $ref: "#/nowhere" }, note)).rejects.toThrow("can't resolve reference");
 });
 
-test("the event loop turns while a wide schema is compiled", async () => {
-  const branch = (i) => ({ properties: { kind: { const: i }, [`f${i}`]: { minimum: i } } });
-  const schema = { anyOf: times(600, branch) };
-  await said({}, null);
-  const verdict = said(schema, { kind: 599, f599: 0 });
-  expect(await Promise.race([verdict, setImmediate("turned")])).toBe("turned");
-  expect(await verdict).toBe("request.f599 must be >= 599, but it is 0");
+test("toolboxes take turns, and a run's wait for other runs is off its clock", async () => {
+  const events = [];
+  const asked = (toolbox, runId) => {
+    const offClock = (wait) => events.push(`${runId} waits`) && wait.then(() => events.push(runId));
+    return said({ type: "string" }, LONG, { toolbox, runId, offClock });
+  };
+  await Promise.all([asked("a", "a1"), asked("a", "a1"), asked("a", "a2"), asked("b", "b1")]);
+  expect(events.filter((event) => !event.endsWith("waits"))).toEqual(["a1", "b1", "a2", "a1"]);
+  expect(events.lastIndexOf("a1 waits")).toBeGreaterThan(events.indexOf("a1"));
+});
+
+test.each([
+  [
+    {
+      anyOf: times(3000, (i) => ({
+        properties: { kind: { const: i }, [`f${i}`]: { minimum: i } },
+      })),
+    },
+    { kind: 599, f599: 0 },
+    "request.f599 must be >= 599",
+  ],
+  [{ pattern: "[\\p{L}\\p{M}]".repeat(200) }, "1", "must match pattern"],
+])("a schema that is slow to compile goes to the thread (%#)", async (schema, value, fault) => {
+  const offClock = vi.fn();
+  expect(await said(schema, value, { offClock })).toContain(fault);
+  expect(offClock).toHaveBeenCalledOnce();
 });
 
 test("the event loop turns between slow steps, whose results keep their order", async () => {

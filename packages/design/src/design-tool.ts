@@ -54,7 +54,7 @@ export function reviseTool(
     const host = new Host(options);
     const tool = await host.store.tools.scan(parseName(name));
     const saved = briefOfEdited(tool);
-    const limits = limitsToSave(options, host.highestLimits, saved.limits);
+    const limits = limitsToSave(options, host.ceiling, saved.limits);
     const brief = { ...saved, ...following(tool), limits };
     const state = newState(
       parseSettings(options),

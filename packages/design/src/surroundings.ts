@@ -12,7 +12,7 @@ export interface Surroundings {
   /** Notes on tools that seem to do the same job. */
   similar: string[];
   packages: Record<string, string>;
-  ceilings: readonly Permissions[];
+  allows: readonly Permissions[];
 }
 
 export async function surroundingsOf(
@@ -31,12 +31,10 @@ export async function surroundingsOf(
     ? []
     : others.filter((tool) => likeness(purpose, headline(tool)) >= LIKENESS);
   return {
-    related: others.filter((tool) =>
-      host.ceilings.every(({ tools }) => tools?.includes(tool.name)),
-    ),
+    related: others.filter((tool) => host.allows.every(({ tools }) => tools?.includes(tool.name))),
     similar: alike.map((tool) => `A similar tool already exists: ${tool.name} (${headline(tool)})`),
     packages: await installedPackages(host.dir),
-    ceilings: host.ceilings,
+    allows: host.allows,
   };
 }
 

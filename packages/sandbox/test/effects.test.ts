@@ -198,7 +198,10 @@ describe.concurrent("the clock", () => {
       return callee;
     };
     const error = await errorFrom(`${STD} await call("a")`, { effects, maxTime });
-    expect(error.code).toBe("time_limit");
+    expect(error).toMatchObject({
+      code: "time_limit",
+      message: expect.stringContaining("Its tools.call was still under way"),
+    });
     expect(errorOf(await callee).code).toBe("aborted");
   });
 });

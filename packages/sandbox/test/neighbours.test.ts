@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { availableParallelism, getPriority } from "node:os";
 import { beforeEach, describe, expect, test } from "vitest";
 import { retireIdleWorkers, workerPids } from "#sandbox";
 import { errorOf, eventually, heldRun, runBody, STD, sleep, valueFrom } from "./tools.js";
@@ -185,3 +187,100 @@ test("a run that has been told too much to keep moves to a worker of its own", a
   expect(reader.calls).toHaveLength(4);
   await finishWitness();
 });
+
+describe("a run that cannot be rebuilt", () => {
+  const LARGE = "x".repeat(3e6);
+  const small = { maxMemory: 16 };
+
+  test("is never started over, even if it is slow to be heard", async () => {
+    const body = `await call("large"); await call("a");
+      call("upload", Array(1.5e6).fill({}));
+      const text = "x".repeat(1e6);
+      for (const end = Date.now() + 600; Date.now() < end; ) btoa(text);`;
+    const run = heldRun(body, together);
+    (await run.asks("large")).answer(LARGE.repeat(6));
+    const busy = setInterval(() =>
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10),
+    );
+    await run.answer(1).finally(() => clearInterval(busy));
+    expect(run.calls.map(({ name }) => name)).toEqual(["large", "a", "upload"]);
+  });
+
+  test("can always call a tool, whatever came after it", async () => {
+    const settings = { ...together, ...small };
+    const body = 'await call("large"); await call("b"); return call("a")';
+    const first = heldRun(body, settings);
+    (await first.asks("large")).answer(LARGE);
+    const callee = heldRun(undefined, { ...settings, caller: await first.asks("b") });
+    await callee.asks();
+    const second = heldRun(body, settings);
+    await sleep(200);
+    await callee.answer(1);
+    (await first.asks("b")).answer(1);
+    await first.answer(await valueFrom("return 1", { ...settings, caller: await first.asks() }));
+    (await second.asks("large")).answer(LARGE);
+    const inner = await valueFrom("return 2", { ...settings, caller: await second.asks("b") });
+    (await second.asks("b")).answer(1);
+    expect((await second.answer(inner)).result.value).toBe(2);
+  });
+
+  test("does not stay beside one that will not stop", async () => {
+    const run = heldRun('await call("large"); return call("a")', { ...together, ...small });
+    const { answer } = await run.asks("large");
+    const stuck = "Array.prototype.indexOf.call({ length: 2 ** 40 }, 1)";
+    expect(errorOf(await runBody(stuck, { ...together, maxTime: 300 })).code).toBe("time_limit");
+    answer(LARGE);
+    await sleep(2000);
+    expect((await run.answer(1)).result.value).toBe(1);
+  });
+
+  test("gets a worker from a toolbox that is never idle", async () => {
+    let busy = true;
+    const load = Promise.all(
+      [170, 230, 310].map(async (ms) => {
+        const body = `for (const end = Date.now() + ${ms}; Date.now() < end; );`;
+        for (let runs = 0; busy && runs < 100; runs++) await valueFrom(body, together);
+        return busy;
+      }),
+    );
+    await valueFrom(`${STD} await call("a")`, {
+      ...together,
+      ...small,
+      effects: async () => LARGE,
+    });
+    busy = false;
+    expect(await load).toEqual([false, false, false]);
+  });
+});
+
+test("a rebuilt run keeps the time that it had spent", async () => {
+  const body = `call("a"); await new Promise((go) => setTimeout(go, 1600));
+    for (const end = Date.now() + 1600; Date.now() < end; );`;
+  const run = heldRun(body, { maxTime: 2000 });
+  await run.asks();
+  await sleep(200);
+  await killWorker();
+  expect(errorOf(await run.outcome).code).toBe("time_limit");
+});
+
+test.runIf(process.platform === "linux")(
+  "many loops of one toolbox give way to others",
+  async () => {
+    const loops = new AbortController();
+    const count = 2 * availableParallelism() + 2;
+    const settings = { ...together, signal: loops.signal };
+    const looping = Array.from({ length: count }, () => runBody("for (;;);", settings));
+    const priorities = (pid) =>
+      readdirSync(`/proc/${pid}/task`).map((id) => getPriority(Number(id)));
+    await eventually(() => {
+      const lowered = workerPids()
+        .flatMap(priorities)
+        .filter((nice) => nice > getPriority());
+      expect(lowered.length).toBeGreaterThanOrEqual(count);
+    });
+    const [pid] = workerPids();
+    loops.abort();
+    await Promise.all(looping);
+    await eventually(() => expect(workerPids()).not.toContain(pid));
+  },
+);

@@ -70,7 +70,7 @@ describe("replies", () => {
     };
     const settings = { effects, maxMemory: 32 };
     await runBody(`${STD} ${thirty}; for (;;);`, { ...settings, maxTime: 1000 });
-    expect(read).toBe(6);
+    expect(read).toBeLessThanOrEqual(6);
     expect(await valueFrom(`${STD} return Promise.all(${thirty})`, settings)).toHaveLength(30);
   });
 

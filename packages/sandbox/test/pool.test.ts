@@ -160,6 +160,13 @@ describe("maxRuns", () => {
     expect(workerPids()).toHaveLength(1);
   });
 
+  test("charges a caller little for its calls' turns", async () => {
+    const effects = (caller) =>
+      valueFrom("await new Promise((go) => setTimeout(go, 200))", { caller, maxRuns: 1 });
+    const body = `${STD} await Promise.all(Array(16).fill("a").map(call))`;
+    expect(await valueFrom(body, { effects, maxRuns: 1, maxTime: 3000 })).toBe(null);
+  });
+
   test("does not stop the clock of a caller, while one of its calls goes on", async () => {
     const effects = (caller) => runBody("await new Promise(() => {})", { caller, maxRuns: 1 });
     const body = `${STD} await Promise.all([call("a"), call("b")])`;

@@ -9,6 +9,7 @@ import {
   paidEmbedding,
   parseCount,
   plural,
+  rootRunId,
 } from "#core";
 import { stripThinking } from "#model";
 import type { Grant } from "../grant.js";
@@ -35,7 +36,9 @@ const llm: Operation = async (call, { grant, authorize }) => {
   const schema = optional("schema", options.schema, asRecord);
   const maxTokens = parseCount("maxTokens", options.maxTokens ?? DEFAULT_MAX_TOKENS, 1);
   checkCeiling(grant);
-  const validate = schema && (await compileSchema(schema, call.signal));
+  const { signal, offClock } = call;
+  const asker = { signal, offClock, toolbox: grant.toolbox, runId: rootRunId(grant.runId) };
+  const validate = schema && (await compileSchema(schema, asker));
 
   const messages: Message[] = [
     ...(system ? [{ role: "system" as const, content: system }] : []),

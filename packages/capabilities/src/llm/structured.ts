@@ -1,4 +1,5 @@
 import {
+  type Asker,
   badArgument,
   Failure,
   fenced,
@@ -22,14 +23,14 @@ export type ReplyCheck = (value: Json) => Promise<SchemaIssue[]>;
 const LONGEST_SCHEMA = 65_536;
 
 /** Throws if a tool's schema cannot be used, so that no call is paid for in vain. */
-export async function compileSchema(schema: JsonSchema, signal: AbortSignal): Promise<ReplyCheck> {
+export async function compileSchema(schema: JsonSchema, asker: Asker): Promise<ReplyCheck> {
   if (JSON.stringify(schema).length > LONGEST_SCHEMA) {
     const message = `schema is over the limit of ${formatBytes(LONGEST_SCHEMA)}. Use a simpler one.`;
     throw new Failure("too_large", message, { what: "schema", limit: LONGEST_SCHEMA });
   }
   const validate: ReplyCheck = async (value) => {
     const text = writeJson(value, "reply");
-    return typeof text === "string" ? validateJson(schema, text, "reply", signal) : [issueOf(text)];
+    return typeof text === "string" ? validateJson(schema, text, "reply", asker) : [issueOf(text)];
   };
   await validate(null).catch((thrown: unknown) => {
     if (thrown instanceof Failure) throw thrown;

@@ -36,7 +36,7 @@ const exec: Operation = async (call, scope) => {
   const launch = { ...command, file, cwd, env: minimalEnvironment(folders) };
   try {
     return await throttleOf(scope)(async () => {
-      await call.reserve(command.maxOutput);
+      await call.reserve(0);
       if (!readOnly) await call.beforeChange?.();
       return runProcess(launch, call.signal);
     });

@@ -2,11 +2,11 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../errors.js";
 import { validatorForText } from "../validation.js";
-import type { Job, Reply } from "../validation-thread.js";
+import type { Validation, Verdict } from "../validation-thread.js";
 
-parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await answer(job)));
+parentPort?.on("message", async (job: Validation) => parentPort?.postMessage(await answer(job)));
 
-async function answer({ schema, text, root }: Job): Promise<Reply> {
+async function answer({ schema, text, root }: Validation): Promise<Verdict> {
   try {
     const validate = await validatorForText(schema);
     return { issues: validate(JSON.parse(text), root, Buffer.byteLength(text)) };

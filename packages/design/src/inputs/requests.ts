@@ -24,7 +24,7 @@ export async function plausibleRequests(
       variations.of(known.length > 0 ? dice.pick(known) : variations.invent(schema), schema),
     );
     const text = canonicalJson(request);
-    if (!seen.has(text) && (await validateJson(schema, text, "request", signal)).length === 0)
+    if (!seen.has(text) && (await validateJson(schema, text, "request", { signal })).length === 0)
       found.push({ request, size: text.length });
     seen.add(text);
   }

@@ -70,16 +70,12 @@ function assignmentSection({ assignment }: DesignState): string | undefined {
   }
 }
 
-function surroundingSections({
-  ceilings,
-  packages,
-  related,
-}: Surroundings): (string | undefined)[] {
+function surroundingSections({ allows, packages, related }: Surroundings): (string | undefined)[] {
   const installed = Object.entries(packages).map(([name, version]) => `${name} ${version}`);
   return [
     section(
       "The most that `permissions` may ask for here",
-      bullets(ceilings.map((allow) => JSON.stringify(allow))),
+      bullets(allows.map((allow) => JSON.stringify(allow))),
     ),
     section("Installed npm packages", bullets(installed)),
     section(

@@ -45,9 +45,9 @@ export class Heap {
   /** For the runtime's own scripts, which are small. */
   compileNow(source: Source): Script {
     const known = this.scripts.get(source);
-    return (
-      known ?? this.keep(source, this.isolate.compileScriptSync(source.text, source.options()))
-    );
+    if (known) return known;
+    this.newSources.push(source);
+    return this.keep(source, this.isolate.compileScriptSync(source.text, source.options()));
   }
 
   /** On the isolate's thread, as a large bundle would hold up the worker's other runs. */
@@ -74,7 +74,6 @@ export class Heap {
 
   private keep(source: Source, script: Script): Script {
     source.learnFrom(script);
-    this.newSources.push(source);
     this.scripts.set(source, script);
     return script;
   }

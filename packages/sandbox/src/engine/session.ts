@@ -29,7 +29,7 @@ export interface Outcome {
 export class Session {
   /** The probes that the tool has passed. */
   reached = "";
-  /** When the tool last stopped computing. */
+  /** When the tool last stopped computing, which tells whether it may be why the process has grown. */
   restedAt = 0;
   private turns = 0;
   private heard = 0;

@@ -34,6 +34,8 @@ export class Watchdog {
     // Little can have changed in a few milliseconds, and looking costs a fiftieth of a small run.
     if (this.sessions.size > 0 || now - this.weighedAt < INTERVAL_MS) return false;
     this.weighedAt = now;
+    // If it is not worn, it has kept nothing of theirs.
+    this.mostAtRest = 0;
     return this.holdsOver(() => this.atRest([]));
   }
 

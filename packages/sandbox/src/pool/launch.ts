@@ -49,10 +49,10 @@ function permissionFlag(): string {
   return stable ? "--permission" : "--experimental-permission";
 }
 
-/** Whether the machine is only short, for now, of what a process needs. */
+/** Whether the machine is only short, for now, of what a process needs, or has killed it. */
 export function isShortage(reason: Error | { cause: string }): boolean {
   const cause = reason instanceof Error ? reason.message : reason.cause;
-  return /\b(EMFILE|ENFILE|EAGAIN|ENOMEM)\b/.test(cause);
+  return /\b(EMFILE|ENFILE|EAGAIN|ENOMEM|SIGKILL)\b/.test(cause);
 }
 
 /** Why a worker could not start: how it died, or what launching it threw. */

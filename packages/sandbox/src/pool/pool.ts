@@ -1,18 +1,16 @@
 // The process's one pool: it gives each run that wants one a seat in a worker.
 import { Queue } from "./queue.js";
-import { CORES, canBeVacated, Survey } from "./survey.js";
+import { CORES, Survey, vacateOne } from "./survey.js";
 import type { Tenant } from "./tenant.js";
 import type { Worker } from "./worker.js";
 import { Workers } from "./workers.js";
 
-/** For all toolboxes together. It is twice what one may have by default. */
-const MOST_WORKERS = Math.max(64, 2 * CORES);
 /** How often a queue is looked at again, as time alone can make room. */
 const REVIEW_MS = 25;
 
 const queue = new Queue();
 const workers = new Workers(dispatch);
-let _review: NodeJS.Timeout | undefined;
+let isReviewDue = false;
 let dispatching = false;
 
 export function claimSeat(tenant: Tenant): void {
@@ -51,9 +49,10 @@ function dispatch(): void {
   } finally {
     dispatching = false;
   }
-  if (queue.size === 0) return;
-  _review ??= setTimeout(() => {
-    _review = undefined;
+  if (queue.size === 0 || isReviewDue) return;
+  isReviewDue = true;
+  setTimeout(() => {
+    isReviewDue = false;
     dispatch();
   }, REVIEW_MS);
 }
@@ -63,10 +62,10 @@ function serveLines(): void {
   // Lines that are counting on a worker that is about to be empty.
   let expecting = 0;
   for (const tenant of queue.heads()) {
-    const { worker, wantsNew = false, rivals } = survey.prospectOf(tenant);
+    const { worker, leastDepth, wantsNew = false, rivals } = survey.prospectOf(tenant);
     if (worker) {
       queue.remove(tenant, true);
-      worker.seat(tenant);
+      worker.seat(tenant, leastDepth);
     } else if (!rivals || expecting++ < survey.coming) continue;
     else if (!makeRoom(tenant, wantsNew, rivals, survey)) continue;
     survey = new Survey(workers.all);
@@ -75,18 +74,16 @@ function serveLines(): void {
 
 /** Starts or empties a worker for a run, or fails it if none can ever come. Says whether it did. */
 function makeRoom(tenant: Tenant, wantsNew: boolean, rivals: Worker[], survey: Survey): boolean {
-  const { all } = workers;
-  if (wantsNew && workers.canBoot && all.length < MOST_WORKERS + tenant.depth) {
+  if (wantsNew && workers.canBoot) {
     if (survey.coming + survey.brief >= CORES) return false;
     workers.boot();
     return true;
   }
-  const rival = rivals.find(canBeVacated);
-  rival?.vacate();
-  if (rival || !wantsNew) return rival !== undefined;
+  if (vacateOne(rivals)) return true;
+  if (!wantsNew) return false;
 
-  // A run that cannot be moved ends some time, unless it is waiting for this one.
-  const isHopeless = all.every(({ movable }) => tenant.depth > 0 && !movable);
+  // No worker can start. Any that there is will be free some time, unless its run waits for this call.
+  const isHopeless = workers.all.every(({ movable }) => tenant.depth > 0 && !movable);
   const failure = isHopeless && workers.takeFailure();
   if (!failure) return false;
   queue.remove(tenant, true);

@@ -3,6 +3,8 @@ import type { Tenant } from "./tenant.js";
 import type { Worker } from "./worker.js";
 
 export const CORES = availableParallelism();
+/** For all toolboxes together. It is twice what one may have by default. */
+const MOST_WORKERS = Math.max(64, 2 * CORES);
 /** While this many of a toolbox's runs are computing, no more of them start. */
 const MOST_COMPUTING = Math.max(32, 2 * CORES);
 /** How long a worker's runs have it, before they may be sent away to make room. */
@@ -12,6 +14,8 @@ const TURN_MS = 500;
 export interface Prospect {
   /** This one has room for it. */
   worker?: Worker;
+  /** Above 0 if that worker is one more than the limits allow. */
+  leastDepth?: number;
   /** It should have an empty worker, and there is none. */
   wantsNew?: boolean;
   /** It has no worker to share, and can get none but by emptying one of these. */
@@ -48,19 +52,33 @@ export class Survey {
     if (worker) return { worker };
 
     // Callers that cannot be moved may hold every worker, so each level of calls may have one more.
-    if (shared.length === 0 && own.length >= tenant.maxWorkers + tenant.depth)
-      return { rivals: own };
-    const hasEnough =
-      shared.length > 0 && (own.length >= tenant.maxWorkers || shared.length >= CORES);
-    if (hasEnough || this.brief >= CORES) return {};
-    if (this.empty) return { worker: this.empty };
+    const pastOwn = own.length + 1 - tenant.maxWorkers;
+    const leastDepth = Math.max(0, pastOwn, this.occupied.length + 1 - MOST_WORKERS);
+    if (shared.length > 0 && (leastDepth > 0 || shared.length >= CORES)) return {};
+    if (leastDepth > tenant.depth) return { rivals: pastOwn > tenant.depth ? own : this.occupied };
+    if (this.brief >= CORES) return {};
+    if (this.empty) return { worker: this.empty, leastDepth };
     return { wantsNew: true, rivals: shared.length > 0 ? [] : this.occupied };
   }
 }
 
-/** Whether a worker has had its turn, and its runs are all waiting and could go on elsewhere. */
-export function canBeVacated(worker: Worker): boolean {
-  const { term, runs, computing } = worker;
-  if (!term || runs === 0 || computing.size > 0) return false;
-  return performance.now() - term.since > TURN_MS && worker.movable;
+/**
+ * Empties a worker that has had its turn, and says so, if its runs are all waiting and can go on
+ * elsewhere. Failing that, one gets no new runs for a while, so that such a moment comes.
+ */
+export function vacateOne(rivals: Worker[]): boolean {
+  const now = performance.now();
+  const due = rivals.filter(
+    (one) => one.runs > 0 && now - (one.term?.since ?? now) > TURN_MS && one.movable,
+  );
+  const waiting = due.find(({ computing }) => computing.size === 0);
+  waiting?.vacate();
+  if (waiting || due.some(({ draining }) => draining)) return waiting !== undefined;
+
+  // An endless loop may be what keeps it busy, so it takes runs again between ever longer tries.
+  const term = due.find((one) => now > (one.term?.drain?.until ?? 0) + TURN_MS)?.term;
+  if (!term) return false;
+  const ms = 2 * (term.drain?.ms ?? TURN_MS);
+  term.drain = { until: now + ms, ms };
+  return false;
 }

@@ -26,6 +26,8 @@ export interface Seat {
   start(order: RunOrder, code: string, request: string): void;
   reply(id: number, ok: boolean, json: string | Buffer): void;
   setIdle(idle: boolean): void;
+  /** From 0 to 1: what the run can have now, beside all the others that are computing. */
+  shareOfCore(): number;
   /** Closes the worker to other runs, and says so, if it has none. */
   monopolize(): boolean;
   /** Stops the run, of which no more is heard. */

@@ -1,6 +1,8 @@
 import type { Frame } from "../protocol/frames.js";
 import type { ToHost } from "../protocol/messages.js";
+import { weightOf } from "./priority.js";
 import { type Death, WorkerProcess } from "./process.js";
+import { CORES } from "./survey.js";
 import type { Loss, Seat, Tenant } from "./tenant.js";
 
 /** What V8 and the C++ runtime say as they end a process that asked for too much at once. */
@@ -11,11 +13,29 @@ const STARTING_MS = 25;
 const STOPPING_MS = 1500;
 const MOST_RUNS = 500;
 
-/** What the pool hears of a worker. */
-export interface WorkerEvents {
+/** A worker's time with one toolbox, from when it was last empty. */
+interface Term {
+  toolbox: string;
+  timeZone?: string;
+  since: number;
+  /** A worker past the limits is only for calls at least this deep, so that they always get one. */
+  leastDepth: number;
+  /** It takes no more runs: at all, or until some time, so that it may be handed on. */
+  closed: boolean;
+  drain?: { until: number; ms: number };
+  /** It has had two runs at once. */
+  shared: boolean;
+}
+
+/** What a worker tells and asks of the others' keeper. */
+interface Keeper {
   onReady(worker: Worker): void;
   /** It may have room for another run. */
   onRoom(worker: Worker): void;
+  /** One of its runs has begun to compute. */
+  onBusy(): void;
+  /** The weight of all the threads that are computing, in every worker. */
+  load(): number;
   onDeath(worker: Worker, death: Death): void;
 }
 
@@ -23,21 +43,24 @@ export interface WorkerEvents {
 export class Worker {
   readonly process: WorkerProcess;
   ready = false;
-  /** It should get no more runs. */
+  /** It is to end once it is empty. */
   worn = false;
-  /** Since it was last empty: for whom, from when, and whether it has had two runs at once. */
-  term?: { toolbox: string; timeZone?: string; since: number; closed: boolean; crowded: boolean };
-  readonly computing = new Set<number>();
+  /** How far the priority of its threads has been lowered. */
+  niceness = 0;
+  term?: Term;
+  /** The runs that are computing, each with since when. */
+  readonly computing = new Map<number, number>();
   private readonly tenants = new Map<number, Tenant>();
   /** The runs that have been told to stop, and have not yet. */
   private readonly leaving = new Map<number, NodeJS.Timeout>();
   private newest?: { run: number; since: number };
   private count = 0;
 
-  constructor(private readonly pool: WorkerEvents) {
+  constructor(private readonly pool: Keeper) {
     this.process = new WorkerProcess({
       receive: (frame) => this.receive(frame),
-      lose: (death) => this.die(death, FATAL_ALLOCATION.test(death.output), [...this.computing]),
+      lose: (death) =>
+        this.die(death, FATAL_ALLOCATION.test(death.output), [...this.computing.keys()]),
     });
   }
 
@@ -55,19 +78,30 @@ export class Worker {
   }
 
   /** Whether a run of its toolbox may join those that it has. */
-  admits({ alone, timeZone }: Tenant): boolean {
+  admits({ alone, timeZone, depth }: Tenant): boolean {
     const { term } = this;
-    return !alone && term?.closed === false && term.timeZone === timeZone && this.runs < MOST_RUNS;
+    if (!term || term.closed || alone || this.draining) return false;
+    return term.timeZone === timeZone && depth >= term.leastDepth && this.runs < MOST_RUNS;
   }
 
-  seat(tenant: Tenant): void {
+  get draining(): boolean {
+    return performance.now() < (this.term?.drain?.until ?? 0);
+  }
+
+  /** How many of its runs have been computing for this long without a pause. */
+  longComputing(ms: number): number {
+    const before = performance.now() - ms;
+    return [...this.computing.values()].filter((since) => since < before).length;
+  }
+
+  seat(tenant: Tenant, leastDepth = 0): void {
     const { toolbox, timeZone, alone } = tenant;
     const run = ++this.count;
     const since = performance.now();
-    if (this.term) this.term.crowded = true;
-    else this.term = { toolbox, timeZone, since, closed: alone, crowded: false };
+    if (this.term) this.term.shared = true;
+    else this.term = { toolbox, timeZone, since, leastDepth, closed: alone, shared: false };
     this.tenants.set(run, tenant);
-    this.computing.add(run);
+    this.compute(run);
     this.newest = { run, since };
     tenant.sit(this.seatOf(run));
   }
@@ -90,15 +124,21 @@ export class Worker {
       reply: (id, ok, json) => this.process.send({ type: "reply", run, id, ok }, json),
       setIdle: (idle) => {
         if (idle) this.rest(run);
-        else if (this.tenants.has(run)) this.computing.add(run);
+        else if (this.tenants.has(run)) this.compute(run);
       },
       monopolize: () => {
-        if (!this.term || !this.tenants.has(run) || this.runs > 1) return false;
+        if (!this.term || !this.tenants.has(run) || this.runs + this.leaving.size > 1) return false;
         this.term.closed = true;
         return true;
       },
+      shareOfCore: () => Math.min(1, (CORES * weightOf(this)) / this.pool.load()),
       leave: () => this.stop(run),
     };
+  }
+
+  private compute(run: number): void {
+    this.computing.set(run, performance.now());
+    this.pool.onBusy();
   }
 
   private rest(run: number): void {
@@ -142,7 +182,7 @@ export class Worker {
 
   private die(death: Death, outOfMemory: boolean, suspects: number[], culprit?: number): void {
     const tenants = [...this.tenants];
-    const isSole = this.term?.crowded === false;
+    const isSole = this.term?.shared === false;
     this.tenants.clear();
     for (const timer of this.leaving.values()) clearTimeout(timer);
     this.pool.onDeath(this, death);

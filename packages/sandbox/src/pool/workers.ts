@@ -1,4 +1,5 @@
 import { bootFailure, isShortage } from "./launch.js";
+import { Priorities, weightOf } from "./priority.js";
 import type { Death } from "./process.js";
 import { Worker } from "./worker.js";
 
@@ -17,6 +18,7 @@ export class Workers {
   private readonly dying = new Set<Worker>();
   /** Why workers have not been starting. */
   private trouble?: { reason: Death | Error; since: number; retryAt: number };
+  private readonly priorities = new Priorities(() => this.all);
   private sweeper?: NodeJS.Timeout;
 
   constructor(private readonly onChange: () => void) {}
@@ -62,6 +64,8 @@ export class Workers {
         this.onRoom(worker);
       },
       onRoom: (worker) => this.onRoom(worker),
+      onBusy: () => this.priorities.watch(),
+      load: () => this.all.reduce((sum, one) => sum + one.computing.size * weightOf(one), 0),
       onDeath: (worker, death) => {
         if (!worker.ready) this.noteTrouble(death);
         this.retire(worker);

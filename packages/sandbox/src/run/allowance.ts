@@ -15,7 +15,7 @@ export class Allowance {
   /** Resolves once an effect's reply may grow by this much. */
   async reserve(id: number, bytes: number, signal: AbortSignal): Promise<void> {
     while (this.total + bytes > this.limit) {
-      this.overdrawnBy ??= id;
+      if (bytes > 0) this.overdrawnBy ??= id;
       if (this.overdrawnBy === id) break;
       await this.nextRelease(signal);
     }
@@ -24,13 +24,13 @@ export class Allowance {
   }
 
   /**
-   * Counts a finished reply at its real size, which may not have been known ahead. Says whether
+   * Counts a finished reply at its real size, which may not have been known ahead. Gives false if
    * that leaves so much unread that the tool cannot be keeping up.
    */
-  isSwampedBy(id: number, bytes: number): boolean {
+  settle(id: number, bytes: number): boolean {
     this.total += bytes - (this.held.get(id) ?? 0);
     this.held.set(id, bytes);
-    return this.total > 2 * (this.limit + MAX.payloadBytes);
+    return this.total <= 2 * (this.limit + MAX.payloadBytes);
   }
 
   release(id: number): void {

@@ -1,18 +1,24 @@
-import { countComputing, onTick, type Pace, timeAt } from "./pace.js";
+import { hostTime, onTick } from "./pace.js";
 
 /**
- * A run's time. It stands still while the tool is idle and either something holds it, as a handler
- * and the queue do, or the clocks of all the tools that it has called stand still.
+ * A run's time. While the tool computes, it goes at the share of a core that the tool can have. While
+ * the tool is idle it goes at full speed, unless a handler or the queue holds it, or the tool has called
+ * others: then it goes at their average speed, so that it pays for none of their waits for a turn.
  */
 export class Clock {
+  /** How much of its reading the tool has computed. */
+  computed = 0;
+  /** From 0 to 1. */
+  shareOfCore = (): number => 1;
   private spent = 0;
-  /** How it has been counting, and since when. Unset while it stands still. */
-  private going?: { pace: Pace; since: number };
+  private since = hostTime();
+  private speed = 1;
+  /** Its speed as its caller counts it, which is 0 until it is back at the reading that it was rewound from. */
+  private billed = 1;
+  private rewoundFrom = Number.NEGATIVE_INFINITY;
   private idle = true;
   private holds = 0;
-  private readonly callees = { all: 0, still: 0, computing: 0 };
-  /** What it adds to its caller's `callees`. */
-  private counted = { ...this.callees };
+  private readonly callees = new Set<Clock>();
   private stopped = false;
   private readonly stopWatching: () => void;
 
@@ -21,29 +27,34 @@ export class Clock {
     onLimit: () => void,
     private readonly caller?: Clock,
   ) {
+    caller?.callees.add(this);
     this.stopWatching = onTick(() => {
-      if (this.reading >= limit) onLimit();
+      if (this.speed > 0) this.update();
+      if (this.spent >= limit) onLimit();
     });
-    this.update();
   }
 
   /** The milliseconds that it has counted. */
   get reading(): number {
-    const { going, spent } = this;
-    return going ? spent + timeAt(going.pace) - going.since : spent;
+    return this.spent + (hostTime() - this.since) * this.speed;
   }
 
   set(spent: number): void {
+    this.update();
     this.spent = spent;
-    this.going = undefined;
     this.update();
   }
 
+  /** Goes back by all that the tool has computed, and by `more`, as that is to be done again. */
+  rewind(from: { spent: number; computed: number }, more: number): void {
+    this.rewoundFrom = from.spent;
+    this.set(from.spent - from.computed - more);
+    this.computed = 0;
+  }
+
   setIdle(idle: boolean): void {
-    if (idle === this.idle || this.stopped) return;
-    countComputing(idle ? -1 : 1);
-    this.idle = idle;
-    this.update();
+    if (idle === this.idle) return;
+    this.update(idle);
   }
 
   /** Gives the function that lets go, which may be called again to no effect. */
@@ -64,24 +75,31 @@ export class Clock {
 
   /** Stops it for good. */
   stop(): void {
-    this.setIdle(true);
     this.stopped = true;
     this.stopWatching();
+    this.caller?.callees.delete(this);
     this.update();
+    this.caller?.update();
   }
 
-  private update(): void {
-    const { caller, callees, counted, stopped } = this;
-    const isHeld = this.holds > 0 || (callees.all > 0 && callees.still === callees.all);
-    const still = !stopped && this.idle && isHeld;
-    const computing = !stopped && (!this.idle || callees.computing > 0);
-    const pace = computing ? "computing" : "waiting";
-    this.spent = this.reading;
-    this.going = still || stopped ? undefined : { pace, since: timeAt(pace) };
-    if (!caller) return;
-    this.counted = { all: Number(!stopped), still: Number(still), computing: Number(computing) };
-    for (const key of ["all", "still", "computing"] as const)
-      caller.callees[key] += this.counted[key] - counted[key];
-    caller.update();
+  private update(idle = this.idle): void {
+    const now = hostTime();
+    const step = (now - this.since) * this.speed;
+    this.spent += step;
+    if (!this.idle) this.computed += step;
+    this.since = now;
+    this.idle = idle;
+    this.speed = this.stopped ? 0 : this.dueSpeed();
+    const { billed } = this;
+    this.billed = this.spent < this.rewoundFrom ? 0 : this.speed;
+    if (this.billed !== billed) this.caller?.update();
+  }
+
+  private dueSpeed(): number {
+    if (!this.idle) return this.shareOfCore();
+    if (this.holds > 0) return 0;
+    let sum = 0;
+    for (const { billed } of this.callees) sum += billed;
+    return this.callees.size > 0 ? sum / this.callees.size : 1;
   }
 }

@@ -36,7 +36,7 @@ export class Effects {
   /** Set once the tool is not heard any more, though its effects go on. */
   frozen?: { failure: Failure; spent: number };
   private failureRoom: number = MAX.payloadBytes;
-  private readonly open = new Map<number, AbortController>();
+  private readonly open = new Map<number, { operation: string; controller: AbortController }>();
   private count = 0;
   private closed = false;
 
@@ -45,6 +45,12 @@ export class Effects {
     private readonly run: Asker,
   ) {
     this.allowance = new Allowance(job.limits.maxMemory * 2 ** 20);
+  }
+
+  /** The operation that has been under way for longest. */
+  get oldestOpen(): string | undefined {
+    const [oldest] = this.open.values();
+    return oldest?.operation;
   }
 
   perform({ id, operation, blocking }: EffectRequest, { value: args, holders }: Payload): void {
@@ -56,7 +62,7 @@ export class Effects {
     if (id === job.carried?.effect) run.clock.set(job.carried.spent);
     const controller = new AbortController();
     const { signal } = controller;
-    this.open.set(id, controller);
+    this.open.set(id, { operation, controller });
     this.room -= holders;
     const call: EffectCall = {
       id,
@@ -83,13 +89,13 @@ export class Effects {
   }
 
   cancel(id: number): void {
-    this.open.get(id)?.abort();
+    this.open.get(id)?.controller.abort();
   }
 
   close(): void {
     this.closed = true;
     // The latest first, so that no call starts in the place of one that ends.
-    for (const controller of [...this.open.values()].reverse()) controller.abort();
+    for (const { controller } of [...this.open.values()].reverse()) controller.abort();
   }
 
   private async answer(call: EffectCall): Promise<Reply> {
@@ -107,7 +113,7 @@ export class Effects {
     const { id, json } = reply;
     const isHeard = !this.closed && !this.frozen;
     if (!isHeard || json.length < LARGE_REPLY) this.allowance.release(id);
-    else if (this.allowance.isSwampedBy(id, json.length)) this.run.stop(outOfMemory(this.job));
+    else if (!this.allowance.settle(id, json.length)) this.run.stop(outOfMemory(this.job));
     if (isHeard) this.run.onReply(reply);
   }
 

@@ -1,5 +1,5 @@
 // The words for each way in which a run can fail.
-import { Failure, formatBytes, formatTime, MAX } from "#core";
+import { cutText, Failure, formatBytes, formatTime, MAX } from "#core";
 import type { Job } from "../job.js";
 import type { Loss } from "../pool/tenant.js";
 import type { Ending } from "../protocol/messages.js";
@@ -36,8 +36,12 @@ export function failureFor(
   }
 }
 
-export function outOfTime({ name, limits: { maxTime } }: Job): Failure {
-  const message = `${name} did not finish within its time limit of ${formatTime(maxTime)}. Look for an endless loop or a promise that never settles, or raise maxTime.`;
+/** `open` is the operation of an effect that was under way. */
+export function outOfTime({ name, limits: { maxTime } }: Job, open?: string): Failure {
+  const advice = open
+    ? `Its ${cutText(open, 40)} was still under way, and may take effect all the same. If it needs longer,`
+    : "Look for an endless loop or a promise that never settles, or";
+  const message = `${name} did not finish within its time limit of ${formatTime(maxTime)}. ${advice} raise maxTime.`;
   return new Failure("time_limit", message, { maxTime });
 }
 
@@ -68,7 +72,7 @@ export function pastLimit(what: string, problem: string): Failure {
   return new Failure("too_large", message, { what, limit });
 }
 
-export function overwrought(what: string, subject: string): Failure {
+export function tooManyObjects(what: string, subject: string): Failure {
   const limit = MAX.arraysAndObjects;
   const message = `${subject} has over ${limit.toLocaleString("en")} arrays and objects. ${LESS_DATA}`;
   return new Failure("too_large", message, { what, limit });

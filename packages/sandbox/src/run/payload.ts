@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { findJsonFault, type Json, MAX } from "#core";
+import { LARGE_REPLY } from "../protocol/messages.js";
 import { JsonSlices } from "./json-slices.js";
-import { overNested, oversized, overwrought, pastLimit } from "./outcome.js";
+import { overNested, oversized, pastLimit, tooManyObjects } from "./outcome.js";
 
 /** JSON from a tool, with the number of its arrays and objects. */
 export interface Payload {
@@ -16,7 +17,6 @@ export interface Terms {
   room: number;
 }
 
-/** The text that large values came in. A called tool's result goes on to its caller as that. */
 const originals = new WeakMap<object, Buffer>();
 
 /** Whether the text's UTF-8 is over the limit. Short text is not measured. */
@@ -26,7 +26,7 @@ export function exceeds(text: string, limit: number): boolean {
 
 /**
  * Throws the limit that it passes. The kernel has checked it too, for the sake of a better message,
- * but with built-ins that the tool could have replaced. Only a large one is promised.
+ * but with built-ins that the tool could have replaced. A large one takes turns of the event loop.
  */
 export function readPayload(
   json: Buffer,
@@ -38,16 +38,20 @@ export function readPayload(
   const step = (): Payload | undefined => {
     const done = slices.step();
     if (slices.overNested) throw overNested(what, subject);
-    if (slices.holders > room) throw overwrought(what, subject);
+    if (slices.holders > room) throw tooManyObjects(what, subject);
     return done && { value: done.value, holders: slices.holders };
   };
   const readRest = async (): Promise<Payload | undefined> => {
     let payload: Payload | undefined;
     while (!payload && (await setImmediate(true)) && isWanted()) payload = step();
-    if (payload?.value instanceof Object && what === "result") originals.set(payload.value, json);
     return payload;
   };
   return step() ?? readRest();
+}
+
+/** Spares a called tool's result being walked and written again, on its way to the caller. */
+export function keepText(value: Json, json: Buffer): void {
+  if (value instanceof Object && json.length >= LARGE_REPLY) originals.set(value, json);
 }
 
 /** An effect's reply as JSON for a tool. Throws if it passes a limit. */

@@ -11,7 +11,9 @@ import { type Reply, Transcript } from "./transcript.js";
 
 const DEFAULT_MAX_WORKERS = 32;
 /** A run that has been told more, for each megabyte of its limit or in all, gets a worker of its own. */
-const MOST_KEPT = { each: 2 ** 20 / 8, all: 16 * 2 ** 20 };
+const MOST_TOLD = { each: 2 ** 20 / 8, all: 16 * 2 ** 20 };
+/** What a run is allowed for being rebuilt, besides the time that it had computed. */
+const REBUILD_MS = 100;
 const QUARANTINE_MS = 60_000;
 
 /** The code that has lately brought down a worker, with its toolbox. It shares none for a while. */
@@ -20,8 +22,6 @@ const quarantined = new Set<string>();
 /** The run that is placed. */
 interface Placed {
   clock: Clock;
-  /** Its caller's. */
-  outerClock?: Clock;
   onSeat(): void;
   /** What its isolate has said, and has not been heard yet, no longer counts. */
   onUnseat(): void;
@@ -43,7 +43,7 @@ export class Placement implements Tenant {
   /** Set while it has no seat and nothing to do. */
   private parked?: { alarm?: NodeJS.Timeout };
   /** Set from when it wants another seat until it has caught up: what its clock read, and when. */
-  private rebuilding?: { spent: number; at: number };
+  private rebuilding?: { spent: number; computed: number; at: number };
   private letClockGo?: () => void;
   private hasCrashedAlone = false;
   private settled = false;
@@ -71,18 +71,16 @@ export class Placement implements Tenant {
   }
 
   sit(seat: Seat): void {
-    const { job, run, rebuilding, timeZone } = this;
+    const { job, run, rebuilding, timeZone, transcript } = this;
     const { key, code } = job.coverage?.bundle ?? job.bundle;
-    const { transcript } = this;
     const { control = transcript.control, taped } = rebuilding
       ? transcript.rewind(rebuilding.at)
       : {};
     this.dialogue = new Dialogue(seat, taped, (idle) => run.clock.setIdle(idle));
-    // Doing it all again is bounded by the same limit, and is then charged to nobody.
-    run.clock.set(0);
+    run.clock.shareOfCore = seat.shareOfCore;
     run.clock.setIdle(false);
     this.letClockGo?.();
-    if (rebuilding) this.spareCaller(rebuilding.spent);
+    if (rebuilding) run.clock.rewind(rebuilding, REBUILD_MS);
     seat.start({ key, maxMemory: job.limits.maxMemory, timeZone, control }, code, job.request);
     run.onSeat();
   }
@@ -111,8 +109,8 @@ export class Placement implements Tenant {
     else this.parked = { alarm: setTimeout(() => this.rebuild(), wakeAt - Date.now()) };
   }
 
-  /** Whether an effect is to be performed. One that has been gets the reply that it had. */
-  isNew(request: EffectRequest, args: Buffer): boolean {
+  /** Says whether an effect is new, and so is to be performed. Any other gets the reply that it had. */
+  register(request: EffectRequest, args: Buffer): boolean {
     const known = this.transcript.ask(request, args);
     if (known === "different") throw diverged(this.job);
     if (known === "new") this.catchUp();
@@ -122,7 +120,7 @@ export class Placement implements Tenant {
 
   answer(reply: Reply): void {
     this.transcript.addReply(reply);
-    this.weigh();
+    this.limitTranscript();
     this.dialogue?.answer(reply);
     if (this.parked) this.rebuild();
   }
@@ -131,7 +129,7 @@ export class Placement implements Tenant {
     if (!this.dialogue?.isUpToDate(heard)) return;
     this.dialogue.wakeAt = wakeAt;
     this.catchUp();
-    this.weigh();
+    this.limitTranscript();
     if (this.dialogue?.isUpToDate(heard)) this.dialogue.setIdle(true);
   }
 
@@ -140,17 +138,17 @@ export class Placement implements Tenant {
   }
 
   /** Where no neighbour can bring it down, a run can do without its transcript. */
-  weigh(): void {
+  limitTranscript(): void {
     const { transcript } = this;
-    const most = Math.min(MOST_KEPT.each * this.job.limits.maxMemory, MOST_KEPT.all);
-    if (transcript.whole && transcript.bytes > most && this.isolate() && !this.rebuilding)
+    const most = Math.min(MOST_TOLD.each * this.job.limits.maxMemory, MOST_TOLD.all);
+    if (transcript.whole && transcript.bytes > most && this.moveToOwnWorker() && !this.rebuilding)
       transcript.drop();
   }
 
   /** Sees to it that it has a worker to itself. Says whether it has now. */
-  isolate(): boolean {
+  moveToOwnWorker(): boolean {
     const seat = this.dialogue?.seat;
-    if (!seat) return false;
+    if (!seat || !this.movable) return false;
     this.alone = true;
     if (seat.monopolize()) return true;
     seat.leave();
@@ -159,11 +157,17 @@ export class Placement implements Tenant {
   }
 
   /** From now on it is not rebuilt. */
-  settle(): void {
+  private settle(): void {
     this.settled = true;
     clearTimeout(this.parked?.alarm);
     withdrawClaim(this);
     this.letClockGo?.();
+  }
+
+  /** It is heard no more, so it counts as waiting. */
+  freeze(): void {
+    this.settle();
+    this.dialogue?.setIdle(true);
   }
 
   leave(): void {
@@ -175,7 +179,8 @@ export class Placement implements Tenant {
   /** A rebuilt run has done again all that it had done, once it waits or asks for something new. */
   private catchUp(): void {
     if (!this.rebuilding) return;
-    this.run.clock.set(this.rebuilding.spent);
+    const { clock } = this.run;
+    clock.set(Math.max(this.rebuilding.spent, clock.reading));
     this.rebuilding = undefined;
     this.dialogue?.catchUp();
   }
@@ -196,13 +201,9 @@ export class Placement implements Tenant {
     if (this.settled) return;
     clearTimeout(this.parked?.alarm);
     this.parked = undefined;
-    this.rebuilding ??= { spent: this.run.clock.reading, at: Date.now() };
-    this.letClockGo = this.run.clock.hold();
+    const { clock } = this.run;
+    this.rebuilding ??= { spent: clock.reading, computed: clock.computed, at: Date.now() };
+    this.letClockGo = clock.hold();
     claimSeat(this);
-  }
-
-  private spareCaller(ms: number): void {
-    const letGo = this.run.outerClock?.hold();
-    if (letGo) setTimeout(letGo, ms).unref();
   }
 }

@@ -10,7 +10,7 @@ import { Effects } from "./effects.js";
 import { Inbox } from "./inbox.js";
 import { Logs } from "./logs.js";
 import { failureFor, outOfTime, tampered } from "./outcome.js";
-import { type Payload, readPayload, type Terms } from "./payload.js";
+import { keepText, type Payload, readPayload, type Terms } from "./payload.js";
 import { Placement } from "./placement.js";
 
 const DEFAULT_MAX_RUNS = 1000;
@@ -41,7 +41,8 @@ export class RunningJob {
     const { toolbox = "", maxRuns = DEFAULT_MAX_RUNS } = job;
     const caller = job.caller && callers.get(job.caller.signal);
     const stop = (failure: Failure): void => this.stop(failure);
-    const onLimit = (): void => stop(this.effects.frozen?.failure ?? outOfTime(job));
+    const onLimit = (): void =>
+      stop(this.effects.frozen?.failure ?? outOfTime(job, this.effects.oldestOpen));
     const clock = new Clock(job.limits.maxTime, onLimit, caller?.clock);
     this.clock = clock;
     this.admission = new Admission(toolbox, maxRuns, caller?.admission, () =>
@@ -49,7 +50,6 @@ export class RunningJob {
     );
     this.placement = new Placement(job, caller ? caller.placement.depth + 1 : 0, {
       clock,
-      outerClock: caller?.clock,
       stop,
       onSeat: () => this.context.runInAsyncScope(this.announce, this),
       onUnseat: () => this.inbox.clear(),
@@ -58,10 +58,7 @@ export class RunningJob {
     this.effects = new Effects(job, {
       clock,
       stop,
-      freeze: () => {
-        this.placement.settle();
-        clock.setIdle(true);
-      },
+      freeze: () => this.placement.freeze(),
       onCall: ({ operation, signal }) => operation === "tools.call" && callers.set(signal, this),
       onReply: (reply) => this.placement.answer(reply),
     });
@@ -85,7 +82,7 @@ export class RunningJob {
     if (effects.frozen && message.type !== "cancel") return;
     switch (message.type) {
       case "log":
-        if (placement.transcript.isNewLine()) this.logs.add(message.text);
+        if (placement.transcript.countLine()) this.logs.add(message.text);
         return;
       case "tape":
         return this.tape(body.toString());
@@ -100,7 +97,7 @@ export class RunningJob {
       case "taken":
         return effects.allowance.release(message.id);
       case "heavy":
-        return void placement.isolate();
+        return void placement.moveToOwnWorker();
       case "end":
         this.job.coverage?.add(message.reached);
         return this.conclude(message.ending, body);
@@ -110,11 +107,11 @@ export class RunningJob {
   private tape(events: string): void {
     const played = this.placement.transcript.addTape(events);
     if (played) this.job.onTape?.(played);
-    this.placement.weigh();
+    this.placement.limitTranscript();
   }
 
   private perform(request: EffectRequest, args: Buffer): Promise<void> | void {
-    if (!this.placement.isNew(request, args)) return;
+    if (!this.placement.register(request, args)) return;
     const subject = `What ${this.job.name} passed to ${request.operation}`;
     return this.read(args, { what: "effect", subject, room: this.effects.room }, (payload) =>
       this.effects.perform(request, payload),
@@ -125,8 +122,13 @@ export class RunningJob {
     if (ending.kind !== "returned") throw failureFor(this.job, ending, this.effects.failures);
     this.halt();
     const subject = `The result of ${this.job.name}`;
-    return this.read(result, { what: "result", subject, room: MAX.arraysAndObjects }, ({ value }) =>
-      this.finish({ ok: true, value }),
+    return this.read(
+      result,
+      { what: "result", subject, room: MAX.arraysAndObjects },
+      ({ value }) => {
+        if (this.job.caller) keepText(value, result);
+        this.finish({ ok: true, value });
+      },
     );
   }
 
@@ -147,7 +149,7 @@ export class RunningJob {
     if (this.over) return;
     this.over = true;
     this.halt();
-    this.onEnd({ result, logs: this.logs.lines, ms: this.clock.reading });
+    this.onEnd({ result, logs: this.logs.lines, ms: Math.max(0, this.clock.reading) });
     this.admission.end();
   }
 }

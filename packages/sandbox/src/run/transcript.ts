@@ -66,8 +66,8 @@ export class Transcript {
     return played;
   }
 
-  /** Whether the tool's next log line is one that it has not written before. */
-  isNewLine(): boolean {
+  /** Counts the tool's next log line, and says whether it has not been written before. */
+  countLine(): boolean {
     const isNew = ++this.lines.heard > this.lines.kept;
     if (isNew) this.lines.kept++;
     return isNew;

@@ -53,7 +53,7 @@ export async function briefFrom(host: Host, input: BriefInput): Promise<Brief> {
 
   const saved = input.replace ? await findSaved(host, name) : undefined;
   if (!saved) await host.store.tools.assertNameFree(name);
-  const limits = limitsToSave(input, host.highestLimits, saved?.broken ? undefined : saved?.meta);
+  const limits = limitsToSave(input, host.ceiling, saved?.broken ? undefined : saved?.meta);
   return { name, purpose, request, limits, ...(saved && following(saved)) };
 }
 

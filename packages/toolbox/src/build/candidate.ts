@@ -27,7 +27,7 @@ export async function buildCandidate(host: Host, brief: Brief, source: string): 
     packageRoot: host.dir,
     schemasOf: (names) => schemasOf(host, names, known),
   });
-  const fault = host.ceilingFault(compiled.permissions);
+  const fault = host.allowFault(compiled.permissions);
   if (fault) throw checkFailed([{ message: `The tool ${fault}.` }]);
 
   const reach = await reachOf(host, name, compiled.permissions.tools, known);

@@ -68,7 +68,7 @@ export async function refusalOf(
   request: Json,
   signal?: AbortSignal,
 ): Promise<Extract<Answer, { error: unknown }> | undefined> {
-  const answer = answerIn(await attempt(() => encodeRequest(name, schema, request, signal)));
+  const answer = answerIn(await attempt(() => encodeRequest(name, schema, request, { signal })));
   return "error" in answer ? answer : undefined;
 }
 
@@ -80,7 +80,7 @@ async function runCase(
   setting: RunSetting,
 ): Promise<Answer> {
   const work = async (run: Run): Promise<Json> => {
-    const text = await encodeRequest(code.name, code.manifest.requestSchema, request, run.signal);
+    const text = await encodeRequest(code.name, code.manifest.requestSchema, request, run.asker);
     return execute(run, { ...draftProgram(code), ...granted }, text);
   };
   return answerIn(await Run.frame(host, work, setting));

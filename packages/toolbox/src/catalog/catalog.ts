@@ -52,5 +52,5 @@ export function describeSaved({ name, meta }: ToolEntry): CatalogEntry {
 
 function wouldRun(host: Host, { name, meta, approved, broken }: ToolEntry): boolean {
   if (broken || own(host.options.external, name)) return false;
-  return (approved || meta.effects.length === 0) && !host.ceilingFault(meta.permissions);
+  return (approved || meta.effects.length === 0) && !host.allowFault(meta.permissions);
 }

@@ -17,8 +17,8 @@ import {
 import { folderStore, type Store } from "#store";
 import { parseCeiling } from "./ceiling.js";
 import {
+  allowsOf,
   type CallOptions,
-  ceilingsOf,
   foldersOf,
   globsInProtect,
   misspeltKeys,
@@ -41,9 +41,9 @@ export class Host {
   /** For what belongs to this machine, such as caches and locks. */
   readonly home: string;
   /** Each `allow` that applies. A tool must fit under all of them. */
-  readonly ceilings: readonly Permissions[];
-  /** The `ceiling` option, in numbers. */
-  readonly highestLimits: Partial<Limits>;
+  readonly allows: readonly Permissions[];
+  /** The option, in numbers. */
+  readonly ceiling: Partial<Limits>;
 
   constructor(given: Options = {}) {
     this.options = parseOptions(given);
@@ -53,8 +53,8 @@ export class Host {
     this.dir = dir;
     this.home = home;
     this.store = folderStore(this.dir, this.home, signal, () => retentionOf(this.options));
-    this.ceilings = ceilingsOf(this.options);
-    this.highestLimits = parseCeiling(this.options);
+    this.allows = allowsOf(this.options);
+    this.ceiling = parseCeiling(this.options);
     for (const message of [...misspeltKeys(this.options), ...globsInProtect(this.options)])
       this.note(message);
   }
@@ -109,11 +109,11 @@ export class Host {
   }
 
   /** Why `allow` refuses these permissions, if it does. */
-  ceilingFault(permissions: Permissions): string | undefined {
-    for (const ceiling of this.ceilings) {
-      const excess = permissionsBeyond(permissions, ceiling);
+  allowFault(permissions: Permissions): string | undefined {
+    for (const allow of this.allows) {
+      const excess = permissionsBeyond(permissions, allow);
       if (Object.keys(excess).length === 0) continue;
-      return `asks for ${JSON.stringify(excess)}, but this host allows only ${JSON.stringify(ceiling)}`;
+      return `asks for ${JSON.stringify(excess)}, but this host allows only ${JSON.stringify(allow)}`;
     }
     return undefined;
   }

@@ -1,11 +1,11 @@
 import { lowerLimit, type Options, withAnySignal } from "#core";
 import { parseCeiling, underCeiling } from "./ceiling.js";
 import {
+  allowsOf,
   type CallOptions,
-  ceilingsOf,
   foldersOf,
   LIMITS,
-  OUTER_CEILINGS,
+  OUTER_ALLOWS,
   parseOptions,
 } from "./options.js";
 
@@ -32,7 +32,7 @@ export function withOptions<Call extends Options, T>(
   return withAnySignal([outer.signal, inner.signal], (signal) => work({ ...merged, signal }));
 }
 
-/** `inner`, bound by the ceilings, protected paths and limits of `outer` as well as by its own. */
+/** `inner`, bound by the `allow`, protected paths and limits of `outer` as well as by its own. */
 export function withGuardsOf(outer: CallOptions, inner: CallOptions): CallOptions {
   const limits = LIMITS.filter((key) => key in outer).map((key) => {
     const [first, second = first] = [Reflect.get(outer, key), Reflect.get(inner, key)];
@@ -46,7 +46,7 @@ export function withGuardsOf(outer: CallOptions, inner: CallOptions): CallOption
     protect: [...(outer.protect ?? []), ...left, ...(inner.protect ?? [])],
     ...(outer.ceiling && { ceiling: underCeiling(parseCeiling(outer), parseCeiling(inner)) }),
     allow: inner.allow,
-    [OUTER_CEILINGS]: [...ceilingsOf(outer), ...(inner[OUTER_CEILINGS] ?? [])],
+    [OUTER_ALLOWS]: [...allowsOf(outer), ...(inner[OUTER_ALLOWS] ?? [])],
   };
 }
 

@@ -18,7 +18,7 @@ import { expandPath } from "#system";
 import { parseCeiling } from "./ceiling.js";
 
 /** Carries a toolbox's `allow` past a call's own, so that the call can only narrow it. */
-export const OUTER_CEILINGS = Symbol("outer ceilings");
+export const OUTER_ALLOWS = Symbol("outer allows");
 
 /** For the command line: is handed the writing of each record that can wait until after its output. */
 export const RECORD_LATER = Symbol("record later");
@@ -37,7 +37,7 @@ export type CallOptions = Options &
     keepExamples?: unknown;
     durable?: boolean;
     digest?: string;
-    [OUTER_CEILINGS]?: Permissions[];
+    [OUTER_ALLOWS]?: Permissions[];
     [RECORD_LATER]?: (write: () => Promise<void>) => void;
     [FULL_IF_FAILED]?: boolean;
   };
@@ -151,8 +151,8 @@ export function globsInProtect({ protect = [] }: Options): string[] {
     );
 }
 
-export function ceilingsOf(options: CallOptions): Permissions[] {
-  return [...(options[OUTER_CEILINGS] ?? []), options.allow ?? []].flat();
+export function allowsOf(options: CallOptions): Permissions[] {
+  return [...(options[OUTER_ALLOWS] ?? []), options.allow ?? []].flat();
 }
 
 const KNOWN = Object.keys(OPTIONS.shape);

@@ -44,14 +44,14 @@ export class Keeper {
     private readonly start: Start,
   ) {
     const { limits, permissions, workspace, protect } = start;
-    const { ceilings, highestLimits, options } = of.writer.host;
+    const { allows, ceiling, options } = of.writer.host;
     const guards = {
       limits,
       permissions,
       workspace,
       protect,
-      ceilings,
-      maxMemory: underCeiling({ maxMemory: options.maxMemory }, highestLimits).maxMemory,
+      ceilings: allows,
+      maxMemory: underCeiling({ maxMemory: options.maxMemory }, ceiling).maxMemory,
     };
     const seed = randomBytes(24).toString("base64url");
     this.setup = of.earlier?.setup ?? { level: of.level, seed, timeZone: "", ...guards };

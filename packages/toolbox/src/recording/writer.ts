@@ -54,7 +54,10 @@ export class Writer {
     return this.inTurn(async () => {
       const records = await this.host.store.records();
       const lease = this.hold?.lease ?? records.lease();
-      const state = await sliced(() => records.write({ ...change, lease }, this.hold));
+      const state = await sliced(
+        () => records.write({ ...change, lease }, this.hold),
+        this.host.dir,
+      );
       // A run that is not durable needs no record, and nobody can have taken it over.
       this.hold = state === "lost" && this.running ? undefined : { id: this.id, lease };
       if (state === "held" || !this.hold) return;
@@ -71,7 +74,7 @@ export class Writer {
     return this.tryTo(() =>
       this.inTurn(async () => {
         const records = await this.host.store.records();
-        return sliced(() => records.write({ ...change, mayWait }));
+        return sliced(() => records.write({ ...change, mayWait }), this.host.dir);
       }),
     );
   }

@@ -113,7 +113,7 @@ export async function replay(
       return execute(
         run,
         draftProgram(other),
-        await encodeRequest(other.name, other.manifest.requestSchema, record.request, run.signal),
+        await encodeRequest(other.name, other.manifest.requestSchema, record.request, run.asker),
       );
     if (cutOff && NEVER_STARTED.includes(cutOff.code) && entries.size === 0) throw cutOff;
     const program = {

@@ -18,7 +18,7 @@ import {
 import type { RunSetup } from "#store";
 import { revived } from "../handlers/policy.js";
 import { Host } from "../host/host.js";
-import { OUTER_CEILINGS } from "../host/options.js";
+import { OUTER_ALLOWS } from "../host/options.js";
 import { findRun, type KeptRun, loadKept } from "../recording/kept.js";
 import { verdictIn } from "../recording/pauses.js";
 import type { Subject } from "../recording/recording.js";
@@ -107,7 +107,7 @@ function underGuardsOf(setup: RunSetup | undefined, { options }: Host): Host {
     digest: undefined,
     maxMemory: lowerLimit(maxMemory, options.maxMemory ?? maxMemory),
     onInterrupt: [policies.map(revived), options.onInterrupt ?? []].flat(),
-    [OUTER_CEILINGS]: [...(options[OUTER_CEILINGS] ?? []), ...ceilings],
+    [OUTER_ALLOWS]: [...(options[OUTER_ALLOWS] ?? []), ...ceilings],
   } as RunOptions);
 }
 

@@ -37,7 +37,7 @@ export async function execute(
   { notice, onStart }: { notice?: Notice; onStart?: () => void } = {},
 ): Promise<Json> {
   const { host, signal, recording } = run;
-  const { caller, world, layers = [] } = run.setting;
+  const { caller, replay, world, layers = [] } = run.setting;
   const { name, digest, bundle, source, reach, version, permissions } = program;
   const limits = run.limitsFor(program.limits);
   const budget = new Budget(name, limits.maxCost, caller?.budget);
@@ -76,7 +76,7 @@ export async function execute(
   await effects.close();
   run.cost = budget.spent;
   if (result.ok) return result.value;
-  throw Failure.from(caller ? result.error : blamingCeiling(result.error, host.highestLimits));
+  throw Failure.from(caller || replay ? result.error : blamingCeiling(result.error, host.ceiling));
 }
 
 function grantFor(run: Run, program: Program, budget: Budget): Grant {
@@ -93,13 +93,14 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     tool: program.name,
     digest: program.digest,
     runId: run.id,
+    toolbox: host.dir,
     durable: run.setting.subject?.durable,
     unattended: [host.options.onInterrupt ?? []].flat().length === 0,
     seed: run.recording?.keeper?.setup.seed,
     issued: run.earlier && issuedIn(run.earlier.entries),
     callers: callers.map(({ name }) => name),
     permissions: program.permissions,
-    allow: host.ceilings,
+    allow: host.allows,
     draft: program.draft ?? false,
     workspace,
     protect: [host.dir, host.home, ...protect],
@@ -136,6 +137,6 @@ export function draftProgram({ name, digest, manifest, files }: Code): Program {
 export async function runCandidate(run: Run, candidate: Code, request: unknown): Promise<Json> {
   run.declare(candidate.manifest);
   const { name, manifest } = candidate;
-  const text = await encodeRequest(name, manifest.requestSchema, request, run.signal);
+  const text = await encodeRequest(name, manifest.requestSchema, request, run.asker);
   return execute(run, draftProgram(candidate), text);
 }

@@ -27,7 +27,7 @@ export async function runExternal(
   tool: ExternalTool,
   given: unknown,
 ): Promise<Json> {
-  const text = await encodeRequest(name, tool.requestSchema, given, run.signal);
+  const text = await encodeRequest(name, tool.requestSchema, given, run.asker);
   const request: Json = JSON.parse(text);
   const limits = run.limitsFor(DEFAULT_LIMITS);
   const { maxTime } = limits;
@@ -79,7 +79,7 @@ async function confirm(
     message: `Call ${name}`,
     data: { ...actor, name, request, external: true, readOnly },
     fallback:
-      !readOnly && run.host.ceilings.some(({ confirmAll }) => confirmAll) ? "deny" : "proceed",
+      !readOnly && run.host.allows.some(({ confirmAll }) => confirmAll) ? "deny" : "proceed",
   };
   const ask = (): Promise<Decision> => run.host.ask(interrupt, run.signal);
   assertAdmitted(interrupt, await (call.consult?.(interrupt, ask) ?? ask()));

@@ -34,6 +34,6 @@ export async function grantedTo(host: Host, name: string, meta: ToolMeta): Promi
 }
 
 export function assertAllowed(host: Host, name: string, permissions: Permissions): void {
-  const fault = host.ceilingFault(permissions);
+  const fault = host.allowFault(permissions);
   if (fault) throw new Failure("denied", `${name} ${fault}.`, { reason: "allow" });
 }

@@ -101,7 +101,7 @@ async function callSealed(
   const { requestSchema = {}, resultSchema = {} } =
     tool?.meta ?? own(host.options.external, name) ?? {};
   if (tool) assertAllowed(host, name, tool.meta.permissions);
-  const text = await encodeRequest(name, requestSchema, request, run.signal);
+  const text = await encodeRequest(name, requestSchema, request, run.asker);
   const reply = answers.call(name, request, external);
   if (tool && reply === undefined)
     return execute(run, programOf(tool, tool.meta.permissions), text);
@@ -110,7 +110,7 @@ async function callSealed(
     resultSchema,
     JSON.stringify(reply ?? null),
     "reply",
-    run.signal,
+    run.asker,
   );
   if (issues.length === 0) return reply ?? null;
   throw answers.lacks(`In given.call, ${name} could never give that: ${formatIssues(issues)}.`);

@@ -1,4 +1,5 @@
 import {
+  type Asker,
   badArgument,
   Failure,
   formatBytes,
@@ -20,15 +21,16 @@ export async function encodeRequest(
   name: string,
   schema: JsonSchema,
   request: unknown = {},
-  signal?: AbortSignal,
+  asker: Asker = {},
 ): Promise<string> {
   const [check, write] = stepsToJson(request, "request");
-  const text = textOrThrow(name, (await sliced(check)) ?? (await sliced(write)));
+  const { toolbox } = asker;
+  const text = textOrThrow(name, (await sliced(check, toolbox)) ?? (await sliced(write, toolbox)));
   // No unit of a string takes more than three bytes, so most texts need no count.
-  if (3 * text.length > MAX.payloadBytes) await sliced(() => assertFits(text));
+  if (3 * text.length > MAX.payloadBytes) await sliced(() => assertFits(text), toolbox);
 
   // What is checked is what the tool will get, with `undefined` dropped and dates as text.
-  const issues = await validateJson(schema, text, "request", signal).catch((thrown: unknown) => {
+  const issues = await validateJson(schema, text, "request", asker).catch((thrown: unknown) => {
     if (thrown instanceof Failure) throw thrown;
     const message = `The request schema of ${name} is not valid: ${messageOf(thrown)}.`;
     throw badArgument("requestSchema", message);

@@ -52,7 +52,7 @@ export async function runByName(run: Run, name: string, request: unknown): Promi
   const { tool, permissions } = await loadGranted(host, name);
   run.declare(tool.meta);
   assertDigest(run, name, tool.meta.digest);
-  const text = await encodeRequest(name, tool.meta.requestSchema, request, run.signal);
+  const text = await encodeRequest(name, tool.meta.requestSchema, request, run.asker);
   return start(run, programOf(tool, permissions), text, true);
 }
 

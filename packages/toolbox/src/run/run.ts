@@ -1,5 +1,6 @@
 import type { SealedWorld } from "#capabilities";
 import {
+  type Asker,
   attempt,
   type Budget,
   type Decision,
@@ -18,6 +19,7 @@ import {
   permits,
   type Reach,
   type Result,
+  rootRunId,
   type Usage,
 } from "#core";
 import type { Playback } from "#sandbox";
@@ -145,10 +147,8 @@ export class Run {
     const { caller, test } = this.setting;
     const lowered = { ...(!test && { maxMemory }), ...(!caller && { maxCost }) };
     const asked = parseLimits(test || caller ? lowered : { ...lowered, maxTime }, own);
-    return [own, { maxTime: test?.maxTime }, this.host.highestLimits].reduce<Limits>(
-      underCeiling,
-      asked,
-    );
+    const most = underCeiling(underCeiling(own, { maxTime: test?.maxTime }), this.host.ceiling);
+    return underCeiling(asked, most);
   }
 
   /** A callee has those of the outermost run, whenever it began. */
@@ -171,6 +171,13 @@ export class Run {
   /** Time spent waiting for a handler is not charged to the tool that made this call. */
   offClock<T>(wait: Promise<T>): Promise<T> {
     return this.setting.caller?.call.offClock(wait) ?? wait;
+  }
+
+  /** It, as the one who wants a value validated. */
+  get asker(): Asker {
+    const { signal, host, id } = this;
+    const offClock = (wait: Promise<void>): Promise<void> => this.offClock(wait);
+    return { signal, toolbox: host.dir, runId: rootRunId(id), offClock };
   }
 
   private traced(work: (run: Run) => Promise<Json>): Promise<Json> {

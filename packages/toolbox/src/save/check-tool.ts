@@ -57,6 +57,6 @@ async function briefToCheck(host: Host, input: CheckToolInput): Promise<Brief> {
     name: parseName(name),
     purpose: parseText("purpose", purpose).trim(),
     request,
-    limits: limitsToSave(input, host.highestLimits),
+    limits: limitsToSave(input, host.ceiling),
   };
 }

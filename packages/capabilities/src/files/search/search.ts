@@ -57,8 +57,7 @@ function search(
 
   return reading(call, scope, dir, { verb: "search", asFolder: true }, (place, boundary) => {
     const found = turnOf(scope)(async () => {
-      // Its size is not known ahead, but this waits if the tool has much unread.
-      await call.reserve(1);
+      await call.reserve(0);
       throwIfAborted(call.signal);
       boundary.confirm(place);
       requireVisible(place);
