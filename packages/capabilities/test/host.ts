@@ -24,7 +24,6 @@ export function startRun(permissions, { handler = () => {}, ...grant } = {}) {
   setMaxListeners(Number.POSITIVE_INFINITY, ending.signal);
   const workspace = temporaryFolder();
   const effects = createEffects({
-    runId: "run",
     tool: "probe",
     callers: [],
     permissions,

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { Failure, messageOf, type SchemaIssue } from "./errors.js";
+import { rootRunId } from "./run-ids.js";
 import { throwIfAborted, untilAborted } from "./signals.js";
 import { sliced } from "./slices.js";
 
@@ -16,7 +17,6 @@ export interface Validation {
 export interface Asker {
   signal?: AbortSignal;
   toolbox?: string;
-  /** The outermost run. */
   runId?: string;
   /** Is given the time that it waits for the validations of other runs. */
   offClock?(wait: Promise<void>): unknown;
@@ -33,8 +33,8 @@ const lines = new Map<string, Promise<unknown>>();
 
 /** Only the first of a run's line joins its toolbox's, and only the first of that the thread's. */
 export async function validateInThread(job: Validation, asker: Asker): Promise<SchemaIssue[]> {
-  const { signal, toolbox, runId = job.schema, offClock } = asker;
-  const asked = inLine(`run ${runId} ${toolbox}`, () => {
+  const { signal, toolbox, runId, offClock } = asker;
+  const asked = inLine(`run ${runId ? rootRunId(runId) : job.schema} ${toolbox}`, () => {
     let begin = (): void => {};
     const waited = new Promise<void>((resolve) => {
       begin = resolve;

@@ -169,8 +169,9 @@ describe("maxRuns", () => {
 
   test("does not stop the clock of a caller, while one of its calls goes on", async () => {
     const effects = (caller) => runBody("await new Promise(() => {})", { caller, maxRuns: 1 });
-    const body = `${STD} await Promise.all([call("a"), call("b")])`;
-    const outcome = await runBody(body, { effects, maxRuns: 1, maxTime: 300 });
+    const body = `${STD} await Promise.all(Array(60).fill("a").map(call))`;
+    const signal = AbortSignal.timeout(15_000);
+    const outcome = await runBody(body, { effects, maxRuns: 1, maxTime: 500, signal });
     expect(errorOf(outcome).code).toBe("time_limit");
   });
 });

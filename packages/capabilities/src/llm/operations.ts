@@ -9,7 +9,6 @@ import {
   paidEmbedding,
   parseCount,
   plural,
-  rootRunId,
 } from "#core";
 import { stripThinking } from "#model";
 import type { Grant } from "../grant.js";
@@ -37,7 +36,7 @@ const llm: Operation = async (call, { grant, authorize }) => {
   const maxTokens = parseCount("maxTokens", options.maxTokens ?? DEFAULT_MAX_TOKENS, 1);
   checkCeiling(grant);
   const { signal, offClock } = call;
-  const asker = { signal, offClock, toolbox: grant.toolbox, runId: rootRunId(grant.runId) };
+  const asker = { signal, offClock, toolbox: grant.toolbox, runId: grant.runId };
   const validate = schema && (await compileSchema(schema, asker));
 
   const messages: Message[] = [

@@ -10,6 +10,9 @@ const MOST_COMPUTING = Math.max(32, 2 * CORES);
 /** How long a worker's runs have it, before they may be sent away to make room. */
 const TURN_MS = 500;
 
+/** A drain lapses unless it is renewed, and is given up for a run that may be an endless loop. */
+const DRAIN = { ms: 100, patienceMs: 3000 };
+
 /** What can be done for a run now. With none of these, it only has to wait. */
 export interface Prospect {
   /** This one has room for it. */
@@ -64,7 +67,7 @@ export class Survey {
 
 /**
  * Empties a worker that has had its turn, and says so, if its runs are all waiting and can go on
- * elsewhere. Failing that, one gets no new runs for a while, so that such a moment comes.
+ * elsewhere. Failing that, one is drained: it gets no new runs, so that such a moment comes.
  */
 export function vacateOne(rivals: Worker[]): boolean {
   const now = performance.now();
@@ -73,12 +76,10 @@ export function vacateOne(rivals: Worker[]): boolean {
   );
   const waiting = due.find(({ computing }) => computing.size === 0);
   waiting?.vacate();
-  if (waiting || due.some(({ draining }) => draining)) return waiting !== undefined;
+  if (waiting) return true;
 
-  // An endless loop may be what keeps it busy, so it takes runs again between ever longer tries.
-  const term = due.find((one) => now > (one.term?.drain?.until ?? 0) + TURN_MS)?.term;
-  if (!term) return false;
-  const ms = 2 * (term.drain?.ms ?? TURN_MS);
-  term.drain = { until: now + ms, ms };
+  const hopeful = due.filter((one) => one.longComputing(DRAIN.patienceMs) === 0);
+  const { term } = hopeful.find(({ draining }) => draining) ?? hopeful[0] ?? {};
+  if (term) term.drainsUntil = now + DRAIN.ms;
   return false;
 }

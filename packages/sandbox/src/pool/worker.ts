@@ -1,8 +1,6 @@
 import type { Frame } from "../protocol/frames.js";
 import type { ToHost } from "../protocol/messages.js";
-import { weightOf } from "./priority.js";
 import { type Death, WorkerProcess } from "./process.js";
-import { CORES } from "./survey.js";
 import type { Loss, Seat, Tenant } from "./tenant.js";
 
 /** What V8 and the C++ runtime say as they end a process that asked for too much at once. */
@@ -22,7 +20,7 @@ interface Term {
   leastDepth: number;
   /** It takes no more runs: at all, or until some time, so that it may be handed on. */
   closed: boolean;
-  drain?: { until: number; ms: number };
+  drainsUntil?: number;
   /** It has had two runs at once. */
   shared: boolean;
 }
@@ -34,8 +32,7 @@ interface Keeper {
   onRoom(worker: Worker): void;
   /** One of its runs has begun to compute. */
   onBusy(): void;
-  /** The weight of all the threads that are computing, in every worker. */
-  load(): number;
+  shareOfCore(worker: Worker): number;
   onDeath(worker: Worker, death: Death): void;
 }
 
@@ -85,7 +82,7 @@ export class Worker {
   }
 
   get draining(): boolean {
-    return performance.now() < (this.term?.drain?.until ?? 0);
+    return performance.now() < (this.term?.drainsUntil ?? 0);
   }
 
   /** How many of its runs have been computing for this long without a pause. */
@@ -131,7 +128,7 @@ export class Worker {
         this.term.closed = true;
         return true;
       },
-      shareOfCore: () => Math.min(1, (CORES * weightOf(this)) / this.pool.load()),
+      shareOfCore: () => this.pool.shareOfCore(this),
       leave: () => this.stop(run),
     };
   }

@@ -1,5 +1,5 @@
 import { bootFailure, isShortage } from "./launch.js";
-import { Priorities, weightOf } from "./priority.js";
+import { Priorities } from "./priority.js";
 import type { Death } from "./process.js";
 import { Worker } from "./worker.js";
 
@@ -19,6 +19,7 @@ export class Workers {
   /** Why workers have not been starting. */
   private trouble?: { reason: Death | Error; since: number; retryAt: number };
   private readonly priorities = new Priorities(() => this.all);
+  private bootedAt = 0;
   private sweeper?: NodeJS.Timeout;
 
   constructor(private readonly onChange: () => void) {}
@@ -32,6 +33,7 @@ export class Workers {
   }
 
   boot(): void {
+    this.bootedAt = performance.now();
     try {
       this.living.set(this.launch(), performance.now());
       this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
@@ -65,7 +67,7 @@ export class Workers {
       },
       onRoom: (worker) => this.onRoom(worker),
       onBusy: () => this.priorities.watch(),
-      load: () => this.all.reduce((sum, one) => sum + one.computing.size * weightOf(one), 0),
+      shareOfCore: (worker) => this.priorities.shareOfCore(worker),
       onDeath: (worker, death) => {
         if (!worker.ready) this.noteTrouble(death);
         this.retire(worker);
@@ -85,9 +87,10 @@ export class Workers {
   private noteTrouble(reason: Death | Error): void {
     const now = performance.now();
     const { since = now, retryAt = now } = this.trouble ?? {};
+    const goesOn = this.bootedAt < retryAt + RETRY_MS;
     this.trouble = {
       reason,
-      since: now < retryAt + RETRY_MS ? since : now,
+      since: goesOn ? since : now,
       retryAt: now + RETRY_MS,
     };
   }

@@ -1,9 +1,12 @@
 import { hostTime, onTick } from "./pace.js";
 
+/** How far its calls' waits for a turn can slow a caller's clock, while any of them is going. */
+const MOST_SLOWING = 4;
+
 /**
  * A run's time. While the tool computes, it goes at the share of a core that the tool can have. While
  * the tool is idle it goes at full speed, unless a handler or the queue holds it, or the tool has called
- * others: then it goes at their average speed, so that it pays for none of their waits for a turn.
+ * others: then it goes at their average speed, as they might have run side by side.
  */
 export class Clock {
   /** How much of its reading the tool has computed. */
@@ -13,7 +16,7 @@ export class Clock {
   private spent = 0;
   private since = hostTime();
   private speed = 1;
-  /** Its speed as its caller counts it, which is 0 until it is back at the reading that it was rewound from. */
+  /** The speed of its fastest part, for its caller. It is 0 until a rewound clock is back where it was. */
   private billed = 1;
   private rewoundFrom = Number.NEGATIVE_INFINITY;
   private idle = true;
@@ -89,17 +92,19 @@ export class Clock {
     if (!this.idle) this.computed += step;
     this.since = now;
     this.idle = idle;
-    this.speed = this.stopped ? 0 : this.dueSpeed();
     const { billed } = this;
-    this.billed = this.spent < this.rewoundFrom ? 0 : this.speed;
+    const { average, fastest } = this.speeds();
+    this.speed = Math.max(average, fastest / MOST_SLOWING);
+    this.billed = this.spent < this.rewoundFrom ? 0 : fastest;
     if (this.billed !== billed) this.caller?.update();
   }
 
-  private dueSpeed(): number {
-    if (!this.idle) return this.shareOfCore();
-    if (this.holds > 0) return 0;
-    let sum = 0;
-    for (const { billed } of this.callees) sum += billed;
-    return this.callees.size > 0 ? sum / this.callees.size : 1;
+  private speeds(): { average: number; fastest: number } {
+    let parts = [1];
+    if (this.stopped || (this.idle && this.holds > 0)) parts = [0];
+    else if (!this.idle) parts = [this.shareOfCore()];
+    else if (this.callees.size > 0) parts = Array.from(this.callees, ({ billed }) => billed);
+    const sum = parts.reduce((total, speed) => total + speed);
+    return { average: sum / parts.length, fastest: Math.max(...parts) };
   }
 }

@@ -76,7 +76,7 @@ export class Placement implements Tenant {
     const { control = transcript.control, taped } = rebuilding
       ? transcript.rewind(rebuilding.at)
       : {};
-    this.dialogue = new Dialogue(seat, taped, (idle) => run.clock.setIdle(idle));
+    this.dialogue = new Dialogue(seat, taped, (idle) => run.clock.setIdle(idle || this.settled));
     run.clock.shareOfCore = seat.shareOfCore;
     run.clock.setIdle(false);
     this.letClockGo?.();
@@ -164,10 +164,10 @@ export class Placement implements Tenant {
     this.letClockGo?.();
   }
 
-  /** It is heard no more, so it counts as waiting. */
+  /** Its time goes on as if it were waiting, whatever it does. */
   freeze(): void {
     this.settle();
-    this.dialogue?.setIdle(true);
+    this.run.clock.setIdle(true);
   }
 
   leave(): void {

@@ -14,6 +14,7 @@ import { keepText, type Payload, readPayload, type Terms } from "./payload.js";
 import { Placement } from "./placement.js";
 
 const DEFAULT_MAX_RUNS = 1000;
+const HEARD_WHEN_FROZEN: Report["type"][] = ["cancel", "idle", "busy"];
 
 /** The run that made each call of a tool. Layers copy a call, so it is known by its signal. */
 const callers = new WeakMap<AbortSignal, RunningJob>();
@@ -79,7 +80,7 @@ export class RunningJob {
 
   private handle({ message, body }: Frame<Report>): Promise<void> | void {
     const { placement, effects } = this;
-    if (effects.frozen && message.type !== "cancel") return;
+    if (effects.frozen && !HEARD_WHEN_FROZEN.includes(message.type)) return;
     switch (message.type) {
       case "log":
         if (placement.transcript.countLine()) this.logs.add(message.text);
