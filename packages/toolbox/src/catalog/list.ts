@@ -1,4 +1,4 @@
-import { attempt, type Options, parseName, type Result, type ToolEntry } from "#core";
+import { attempt, type Options, parseName, type Result, sliced, type ToolEntry } from "#core";
 import type { ScannedTool } from "#store";
 import { reachHolds } from "../build/reach.js";
 import { Host, withHost } from "../host/host.js";
@@ -20,7 +20,8 @@ export async function readEntries(host: Host): Promise<ToolEntry[]> {
   await raiseScan(host);
   await raiseList(host, host.dir);
   const entries: ToolEntry[] = [];
-  for (const tool of await host.store.tools.scanAll()) entries.push(await entryOf(host, tool));
+  for (const tool of await host.store.tools.scanAll())
+    entries.push(await sliced(() => entryOf(host, tool), host.dir));
   return entries;
 }
 

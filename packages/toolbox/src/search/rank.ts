@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { Failure, messageOf, throwIfAborted } from "#core";
+import { Failure, mapInSlices, messageOf, throwIfAborted } from "#core";
 import { documentOf, type Scores, type Searchable } from "./document.js";
 import { type Embedding, MeaningIndex } from "./meaning-index.js";
 import { WordIndex } from "./word-index.js";
@@ -38,7 +38,7 @@ export async function rankTools<T extends Searchable>(
   }
   const wanted = spelling(query);
   if (wanted === "" || tools.length === 0) return [];
-  const { spellings, words, meaning } = indexesOf(tools);
+  const { spellings, words, meaning } = await indexesOf(tools);
   const byWords = words.score(query);
   const byMeaning = await scoreMeaning(meaning, query, options);
   const scores = byMeaning ? blend(byWords, byMeaning) : byWords;
@@ -49,12 +49,12 @@ export async function rankTools<T extends Searchable>(
   return [...new Set([...exact, ...named, ...scored])].slice(0, options.limit);
 }
 
-function indexesOf(tools: readonly Searchable[]): Indexes {
-  const documents = tools.map(documentOf);
+async function indexesOf(tools: readonly Searchable[]): Promise<Indexes> {
+  const documents = await mapInSlices(tools, documentOf);
   const key = JSON.stringify(documents);
   const indexes = kept.get(key) ?? {
     spellings: tools.map(({ name }) => spelling(name)),
-    words: new WordIndex(documents),
+    words: await WordIndex.of(documents),
     meaning: new MeaningIndex(documents),
   };
   kept.set(key, indexes);

@@ -1,6 +1,7 @@
 import MiniSearch, { type Query } from "minisearch";
 import { stemmer } from "stemmer";
 import stopword from "stopword";
+import { mapInSlices } from "#core";
 import type { Document, Scores } from "./document.js";
 import { wordsOf } from "./words.js";
 
@@ -27,8 +28,12 @@ export class WordIndex {
     },
   });
 
-  constructor(documents: readonly Document[]) {
-    this.#index.addAll(documents.map((document, id) => ({ ...document, id })));
+  static async of(documents: readonly Document[]): Promise<WordIndex> {
+    const words = new WordIndex();
+    await mapInSlices([...documents.entries()], ([id, document]) =>
+      words.#index.add({ ...document, id }),
+    );
+    return words;
   }
 
   score(query: string): Scores {
