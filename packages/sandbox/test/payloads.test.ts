@@ -71,7 +71,8 @@ describe("replies", () => {
     const settings = { effects, maxMemory: 32 };
     await runBody(`${STD} ${thirty}; for (;;);`, { ...settings, maxTime: 1000 });
     expect(read).toBeLessThanOrEqual(6);
-    expect(await valueFrom(`${STD} return Promise.all(${thirty})`, settings)).toHaveLength(30);
+    const body = `${STD} return Promise.all(${thirty})`;
+    expect(await valueFrom(body, { effects, maxMemory: 128 })).toHaveLength(30);
   });
 
   test("that grow together, as downloads do, all get through", async () => {

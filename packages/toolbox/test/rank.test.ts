@@ -77,12 +77,12 @@ describe("by words", () => {
   });
 
   test("indexes 5,000 tools once, and again when one changes", async () => {
-    const indexing = vi.spyOn(MiniSearch.prototype, "addAll");
+    const indexing = vi.spyOn(MiniSearch.prototype, "add");
     onTestFinished(() => indexing.mockRestore());
     const many = Array.from({ length: 5000 }, (_, i) => tool(`t${i}`, `Reads gauge ${i}.`));
     expect((await names("gauge 4321", many))[0]).toBe("t4321");
     expect((await names("gauge 7", structuredClone(many)))[0]).toBe("t7");
-    expect(indexing).toHaveBeenCalledTimes(1);
+    expect(indexing).toHaveBeenCalledTimes(many.length);
     expect(await names("kettle", many.with(9, tool("t9", "Boils a kettle.")))).toEqual(["t9"]);
   });
 });

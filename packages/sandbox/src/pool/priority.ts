@@ -9,6 +9,8 @@ import type { Worker } from "./worker.js";
 const STEP = 1.25;
 const NICEST = 19;
 const REVIEW_MS = 50;
+/** In a burst, runs that only wait for their worker to get to them seem to compute for less than this. */
+const LONG_MS = 300;
 
 /** The weight of a thread of the worker's, where one of normal priority has 1. */
 function weightOf({ niceness }: Worker): number {
@@ -41,7 +43,7 @@ export class Priorities {
     const workers = this.workers();
     for (const worker of workers.filter(({ term, runs }) => term && runs > 0)) {
       const fellows = workers.filter(({ term }) => term?.toolbox === worker.term?.toolbox);
-      const threads = fellows.reduce((sum, fellow) => sum + fellow.longComputing(REVIEW_MS), 0);
+      const threads = fellows.reduce((sum, fellow) => sum + fellow.longComputing(LONG_MS), 0);
       if (threads > (worker.niceness > 0 ? 0 : 2 * CORES))
         lower(worker, Math.round(Math.log(threads / CORES) / Math.log(STEP)));
       // A priority cannot be raised again, so the worker makes way for a new one.
