@@ -39,7 +39,7 @@ export class Line {
       const answer = this.listener?.hear(topic, args) ?? "";
       if (!(answer instanceof Promise)) return ANSWERED + answer;
       Atomics.store(this.bell, 0, 0);
-      void answer.then((text) => ANSWERED + (text ?? ""), failure).then((text) => this.ring(text));
+      void answer.then((text) => ANSWERED + text, failure).then((text) => this.ring(text));
       return LATER;
     } catch (thrown) {
       return failure(thrown);

@@ -15,6 +15,7 @@ import {
   validateJson,
   writeJson,
 } from "#core";
+import { exceeds } from "#sandbox";
 
 /** The request as JSON text, once it is known to match the schema. No request at all means `{}`. */
 export async function encodeRequest(
@@ -26,8 +27,8 @@ export async function encodeRequest(
   const [check, write] = stepsToJson(request, "request");
   const { toolbox } = asker;
   const text = textOrThrow(name, (await sliced(check, toolbox)) ?? (await sliced(write, toolbox)));
-  // No unit of a string takes more than three bytes, so most texts need no count.
-  if (3 * text.length > MAX.payloadBytes) await sliced(() => assertFits(text), toolbox);
+  if (exceeds(text, MAX.payloadBytes))
+    throw tooLarge(`request is over ${formatBytes(MAX.payloadBytes)}`);
 
   // What is checked is what the tool will get, with `undefined` dropped and dates as text.
   const issues = await validateJson(schema, text, "request", asker).catch((thrown: unknown) => {
@@ -46,11 +47,6 @@ export function requestText(name: string, request: unknown): string {
 function textOrThrow(name: string, text: string | JsonFault): string {
   if (typeof text === "string") return text;
   throw text.tooLarge ? tooLarge(text.message) : invalidRequest(name, [issueOf(text)]);
-}
-
-function assertFits(text: string): void {
-  if (Buffer.byteLength(text) > MAX.payloadBytes)
-    throw tooLarge(`request is over ${formatBytes(MAX.payloadBytes)}`);
 }
 
 function invalidRequest(name: string, issues: SchemaIssue[]): Failure {

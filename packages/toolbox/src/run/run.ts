@@ -146,8 +146,8 @@ export class Run {
     const { caller, test } = this.setting;
     const lowered = { ...(!test && { maxMemory }), ...(!caller && { maxCost }) };
     const asked = parseLimits(test || caller ? lowered : { ...lowered, maxTime }, own);
-    const most = underCeiling(underCeiling(own, { maxTime: test?.maxTime }), this.host.ceiling);
-    return underCeiling(asked, most);
+    const lowest = underCeiling(underCeiling(asked, own), { maxTime: test?.maxTime });
+    return underCeiling(lowest, this.host.ceiling);
   }
 
   /** A callee has those of the outermost run, whenever it began. */
