@@ -56,17 +56,6 @@ declare class TextDecoder {
   decode(bytes?: BufferSource, options?: { stream?: boolean }): string;
 }
 
-declare var crypto: {
-  /** @random */
-  getRandomValues<T extends ArrayBufferView>(integers: T): T;
-  /** @random */
-  randomUUID(): `${string}-${string}-${string}-${string}-${string}`;
-  readonly subtle: {
-    /** `algorithm`: "SHA-1", "SHA-256", "SHA-384" or "SHA-512". */
-    digest(algorithm: string | { name: string }, data: BufferSource): Promise<ArrayBuffer>;
-  };
-};
-
 declare class URL {
   constructor(url: string | URL, base?: string | URL);
   static canParse(url: string | URL, base?: string | URL): boolean;

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { badArgument, checkFailed, formatTime, unwrap } from "#core";
 import type { TemplateFiles } from "./program/compiler.js";
-import { templateText } from "./template.js";
+import { GLOBAL_DECLARATIONS, templateText } from "./template.js";
 import type { Jobs } from "./workers/checker.js";
 
 // TypeScript stays warm in a thread of its own. It never polls for cancellation inside a type, so
@@ -46,8 +46,9 @@ async function perform(job: keyof Jobs, input: unknown): Promise<unknown> {
 async function start(): Promise<Worker> {
   const files: TemplateFiles = {
     tsconfig: templateText("tsconfig.json"),
-    globals: templateText("types/globals.d.ts"),
-    std: templateText("types/std.d.ts"),
+    declarations: Object.fromEntries(
+      [...GLOBAL_DECLARATIONS, "std.d.ts"].map((name) => [name, templateText(`types/${name}`)]),
+    ),
   };
   const thread = new Worker(createRequire(import.meta.url).resolve("#dist/workers/checker.cjs"), {
     workerData: files,

@@ -1,5 +1,5 @@
 import type { Permissions } from "#core";
-import { templateText } from "./template.js";
+import { GLOBAL_DECLARATIONS, templateText } from "./template.js";
 
 /** An example and a note for each permission. The type holds this to the real list. */
 const PERMISSIONS: { [Key in keyof Permissions]-?: [Required<Permissions>[Key], string] } = {
@@ -33,7 +33,8 @@ function modules(): string {
 }
 
 function globals(): string {
-  const declared = templateText("types/globals.d.ts").matchAll(/^declare \w+ (\w+)/gm);
+  const text = GLOBAL_DECLARATIONS.map((name) => templateText(`types/${name}`)).join("");
+  const declared = text.matchAll(/^declare \w+ (\w+)/gm);
   const names = new Set([...declared].map(([, name]) => name));
   return [
     "// There is no DOM and nothing of Node. Besides JavaScript's own, the globals are:",

@@ -9,6 +9,9 @@ import {
   typeText,
 } from "#core";
 
+/** The files of toolbox-template/types that declare a tool's globals. */
+export const GLOBAL_DECLARATIONS = ["globals.d.ts", "crypto.d.ts"];
+
 const texts = new Map<string, string>();
 
 /** A file of Toolkiln's own toolbox-template folder. No copy in a user's toolbox is ever read. */

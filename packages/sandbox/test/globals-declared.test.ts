@@ -1,10 +1,13 @@
 import { createRequire } from "node:module";
 import ts from "typescript";
 import { expect, test } from "vitest";
+import { GLOBAL_DECLARATIONS } from "../../compiler/src/template.js";
 import { GLOBAL_LIBRARIES } from "../src/guest/catalog.js";
 import { valueFrom } from "./tools.js";
 
-const DECLARATIONS = createRequire(import.meta.url).resolve("#template/types/globals.d.ts");
+const DECLARATIONS = GLOBAL_DECLARATIONS.map((name) =>
+  createRequire(import.meta.url).resolve(`#template/types/${name}`),
+);
 
 /** The standard libs declare these, and the compiler refuses a tool that uses them. */
 const REFUSED = ["Atomics", "SharedArrayBuffer"];
@@ -33,7 +36,7 @@ function programOf(source: string) {
   const host = ts.createCompilerHost(options);
   const { readFile } = host;
   host.readFile = (file) => (file === "impl.ts" ? source : readFile(file));
-  return ts.createProgram(["impl.ts", DECLARATIONS], options, host);
+  return ts.createProgram(["impl.ts", ...DECLARATIONS], options, host);
 }
 
 /** Every declared value, as the expression of its owner and that of its key. */
@@ -96,7 +99,7 @@ test("every global and member that is declared exists in the isolate", async () 
 test("a tool's Request type is its own, beside fetch's constructor", () => {
   const errorsIn = (source) => {
     const program = programOf(source);
-    return ["impl.ts", DECLARATIONS]
+    return ["impl.ts", ...DECLARATIONS]
       .flatMap((file) => program.getSemanticDiagnostics(program.getSourceFile(file)))
       .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"));
   };

@@ -7,8 +7,8 @@ import { declareCalls } from "./call-types.js";
 /** The text of the files in toolbox-template that decide what checks. */
 export interface TemplateFiles {
   tsconfig: string;
-  globals: string;
-  std: string;
+  /** By file name. */
+  declarations: Record<string, string>;
 }
 
 /** One source, ready to be asked about. */
@@ -55,14 +55,13 @@ export class Compiler {
   readonly #packageFiles = new Map<string, ts.SourceFile>();
   #packageText = 0;
 
-  constructor({ tsconfig, globals, std }: TemplateFiles) {
+  constructor({ tsconfig, declarations }: TemplateFiles) {
     const { compilerOptions } = JSON.parse(tsconfig);
     this.#options = ts.convertCompilerOptionsFromJson(compilerOptions, "/").options;
     this.#disk = ts.createCompilerHost(this.#options);
-    this.#standard = [
-      parse(globals, "/toolkiln/types/globals.d.ts"),
-      parse(std, "/toolkiln/types/std.d.ts"),
-    ];
+    this.#standard = Object.entries(declarations).map(([name, text]) =>
+      parse(text, `/toolkiln/types/${name}`),
+    );
   }
 
   load(file: ts.SourceFile, { calls = {}, flatCalls, packages }: Surroundings = {}): Unit {
