@@ -3,7 +3,7 @@ export const GLOBAL_LIBRARIES: Record<string, readonly string[]> = {
   abort: ["AbortController", "AbortSignal"],
   bytes: ["atob", "btoa"],
   clone: ["structuredClone"],
-  crypto: ["crypto"],
+  crypto: ["crypto", "Crypto", "CryptoKey", "SubtleCrypto"],
   exception: ["DOMException"],
   fetch: ["fetch", "Headers", "Request", "Response"],
   scope: ["performance", "self"],
