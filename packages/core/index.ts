@@ -49,7 +49,7 @@ export type {
   FetchReply,
   FetchRequest,
 } from "./src/effects.js";
-export { layered, REPLAY_END, UNAWAITED } from "./src/effects.js";
+export { layered, RANDOM_SIGNATURE, REPLAY_END, UNAWAITED } from "./src/effects.js";
 export {
   badArgument,
   checkFailed,
@@ -117,6 +117,7 @@ export {
   type Permissions,
   type Reach,
   type Reached,
+  type SecretPlace,
   type ToolEffect,
 } from "./src/permissions.js";
 export {
@@ -177,4 +178,13 @@ export { declareRecursive, declareType } from "./src/type-text-aliases.js";
 export { validateJson } from "./src/validate-json.js";
 export { validatorFor } from "./src/validation.js";
 export type { Asker } from "./src/validation-thread.js";
+export {
+  type HeldKey,
+  importKey,
+  type KeyAlgorithm,
+  type KeyDescription,
+  type Settled,
+  settled,
+  signOrVerify,
+} from "./src/webcrypto.js";
 export { globTest, isGlob, matchesWildcard, withoutClasses } from "./src/wildcards.js";

@@ -1,7 +1,7 @@
 // The part of core that needs nothing of Node, for code that runs inside an isolate.
 
 export { describeCauses } from "./src/causes.js";
-export { REPLAY_END, UNAWAITED } from "./src/effects.js";
+export { RANDOM_SIGNATURE, REPLAY_END, UNAWAITED } from "./src/effects.js";
 export { own } from "./src/json.js";
 export { findJsonFault } from "./src/json-fault.js";
 export { MAX } from "./src/limits.js";

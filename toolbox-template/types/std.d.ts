@@ -121,13 +121,20 @@ declare module "std:fs" {
 declare module "std:shell" {
   /**
    * A failing exit code or a timeout is a result, not an error. `timeout` is in milliseconds;
-   * each stream is cut at `maxOutput` bytes (default: 1 MB).
+   * each stream is cut at `maxOutput` bytes (default: 1 MB). `env` takes only secrets, each as
+   * `NAME: secret("NAME")`, with `secretsIn: { NAME: ["program"] }`.
    * @effect std::exec
    */
   export function exec(
     program: string,
     args?: string[],
-    options?: { cwd?: string; stdin?: string; timeout?: number; maxOutput?: number },
+    options?: {
+      cwd?: string;
+      stdin?: string;
+      timeout?: number;
+      maxOutput?: number;
+      env?: Record<string, string>;
+    },
   ): Promise<{
     exitCode: number | null;
     signal: string | null;
@@ -148,10 +155,24 @@ declare module "std:env" {
 
   /**
    * A placeholder, which becomes the secret in a header or query parameter of a `fetch` to one of
-   * its hosts. Needs `secrets: { NAME: [host] }`.
+   * its hosts. Needs `secrets: { NAME: [host] }`. Never read a credential with `env`: `secretsIn` opens
+   * more places. "url": a path, or the whole address, as in `fetch(secret("HOOK_URL"))`. "body": JSON,
+   * a form or text. "signature": the bytes of an HMAC key for `crypto.subtle.importKey("raw", …)`.
    * @effect std::secret
    */
   export function secret(name: string): string;
+
+  /**
+   * A secret that is a PEM or JWK, as a key for `crypto.subtle` or a package such as jose.
+   * `algorithm` is as for `importKey`, or a JWT's, such as "RS256". `use: "verify"` gives the public
+   * half. Needs `secrets: { NAME: [] }` and `secretsIn: { NAME: ["signature"] }`.
+   * @effect std::secret
+   */
+  export function secretKey(
+    name: string,
+    algorithm: AlgorithmIdentifier,
+    use?: "sign" | "verify",
+  ): CryptoKey;
 }
 
 /** Language models, paid for from the run's `maxCost`. Needs `llm: true`. */

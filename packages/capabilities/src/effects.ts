@@ -14,10 +14,14 @@ import { authorizer } from "./authorize.js";
 import type { Grant } from "./grant.js";
 import type { Operation, Scope } from "./operation.js";
 import { previewer } from "./preview.js";
+import { noteUnswapped } from "./secrets/places.js";
+import { vaultOf } from "./secrets/vault.js";
 
 /** The host side of one run. */
 export interface Effects {
   perform: EffectHost;
+  /** Gives a note if a placeholder is why the run failed with this message. */
+  explain(message: string): void;
   /**
    * Call it when the run has ended, and so each call's signal has fired. Resolves once no process,
    * socket or half-done write of the run is left.
@@ -30,6 +34,7 @@ const FAMILIES: Record<string, () => Promise<Record<string, Operation>>> = {
   env: async () => (await import("./secrets/operations.js")).ENV_OPERATIONS,
   fetch: async () => (await import("./net/fetch.js")).FETCH_OPERATIONS,
   fs: async () => (await import("./files/operations.js")).FILE_OPERATIONS,
+  keys: async () => (await import("./keys/operations.js")).KEY_OPERATIONS,
   llm: async () => (await import("./llm/operations.js")).LLM_OPERATIONS,
   shell: async () => (await import("./programs/exec.js")).SHELL_OPERATIONS,
   tools: async () => (await import("./calls.js")).CALL_OPERATIONS,
@@ -61,6 +66,12 @@ export function createEffects(grant: Grant, layers: readonly EffectLayer[] = [])
       } finally {
         inFlight.delete(work);
       }
+    },
+    explain(message) {
+      // The tool's own URL parser refuses a bare placeholder, so no effect ever shows it.
+      if (!message.includes("Invalid URL")) return;
+      for (const { name } of vaultOf(scope).mentionedIn(message))
+        noteUnswapped(grant, name, "url", "an address", "Its value must be a whole https address.");
     },
     async close() {
       closed = true;

@@ -47,6 +47,10 @@ export interface Grant {
   env?: Lookup;
   /** For the lookups. */
   context?: unknown;
+  /** Requests go through the proxies that the host's variables name. */
+  proxy?: boolean;
+  /** Tells the host's user, and not the tool. A repeat is dropped. */
+  note?(message: string): void;
   /** Consults the handlers. */
   ask(interrupt: Interrupt, signal: AbortSignal): Promise<Decision>;
   /** There are no handlers, so what only they would read need not be made. */

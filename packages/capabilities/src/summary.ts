@@ -42,7 +42,7 @@ export function summaryOf({
       return { effect: "std::call", operation, target: text(named) };
     default:
       return {
-        effect: operation === "secret" ? "std::secret" : "std::env",
+        effect: family === "keys" || operation === "secret" ? "std::secret" : "std::env",
         operation,
         target: text(named),
       };

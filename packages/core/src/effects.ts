@@ -52,6 +52,12 @@ export const UNAWAITED = "unawaited ";
 /** The operation by which a tape's player says that it has nothing more to give the tool. */
 export const REPLAY_END = "replay.end";
 
+/**
+ * The operation that makes a randomised signature with a key that the tool holds. It needs no
+ * permission and is in no summary: it passes through the host only so that a replay gets the same.
+ */
+export const RANDOM_SIGNATURE = "keys.randomSignature";
+
 /** Wraps an `EffectHost`: it sees each call and what came of it, and may answer in its place. */
 export type EffectLayer = (call: EffectCall, next: EffectHost) => Promise<Json>;
 

@@ -98,9 +98,17 @@ export interface EffectData {
    * person, and is cut short. The tool may have no right to read it, so keep it out of a `reason`.
    */
   "std::write": Actor & { operation: string; path: string; from?: string; diff?: string };
-  "std::exec": Actor & { program: string; args: string[]; cwd: string; readOnly: boolean };
+  /** `secrets` names those that the program is given, if any. */
+  "std::exec": Actor & {
+    program: string;
+    args: string[];
+    cwd: string;
+    readOnly: boolean;
+    secrets?: string[];
+  };
   "std::env": Actor & { name: string };
-  "std::secret": Actor & { name: string };
+  /** Also raised, with `operation`, each time that the secret is used as a key. */
+  "std::secret": Actor & { name: string; operation?: "sign" | "verify" };
   "std::llm": Actor & { operation: "llm" | "embed"; prompt: string };
   "std::call": Actor & { name: string; request: Json; external: boolean; readOnly: boolean };
   /** A change was under way when its process died. `effect` and `data` are its own interrupt's. */

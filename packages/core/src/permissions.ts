@@ -1,3 +1,8 @@
+export const SECRET_PLACES = ["url", "body", "signature", "program"] as const;
+
+/** Where a secret can go, besides a header or a query parameter. */
+export type SecretPlace = (typeof SECRET_PLACES)[number];
+
 /** What a tool may do: a hard ceiling, which no handler can raise. */
 export interface Permissions {
   /** Hosts for `fetch`: `api.x.com`, `*.x.com`, `host:port`, or `"*"` for any public address. */
@@ -12,6 +17,8 @@ export interface Permissions {
   env?: string[];
   /** For each secret, the hosts that it may be sent to. */
   secrets?: Record<string, string[]>;
+  /** For names in `secrets`, the places that each may go besides a header or a query parameter. */
+  secretsIn?: Record<string, SecretPlace[]>;
   llm?: boolean;
   /** Saved or external tools. */
   tools?: string[];

@@ -1,10 +1,11 @@
 import dns from "node:dns";
 import { setMaxListeners } from "node:events";
 import type { LookupFunction } from "node:net";
-import { Agent } from "undici";
+import { Agent, type Dispatcher } from "undici";
 import { perRun, type Scope } from "../operation.js";
-import { isPublicAddress } from "../permissions/addresses.js";
+import { isLoopback, isPublicAddress } from "../permissions/addresses.js";
 import type { Range } from "./ceiling.js";
+import { proxyPool } from "./proxy.js";
 
 export class NoPublicAddress extends Error {}
 
@@ -27,18 +28,26 @@ export const lookUpPublic: LookupFunction = (hostname, options, done) => {
 const ENDED = new Error("The run has ended.");
 
 /** A run's own connections. Each range has its pool, so that no socket crosses from one to the other. */
-export const CONNECTIONS: Record<Range, (scope: Scope) => Agent> = {
-  any: perRun((scope) => openPool(scope)),
-  public: perRun((scope) => openPool(scope, lookUpPublic)),
+const POOLS: Record<Range, (scope: Scope) => Dispatcher> = {
+  any: perRun((scope) => openPool(scope, scope.grant.proxy)),
+  public: perRun((scope) => openPool(scope, scope.grant.proxy, lookUpPublic)),
 };
+const loopbackPool = perRun((scope) => openPool(scope, false));
 
-function openPool(scope: Scope, lookup?: LookupFunction): Agent {
+/** A proxy's loopback is another machine's, and a secret may go to this one's without TLS. */
+export function poolFor({ hostname }: URL, range: Range, scope: Scope): Dispatcher {
+  const staysHere = scope.grant.proxy && range === "any" && isLoopback(hostname);
+  return staysHere ? loopbackPool(scope) : POOLS[range](scope);
+}
+
+function openPool(scope: Scope, proxy?: boolean, lookup?: LookupFunction): Dispatcher {
   // Destroying a pool leaves sockets that are still connecting; their signal ends those too.
   const ending = new AbortController();
   const { signal } = ending;
   setMaxListeners(Number.POSITIVE_INFINITY, signal);
   // The run's deadline and the tool's own signal are the only limits on a slow reply.
-  const pool = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { signal, lookup } });
+  const options = { headersTimeout: 0, bodyTimeout: 0, connect: { signal, lookup } };
+  const pool = proxy ? proxyPool(options, signal, lookup) : new Agent(options);
   scope.onClose(async () => {
     const destroyed = pool.destroy(ENDED);
     ending.abort(ENDED);

@@ -2,13 +2,17 @@ import { badArgument, Failure } from "#core";
 import { denied, notPermitted, perRun, type Scope } from "../operation.js";
 import { isLoopback } from "../permissions/addresses.js";
 import { coversHosts, destinationOf } from "../permissions/hosts.js";
-import { type Secret, vaultOf } from "../secrets/vault.js";
+import { opensPlace } from "../permissions/traits.js";
+import { adviceFor, ESCAPES, type Secret, swapIn } from "../secrets/places.js";
+import { vaultOf } from "../secrets/vault.js";
+import { bodyWithSecrets } from "./body.js";
 import type { Header, Hop } from "./request.js";
 
-/** The address and headers as they are sent. They must never reach a tool, a handler or a message. */
+/** The request as it is sent. It must never reach a tool, a handler or a message. */
 export interface Wire {
   url: URL;
   headers: Header[];
+  body: Buffer | null;
 }
 
 /** Each Basic credential is searched for in every later reply, so together they have a limit. */
@@ -17,38 +21,57 @@ const basicTokensOf = perRun(() => new Set<string>());
 
 /** Swaps placeholders for their secrets, or throws if one is on its way to where it may not go. */
 export function withSecrets(hop: Hop, scope: Scope): Wire {
+  const body = bodyWithSecrets(hop, scope, (secret) => checkDestination(secret, hop.url, scope));
   if (hop.strayed) return hop;
-  const [misplaced] = vaultOf(scope).mentionedIn(hop.url.host + hop.url.pathname);
-  if (misplaced) {
-    const reason = "A secret can go only in a header or a query parameter.";
-    const action = `send ${misplaced.name} in an address's host or path`;
-    throw denied(scope.grant, "std::secret", action, reason);
-  }
   const url = new URL(hop.url);
   url.search = swap(url.search, hop, scope, ({ value }) => encodeURIComponent(value));
+  swapInPath(url, hop, scope);
   const headers = hop.headers.map(
     ([name, value]): Header => [
       name,
       swap(swapInBasic(value, hop, scope), hop, scope, asHeaderText),
     ],
   );
-  return { url, headers };
+  return { url, headers, body };
 }
 
 function swap(text: string, hop: Hop, scope: Scope, spell: (secret: Secret) => string): string {
-  let swapped = text;
-  for (const secret of vaultOf(scope).mentionedIn(text)) {
-    checkDestination(secret, hop.url, scope);
-    swapped = swapped.replaceAll(secret.placeholder, () => spell(secret));
+  const secrets = vaultOf(scope).mentionedIn(text);
+  for (const secret of secrets) checkDestination(secret, hop.url, scope);
+  return swapIn(text, secrets, spell);
+}
+
+function swapInPath(url: URL, hop: Hop, scope: Scope): void {
+  const { grant } = scope;
+  const secrets = vaultOf(scope).mentionedIn(url.host + url.pathname);
+  if (secrets.length === 0) return;
+  for (const { name, placeholder } of secrets) {
+    const inHost = url.host.includes(placeholder);
+    if (!inHost && opensPlace(grant.permissions, name, "url")) continue;
+    const reason = inHost
+      ? "A secret cannot be a part of a host's name."
+      : `A secret can go only in a header or a query parameter. ${adviceFor(grant, name, "url")}`;
+    throw denied(grant, "std::secret", `send ${name} in an address's host or path`, reason);
   }
-  return swapped;
+  // An address may bring a query. What the tool put after it goes on the path, unless it starts with `&`.
+  const swapped = swap(url.pathname, hop, scope, asPathText);
+  const [, path = "", query = "", more = ""] = /^([^?]*)\??([^#]*)#?(.*)/.exec(swapped) ?? [];
+  const extendsQuery = more.startsWith("&");
+  url.pathname = extendsQuery ? path : path + more;
+  url.search = [extendsQuery ? query + more : query, url.search.slice(1)].filter(Boolean).join("&");
+}
+
+/** A token stays one segment. `#`, which no path or query holds, shows where a query ends. */
+function asPathText({ value, escaped }: Secret): string {
+  if (escaped) return value.includes("?") ? `${value}#` : value;
+  return ESCAPES.form(value.trim()).replace(/%3A|%40/g, decodeURIComponent);
 }
 
 function swapInBasic(header: string, hop: Hop, scope: Scope): string {
   const [, token] = /^basic +([a-z\d+/]+=*)$/i.exec(header) ?? [];
   if (!token) return header;
   const given = Buffer.from(token, "base64").toString("latin1");
-  const real = swap(given, hop, scope, ({ value }) => Buffer.from(value).toString("latin1"));
+  const real = swap(given, hop, scope, ({ value }) => ESCAPES.text(value));
   if (real === given) return header;
   const realToken = Buffer.from(real, "latin1").toString("base64");
   hideBasicToken(realToken, token, scope);

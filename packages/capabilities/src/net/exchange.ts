@@ -3,7 +3,7 @@ import { type EffectCall, Failure, isRecord, messageOf, rootCause, throwIfAborte
 import type { Scope } from "../operation.js";
 import { vaultOf } from "../secrets/vault.js";
 import { notPublic, type Range } from "./ceiling.js";
-import { CONNECTIONS, NoPublicAddress } from "./connections.js";
+import { NoPublicAddress, poolFor } from "./connections.js";
 import type { Wire } from "./credentials.js";
 import { isRedirect } from "./redirects.js";
 import { type Header, type Hop, LARGEST_BODY, tooLarge } from "./request.js";
@@ -40,9 +40,9 @@ export async function exchange(
     const response = await fetch(wire.url, {
       method: hop.method,
       headers: wire.headers,
-      body: hop.body,
+      body: wire.body,
       redirect: "manual",
-      dispatcher: CONNECTIONS[range](scope),
+      dispatcher: poolFor(hop.url, range, scope),
       signal: call.signal,
     });
     const { status } = response;

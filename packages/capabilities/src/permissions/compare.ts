@@ -1,4 +1,4 @@
-import { isGlob, own, type Permissions, withoutClasses } from "#core";
+import { isGlob, own, type Permissions, type SecretPlace, withoutClasses } from "#core";
 import { Coverage } from "../files/rules/coverage.js";
 import { ANY_DEPTH, parseEntries } from "../files/rules/entries.js";
 import type { Access } from "../files/rules/guarded.js";
@@ -7,6 +7,7 @@ import {
   coversCommand,
   fetchesOrCalls,
   needsConfirmation,
+  opensPlace,
   readableVariables,
   writesOrExecs,
 } from "./traits.js";
@@ -39,6 +40,8 @@ export function permissionsBeyond(asked: Permissions, ceiling: Permissions): Per
   }
   const secrets = secretsBeyond(asked, ceiling);
   if (secrets.length > 0) beyond.secrets = Object.fromEntries(secrets);
+  const places = placesBeyond(asked, ceiling);
+  if (places.length > 0) beyond.secretsIn = Object.fromEntries(places);
   if (asked.llm && !ceiling.llm) beyond.llm = true;
   const mustConfirm = ceiling.confirm || ceiling.confirmAll;
   if (mustConfirm && writesOrExecs(asked) && !needsConfirmation(asked)) beyond.confirm = false;
@@ -66,6 +69,13 @@ function secretsBeyond(asked: Permissions, ceiling: Permissions): [string, strin
     const allowed = own(ceiling.secrets, name);
     const beyond = hosts.filter((host) => !coversHost(allowed ?? [], host));
     return allowed && beyond.length === 0 ? [] : [[name, beyond]];
+  });
+}
+
+function placesBeyond(asked: Permissions, ceiling: Permissions): [string, SecretPlace[]][] {
+  return Object.entries(asked.secretsIn ?? {}).flatMap(([name, places]) => {
+    const beyond = places.filter((place) => !opensPlace(ceiling, name, place));
+    return beyond.length === 0 ? [] : [[name, beyond]];
   });
 }
 

@@ -1,7 +1,13 @@
-import { own, type Permissions } from "#core";
+import { own, type Permissions, type SecretPlace } from "#core";
 import { isLoopback, mayBePublic } from "./addresses.js";
 import { parseHosts } from "./hosts.js";
-import { fetchesOrCalls, needsConfirmation, readableVariables, writesOrExecs } from "./traits.js";
+import {
+  fetchesOrCalls,
+  needsConfirmation,
+  opensPlace,
+  readableVariables,
+  writesOrExecs,
+} from "./traits.js";
 
 /** One thing that a tool may do. */
 export interface PermissionLine {
@@ -43,16 +49,29 @@ function lineIf(shown: boolean | undefined, text: string, added = false): Permis
   return shown ? [{ text, added }] : [];
 }
 
-function secretLines({ secrets = {} }: Permissions, added: Permissions): PermissionLine[] {
-  return Object.entries(secrets).flatMap(([name, hosts]) => {
+/** `…` is the secret. */
+const PLACES: Record<SecretPlace, string> = {
+  url: "Put … in the path of an address, or use it as the whole address",
+  body: "Put … in the body of a request, which its host may store or publish",
+  signature: "Sign anything with …, and send the signatures wherever it can send data",
+  program: "Give … to the programs that it runs, which can disclose it",
+};
+
+function secretLines(permissions: Permissions, added: Permissions): PermissionLine[] {
+  return Object.entries(permissions.secrets ?? {}).flatMap(([name, hosts]) => {
     const addedHosts = own(added.secrets, name);
-    if (hosts.length === 0) {
-      return lineIf(true, `Learn whether the secret ${name} is set`, addedHosts !== undefined);
-    }
-    return hosts.map((host) => ({
-      text: `Send the secret ${name} to ${hostWords(host)}`,
-      added: addedHosts?.includes(host) === true,
-    }));
+    const lines = [
+      ...hosts.map((host) => ({
+        text: `Send the secret ${name} to ${hostWords(host)}`,
+        added: addedHosts?.includes(host) === true,
+      })),
+      ...(own(permissions.secretsIn, name) ?? []).map((place) => ({
+        text: PLACES[place].replace("…", `the secret ${name}`),
+        added: opensPlace(added, name, place),
+      })),
+    ];
+    if (lines.length > 0) return lines;
+    return lineIf(true, `Learn whether the secret ${name} is set`, addedHosts !== undefined);
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Permissions } from "#core";
+import { own, type Permissions, type SecretPlace } from "#core";
 
 /** Whether nothing that a tool may do can change anything, the tools that it calls aside. */
 export function isReadOnly({ net, write, exec, readOnly }: Permissions): boolean {
@@ -23,6 +23,10 @@ export function needsConfirmation({ confirm, confirmAll, exec }: Permissions): b
 export function readableVariables({ env = [], secrets = {} }: Permissions): string[] {
   const hidden = Object.keys(secrets).map((name) => name.toUpperCase());
   return env.filter((name) => !hidden.includes(name.toUpperCase()));
+}
+
+export function opensPlace({ secretsIn }: Permissions, name: string, place: SecretPlace): boolean {
+  return own(secretsIn, name)?.includes(place) === true;
 }
 
 /** Whether an `exec` entry, such as `"git log"`, covers a program and its arguments. */

@@ -7,6 +7,8 @@ export interface Command {
   args: string[];
   cwd: string;
   stdin: string;
+  /** Unchecked, as a tool with no `secretsIn` may have anything here. */
+  env?: unknown;
   timeout?: number;
   maxOutput: number;
 }
@@ -17,12 +19,13 @@ const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 export function parseCommand(given: unknown): Command {
   const { program, args, options } = asRecord("The arguments", given);
-  const { cwd, stdin, timeout, maxOutput } = optional("options", options, asRecord) ?? {};
+  const { cwd, stdin, env, timeout, maxOutput } = optional("options", options, asRecord) ?? {};
   return {
     program: asProgram(program),
     args: asList("args", args ?? [], asWord),
     cwd: optional("cwd", cwd, asWord) ?? ".",
     stdin: optional("stdin", stdin, asText) ?? "",
+    env,
     timeout: optional("timeout", timeout, asTimeout),
     maxOutput: parseCount("maxOutput", maxOutput ?? DEFAULT_OUTPUT, 0, MAX.payloadBytes),
   };

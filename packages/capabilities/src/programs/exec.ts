@@ -1,13 +1,13 @@
 import { delimiter } from "node:path";
 import pLimit from "p-limit";
 import { errnoOf, Failure, shellWord } from "#core";
-import { runProcess } from "#system";
 import { resolveWorkspace } from "../files/workspace.js";
 import type { Grant } from "../grant.js";
 import { notPermitted, type Operation, perRun } from "../operation.js";
 import { coversCommand } from "../permissions/traits.js";
 import { type Command, parseCommand } from "./command.js";
 import { findProgram, searchPath, workingFolder } from "./locate.js";
+import { runHidingSecrets, secretVariables } from "./secrets.js";
 
 const PROGRAMS_AT_ONCE = 16;
 const throttleOf = perRun(() => pLimit(PROGRAMS_AT_ONCE));
@@ -26,19 +26,24 @@ const exec: Operation = async (call, scope) => {
   const workspace = resolveWorkspace(grant);
   const cwd = await workingFolder(command.cwd, workspace, grant);
 
+  const secrets = await secretVariables(call, command, scope);
+  const names = Object.keys(secrets);
+
   const readOnly = grant.permissions.readOnly === true;
-  const message = `${grant.tool} wants to run ${[program, ...args].map(shellWord).join(" ")}`;
-  await scope.authorize(call, "std::exec", { program, args, cwd, readOnly }, message);
+  const given = names.length > 0 ? `, and give it the secret ${names.join(" and ")}` : "";
+  const message = `${grant.tool} wants to run ${[program, ...args].map(shellWord).join(" ")}${given}`;
+  const data = { program, args, cwd, readOnly, ...(given && { secrets: names }) };
+  await scope.authorize(call, "std::exec", data, message);
   if (grant.standIn) return grant.standIn.exec(command);
 
   const folders = await searchPath(workspace);
   const file = await findProgram(program, folders, workspace);
-  const launch = { ...command, file, cwd, env: minimalEnvironment(folders) };
+  const launch = { ...command, file, cwd, env: minimalEnvironment(folders, secrets) };
   try {
     return await throttleOf(scope)(async () => {
       await call.reserve(0);
       if (!readOnly) await call.beforeChange?.();
-      return runProcess(launch, call.signal);
+      return runHidingSecrets(launch, call, scope);
     });
   } catch (thrown) {
     if (errnoOf(thrown) !== "E2BIG") throw thrown;
@@ -56,9 +61,9 @@ function checkCeiling({ program, args }: Command, grant: Grant): void {
   throw notPermitted(grant, "std::exec", `run "${entry}"`, [entry]);
 }
 
-function minimalEnvironment(folders: string[]): NodeJS.ProcessEnv {
+function minimalEnvironment(folders: string[], secrets: object): NodeJS.ProcessEnv {
   const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-  return { ...inherited, PATH: folders.join(delimiter) };
+  return { ...inherited, ...secrets, PATH: folders.join(delimiter) };
 }
 
 /** The host side of `std:shell`. */

@@ -39,6 +39,8 @@ export function didOf(call: EffectCall): Did[] {
       const words = [args.program, args.args ?? []].flat().map((word) => shellWord(gist(word)));
       return [did(words.join(" "), Object(args.options).stdin)];
     }
+    case "std::secret":
+      return [did(args.name ?? /toolkiln-secret-(\w+)-sealed/.exec(String(args.bytes))?.[1] ?? "")];
     default:
       return [did(args.prompt ?? args.texts ?? summary.target, args.request)];
   }

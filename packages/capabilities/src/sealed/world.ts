@@ -12,12 +12,14 @@ import {
   type Json,
   MAX,
   messageOf,
+  RANDOM_SIGNATURE,
   UNAWAITED,
 } from "#core";
 import type { Grant } from "../grant.js";
 import { Answers } from "./answers.js";
 import { didOf, gist, gistOfReply } from "./did.js";
 import { departures } from "./does.js";
+import { sealedValue, withBareTokens } from "./secrets.js";
 import { SealedWorkspace } from "./workspace.js";
 
 const MOST_DID = 500;
@@ -62,15 +64,17 @@ export class SealedWorld {
       protect: [],
       withWriteLock: undefined,
       env: this.given.env ?? {},
-      secrets: (name) => `the sealed value of ${name}`,
+      secrets: (name) => sealedValue(name, grant.permissions, this.given),
       ask: async () => approve(),
     };
   }
 
   /** Writes each effect down, with what came of it. */
-  readonly layer: EffectLayer = async (call, next) => {
+  readonly layer: EffectLayer = async (asked, next) => {
+    const call = withBareTokens(asked);
     if (call.operation.startsWith(UNAWAITED)) return this.refuseUnawaited(call);
     this.admit(call);
+    if (call.operation === RANDOM_SIGNATURE) return next(call);
     const by = this.callees.at(-1);
     const entries = didOf(call).map((entry): Did => ({ ...entry, ...(by && { by }) }));
     const note = (more: Partial<Did>): void => {
@@ -118,7 +122,10 @@ export class SealedWorld {
   /** A real run would have begun it, and may or may not have finished. That matters for a change. */
   private refuseUnawaited(call: EffectCall): null {
     const [one] = didOf({ ...call, operation: call.operation.slice(UNAWAITED.length) });
-    const reads = /read|llm/.test(one?.effect ?? "") || /^(GET|HEAD)$/.test(one?.operation ?? "");
+    const reads =
+      /read|llm/.test(one?.effect ?? "") ||
+      call.operation.includes("keys.") ||
+      /^(GET|HEAD)$/.test(one?.operation ?? "");
     if (!one || reads) return null;
     this.answers.lacks(
       `The tool ended without awaiting ${one.operation} ${one.target}, which a real run may or may not do. Await it.`,

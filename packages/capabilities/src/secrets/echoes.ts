@@ -3,6 +3,14 @@ import { Failure } from "#core";
 /** A stand-in can be far longer than its value, so this bounds how much a reply can grow. */
 const MOST_ECHOES = 100_000;
 
+const ENTITIES: Record<string, string[]> = {
+  "&": ["&amp;", "&#38;"],
+  "<": ["&lt;", "&#60;"],
+  ">": ["&gt;", "&#62;"],
+  '"': ["&quot;", "&#34;"],
+  "'": ["&apos;", "&#39;"],
+};
+
 /** Finds known values in what comes back to a tool, and puts a stand-in where each was. */
 export class Echoes {
   private known: { value: string; standIn: string }[] = [];
@@ -27,17 +35,24 @@ export class Echoes {
     return Buffer.from(this.hide(bytes.toString("latin1")), "latin1");
   }
 
-  hide(text: string): string {
-    if (!this.anyValue) return text;
+  /** The most bytes that one echo can take. */
+  get longest(): number {
+    return Math.max(0, ...this.known.map(({ value }) => Buffer.byteLength(value))) * 6;
+  }
+
+  /** With `length`, gives only that much of the text, and never the start of a value that crosses it. */
+  hide(text: string, length = text.length): string {
+    if (!this.anyValue) return text.slice(0, length);
     const pieces: string[] = [];
     let end = 0;
     for (const echo of text.matchAll(this.anyValue)) {
+      if (echo.index >= length) break;
       if (pieces.length === MOST_ECHOES) throw tooManyEchoes();
       const found = this.known.find((_, index) => echo[index + 1] !== undefined);
       pieces.push(text.slice(end, echo.index) + found?.standIn);
       end = echo.index + echo[0].length;
     }
-    return pieces.join("") + text.slice(end);
+    return pieces.join("") + text.slice(end, length);
   }
 }
 
@@ -60,6 +75,7 @@ function spellings(value: string): string {
       JSON.stringify(character).slice(1, -1),
       ...(character === "/" ? ["\\/"] : []),
       ...(character === " " ? ["+"] : []),
+      ...(ENTITIES[character] ?? []),
       bytes.toString("latin1"),
       character,
     ]);

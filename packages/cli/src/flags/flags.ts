@@ -10,6 +10,7 @@ export interface Flags {
   workspace?: string;
   policy?: string[];
   readOnly?: boolean;
+  proxy?: boolean;
   trust?: boolean;
   trustDigest?: string[];
   envFile?: string[];
@@ -110,6 +111,7 @@ export const GUARD_FLAGS = group("Guards:", [
     repeated,
   ),
   flag("--read-only", "reject every change"),
+  flag("--proxy", "send tools' requests through $HTTPS_PROXY (default: $TOOLKILN_PROXY)"),
   ENV_FILE,
 ]);
 

@@ -1,5 +1,5 @@
 import ts from "typescript";
-import { excerpt, isRecord, PERMISSION_FOR, type Permissions, type ToolEffect } from "#core";
+import { excerpt, isRecord, own, PERMISSION_FOR, type Permissions, type ToolEffect } from "#core";
 import { parsePermissions } from "#core/forms";
 import type { Faults } from "../program/faults.js";
 import type { EffectUse, Uses } from "./uses.js";
@@ -40,10 +40,32 @@ export function checkEffects(
     const lack = named ? `${excerpt(subject)} is not in ${key}` : `${node.getText()} needs ${key}`;
     faults.add(named ? argument : node, `${lack}. ${advice}: ${line}`);
   }
+  for (const use of uses.effects) checkKey(use, permissions, checker, faults);
   return (Object.keys(PERMISSION_FOR) as ToolEffect[]).filter(
     (effect) =>
       uses.effects.some((use) => use.effect === effect) ||
       (uses.withinReach.has(effect) && isPermitted(permissions, effect)),
+  );
+}
+
+/** `secretKey` has no use but to sign, so its lack of that place is known before it is run. */
+function checkKey(
+  use: EffectUse,
+  permissions: Permissions,
+  checker: ts.TypeChecker,
+  faults: Faults,
+): void {
+  if (use.effect !== "std::secret") return;
+  const name = literalOf(use, checker);
+  const isKey = checker.getTypeAtLocation(use.node).getSymbol()?.name === "secretKey";
+  if (!isKey || name === undefined || !own(permissions.secrets, name)) return;
+  const places = own(permissions.secretsIn, name) ?? [];
+  if (places.includes("signature")) return;
+  const secretsIn = { ...permissions.secretsIn, [name]: [...places, "signature"] };
+  const line = `export const permissions = ${spell({ ...permissions, secretsIn })};`;
+  faults.add(
+    use.argument,
+    `secretKey needs "signature" in permissions.secretsIn. Write this: ${line}`,
   );
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { nameFault } from "../names.js";
-import type { Permissions } from "../permissions.js";
+import { type Permissions, SECRET_PLACES } from "../permissions.js";
 import { fitting, parseAs, recordOf } from "./parse.js";
 
 const HOST =
@@ -25,7 +25,7 @@ const command = entry(
 );
 const variable = entry('a name such as "API_TOKEN"', (name) => /^[A-Za-z_]\w*$/.test(name));
 
-export const PERMISSIONS: z.ZodMiniType<Permissions> = z.partial(
+const FIELDS = z.partial(
   z.strictObject({
     net: z.array(host),
     read: z.array(path),
@@ -33,6 +33,7 @@ export const PERMISSIONS: z.ZodMiniType<Permissions> = z.partial(
     exec: z.array(command),
     env: z.array(variable),
     secrets: recordOf("a record of names and their hosts", z.array(host), variable),
+    secretsIn: recordOf("a record of names and their places", z.array(z.enum(SECRET_PLACES))),
     llm: z.boolean(),
     tools: z.array(entry("the name of a tool", (name) => !nameFault(name))),
     confirm: z.boolean(),
@@ -40,6 +41,13 @@ export const PERMISSIONS: z.ZodMiniType<Permissions> = z.partial(
     readOnly: z.boolean(),
   } satisfies Record<keyof Permissions, unknown>),
 );
+
+export const PERMISSIONS: z.ZodMiniType<Permissions> = FIELDS.check(({ value, issues }) => {
+  const { secrets = {}, secretsIn = {} } = value;
+  const input = Object.keys(secretsIn).find((name) => !Object.hasOwn(secrets, name));
+  const message = "about names that are in `secrets` too";
+  if (input !== undefined) issues.push({ code: "custom", path: ["secretsIn"], message, input });
+});
 
 /** Checks the form of a tool's `permissions` or a host's `allow`; `root` says which it is. */
 export function parsePermissions(value: unknown, root: string): Permissions {

@@ -16,6 +16,9 @@ const PHRASES: Record<string, string> = {
   remove: "removes …",
   env: "reads the variable …",
   secret: "uses the secret …",
+  secretKey: "uses the secret … as a key",
+  sign: "signs with the secret …",
+  verify: "checks a signature with the secret …",
 };
 
 /** Such as `reads data/seen.json, then POSTs {"text":"2 new"} to hooks.x.com/a (200)`. */
@@ -35,7 +38,9 @@ export function narrate({ did = [], didMore = 0 }: Partial<Behaviour>): string {
 /** Fetching a secret's placeholder does nothing yet, and neither does a look before a read. */
 function isTelling({ operation, target, error }: Did, index: number, all: Did[]): boolean {
   const isRead = all[index + 1]?.operation === "readFile" && all[index + 1]?.target === target;
-  return error !== undefined || !(operation === "secret" || (operation === "stat" && isRead));
+  return (
+    error !== undefined || !(operation.startsWith("secret") || (operation === "stat" && isRead))
+  );
 }
 
 /** Repeats are told once, and so are reads of one kind. */

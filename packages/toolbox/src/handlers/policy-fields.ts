@@ -96,7 +96,7 @@ export const FIELDS: Record<string, Record<string, Syntax>> = {
   },
   "std::exec": { ...ACTOR, program: PROGRAM, args: TEXT, cwd: PATH, readOnly: FLAG },
   "std::env": { ...ACTOR, name: NAME },
-  "std::secret": { ...ACTOR, name: NAME },
+  "std::secret": { ...ACTOR, name: NAME, operation: oneOf("sign", "verify") },
   "std::llm": { ...ACTOR, operation: oneOf("llm", "embed"), prompt: TEXT },
   "std::call": { ...ACTOR, name: NAME, external: FLAG, readOnly: FLAG },
   "std::uncertain": { ...ACTOR, effect: EFFECTS },

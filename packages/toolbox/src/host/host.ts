@@ -44,6 +44,7 @@ export class Host {
   readonly allows: readonly Permissions[];
   /** The option, in numbers. */
   readonly ceiling: Partial<Limits>;
+  private readonly noted = new Set<string>();
 
   constructor(given: Options = {}) {
     this.options = parseOptions(given);
@@ -91,6 +92,12 @@ export class Host {
 
   note(message: string): void {
     this.emit({ type: "note", message });
+  }
+
+  /** For what each effect, or each case, would say again. */
+  noteOnce(message: string): void {
+    if (!this.noted.has(message)) this.note(message);
+    this.noted.add(message);
   }
 
   /** Adds to the audit list. What has been done stands, even if that fails. */

@@ -87,6 +87,11 @@ const OPTIONS = z.partial(
     external: fitting("a record of tools by name", isRecord),
     maxWorkers: wholeNumber(1),
     maxRuns: wholeNumber(1),
+    proxy: z.pipe(
+      // What was given in place of a flag may be an address with a password.
+      z.transform((given) => (typeof given === "boolean" ? given : typeof given)),
+      z.boolean(),
+    ),
     recordUse: z.boolean(),
     record: LEVEL,
     retention: z.partial(z.strictObject({ days: AMOUNT, megabytes: AMOUNT })),
@@ -130,6 +135,15 @@ export function levelOf(options: CallOptions): KeptLevel {
   if (options.record) return options.record;
   if (TOOLKILN_RECORD) return parseAs(LEVEL, TOOLKILN_RECORD, "$TOOLKILN_RECORD");
   return options[FULL_IF_FAILED] ? "failed" : "summary";
+}
+
+export function usesProxy({ proxy }: Options): boolean {
+  if (proxy !== undefined) return proxy;
+  const { TOOLKILN_PROXY } = process.env;
+  if (!TOOLKILN_PROXY) return false;
+  if (/^(1|true|0|false)$/.test(TOOLKILN_PROXY)) return /1|true/.test(TOOLKILN_PROXY);
+  // The message does not quote it, as a proxy's address and password may have been put here.
+  throw badArgument("proxy", "$TOOLKILN_PROXY must be 1 or 0. The address goes in $HTTPS_PROXY.");
 }
 
 export function retentionOf({ retention }: Options): { days: number; megabytes: number } {

@@ -7,6 +7,7 @@ import {
   isFailure,
   isPause,
   permits,
+  RANDOM_SIGNATURE,
   type RunEffect,
 } from "#core";
 import type { KeptRun } from "./kept.js";
@@ -36,6 +37,7 @@ export class Timeline {
   }
 
   readonly layer: EffectLayer = async (call, next) => {
+    if (call.operation === RANDOM_SIGNATURE) return next(call);
     const start = this.elapsed();
     const effect: RunEffect = {
       ...summaryOf(call),
@@ -74,6 +76,8 @@ function watching(call: EffectCall, effect: RunEffect): EffectCall {
   return {
     ...call,
     async consult(interrupt, ask) {
+      // Only the host can tell which secret a key's bytes hold.
+      if (interrupt.effect === "std::secret") effect.target = interrupt.data.name;
       const decision = await (call.consult?.(interrupt, ask) ?? ask());
       effect.decision = wordFor(decision, interrupt) ?? effect.decision;
       return decision;

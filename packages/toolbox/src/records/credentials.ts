@@ -12,19 +12,24 @@ const HARMLESS =
   /(page|cursor|continuation|next|idempotency)[-_]?(token|key)|keyword|author(?!iz)/gi;
 const SHORTEST = 6;
 
-/** The case with a stand-in wherever it had a placeholder, a variable's value, a cookie or a token. */
+/** The case with a stand-in wherever it had a placeholder, a variable's value, a cookie, a token or a signature. */
 export function withoutCredentials(one: Case, entries: JournalEntry[]): Case {
   const standIns = new Map<string, string>();
+  const signatures: string[] = [];
   for (const { operation, args, reply } of entries) {
     const { name } = Object(args);
     if (typeof reply !== "string" || !reply) continue;
-    if (operation === "env.secret") standIns.set(reply, sealedPlaceholder(name));
+    if (operation === "env.secret") standIns.set(placeholderIn(reply), sealedPlaceholder(name));
+    if (operation === "keys.sign") signatures.push(...spellingsOf(reply));
     if (operation === "env.env") standIns.set(reply, standInFor(name, reply));
   }
+  // A sealed case signs with another key, so its patterns must take any signature.
+  for (const signature of signatures) standIns.set(signature, "*");
   const tokens = entries.filter(({ operation }) => operation === "fetch").flatMap(tokensIn);
   for (const token of [...tokens, ...fieldsNamed(HANDED_OUT, one)]) {
     const isNew = token.length >= SHORTEST && !standIns.has(token);
-    if (isNew && !/toolkiln-(secret|hidden)-/.test(token))
+    const isSigned = signatures.some((signature) => token.includes(signature));
+    if (isNew && !isSigned && !/toolkiln-(secret|hidden)-/.test(token))
       standIns.set(token, `token-${standIns.size + 1}`);
   }
   for (const [value, standIn] of [...standIns])
@@ -47,6 +52,17 @@ export function withoutCredentials(one: Case, entries: JournalEntry[]): Case {
       ? value.replace(anyValue, (found) => standIns.get(found) ?? found)
       : value,
   );
+}
+
+/** A secret that is an address is given with its origin. */
+function placeholderIn(given: string): string {
+  return /toolkiln-secret-.*/.exec(given)?.[0] ?? given;
+}
+
+function spellingsOf(base64: string): string[] {
+  const bytes = Buffer.from(base64, "base64");
+  const hex = bytes.toString("hex");
+  return [base64, bytes.toString("base64url"), hex, hex.toUpperCase()];
 }
 
 /** An address stays one, on its own host, which the tool's permissions name anyway. */

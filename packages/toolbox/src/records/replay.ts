@@ -103,7 +103,7 @@ export async function replay(
     entries.delete(call.id);
     if (entry.state === "done") return retold(entry);
     // It had no reply. The tool goes on without one, unless it is blocked.
-    if (call.operation.startsWith("env."))
+    if (/^(env\.|keys\.secretKey)/.test(call.operation))
       throw stopping(call, cutOff || departure(record.name, call, undefined));
     return untilTheEnd(call);
   };

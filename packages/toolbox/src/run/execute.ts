@@ -5,6 +5,7 @@ import { withWriteLock } from "#store";
 import type { Code } from "../build/candidate.js";
 import { blamingCeiling } from "../host/ceiling.js";
 import type { Notice } from "../host/host.js";
+import { usesProxy } from "../host/options.js";
 import { issuedIn } from "../recording/kept.js";
 import { controlOf, logsLayer } from "./control.js";
 import { admitCall, callTool } from "./nested.js";
@@ -76,6 +77,7 @@ export async function execute(
   await effects.close();
   run.cost = budget.spent;
   if (result.ok) return result.value;
+  effects.explain(result.error.message);
   throw Failure.from(caller || replay ? result.error : blamingCeiling(result.error, host.ceiling));
 }
 
@@ -109,6 +111,8 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     env,
     context,
     budget,
+    proxy: Boolean(program.permissions.net) && usesProxy(host.options),
+    note: (message) => host.noteOnce(message),
     ask: (interrupt, signal) => host.ask(interrupt, signal),
     model: async () => (await import("#model")).resolveModel(host.options),
     embedModel: async () => (await import("#model")).resolveEmbedModel(host.options),

@@ -1,7 +1,9 @@
-import { bridge, domException } from "./runtime.js";
-import { bytesOf, fromBinary, toBinary } from "./text/binary.js";
+import { bridge, domException, tagClass } from "../runtime.js";
+import { bytesOf, fromBinary } from "../text/binary.js";
+import { hexOf } from "./digest.js";
+import { refuseConstruction } from "./key.js";
+import { type SubtleCrypto, subtle } from "./subtle.js";
 
-const DIGESTS = ["SHA-1", "SHA-256", "SHA-384", "SHA-512"];
 const MAX_RANDOM_BYTES = 65_536;
 
 function getRandomValues(integers: unknown): unknown {
@@ -19,18 +21,21 @@ function getRandomValues(integers: unknown): unknown {
 
 function randomUUID(): string {
   const bytes = fromBinary(bridge.compute("randomBytes", " ".repeat(16)));
-  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const hex = hexOf(bytes);
   const variant = "89ab".charAt(Number.parseInt(hex.charAt(16), 16) % 4);
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, `$1-$2-4$3-${variant}$4-`);
 }
 
-async function digest(algorithm: string | { name: string }, data: unknown): Promise<ArrayBuffer> {
-  const name = `${typeof algorithm === "object" ? algorithm.name : algorithm}`.toUpperCase();
-  if (!DIGESTS.includes(name)) {
-    const message = `There is no digest named ${name}. Use one of ${DIGESTS.join(", ")}.`;
-    throw domException(message, "NotSupportedError");
+export class Crypto {
+  constructor() {
+    refuseConstruction();
   }
-  return fromBinary(bridge.compute("digest", toBinary(bytesOf(data)), name)).buffer;
-}
 
-export const crypto = { getRandomValues, randomUUID, subtle: { digest } };
+  get subtle(): SubtleCrypto {
+    return subtle;
+  }
+}
+Object.assign(Crypto.prototype, { getRandomValues, randomUUID });
+tagClass(Crypto, "Crypto");
+
+export const crypto: Crypto = Object.create(Crypto.prototype);
