@@ -3,8 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { build } from "esbuild";
+import { buildGuestScripts } from "./guest.mjs";
 import { writeNotices } from "./notices.mjs";
 
 /** The files of every `packages/<folder>/src/<kind>/`. */
@@ -63,24 +64,7 @@ const builds = await Promise.all([
     outExtension: { ".js": ".cjs" },
     define: { "import.meta.url": "__filename" },
   }),
-  // Scripts that run inside an isolate, with their npm packages. See guest/bridge.ts.
-  ...sources("guest/scripts").map((file) =>
-    build({
-      ...shared,
-      // Assigned by hand: esbuild would pass an export through built-ins that a tool can replace.
-      banner: { js: "var script;" },
-      stdin: {
-        contents: `import main from ${JSON.stringify(`./${file}`)}; script = { default: main };`,
-        resolveDir: ".",
-      },
-      outfile: `dist/guest/${basename(file, ".ts")}.js`,
-      platform: "neutral",
-      mainFields: ["module", "main"],
-      target: "es2023",
-      format: "iife",
-      legalComments: "eof",
-    }),
-  ),
+  ...buildGuestScripts(sources("guest/scripts"), shared),
 ]);
 
 const metafiles = builds.map(({ metafile }) => metafile);

@@ -8,6 +8,7 @@ const HEADING = "The files in dist include code from these packages.";
 export function writeNotices(metafiles, file) {
   const folders = metafiles
     .flatMap(({ inputs }) => Object.keys(inputs))
+    .filter((input) => !input.startsWith("(disabled):"))
     .flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
   const notices = [...new Set(folders)].sort().map(noticeFor);
   writeFileSync(file, `${[HEADING, ...notices].join(`\n\n${"-".repeat(80)}\n\n`)}\n`);

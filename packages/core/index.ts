@@ -1,4 +1,11 @@
 export { type AskGuard, Budget } from "./src/budget.js";
+export {
+  SHARED_FOLDER,
+  type SharedSources,
+  trailerOf,
+  trailerStart,
+  withTrailer,
+} from "./src/bundle-trailer.js";
 export { checkScenario, zoneNamed } from "./src/case-check.js";
 export type {
   Body,
@@ -110,6 +117,7 @@ export {
   type Provider,
 } from "./src/model.js";
 export { nameFault, parseName, RECORDS_FOLDER, similarNames } from "./src/names.js";
+export { NODE_STAND_INS } from "./src/node-stand-ins.js";
 export type { ExternalTool, Lookup, Options } from "./src/options.js";
 export { newPause, type Pause, paused } from "./src/pause.js";
 export {

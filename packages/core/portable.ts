@@ -5,3 +5,4 @@ export { REPLAY_END, UNAWAITED } from "./src/effects.js";
 export { own } from "./src/json.js";
 export { findJsonFault } from "./src/json-fault.js";
 export { MAX } from "./src/limits.js";
+export { NODE_STAND_INS } from "./src/node-stand-ins.js";

@@ -33,9 +33,11 @@ declare function clearInterval(id: number | undefined): void;
 declare function queueMicrotask(callback: () => void): void;
 
 declare var self: typeof globalThis;
+declare var navigator: { readonly userAgent: string };
 declare var performance: { now(): number };
+declare var Performance: abstract new () => { now(): number };
 
-declare function structuredClone<T>(value: T): T;
+declare function structuredClone<T>(value: T, options?: { transfer?: ArrayBuffer[] }): T;
 declare function atob(base64: string): string;
 declare function btoa(latin1: string): string;
 
@@ -74,6 +76,20 @@ declare class URL {
   hash: string;
   toJSON(): string;
 }
+
+type URLPart =
+  "protocol" | "username" | "password" | "hostname" | "port" | "pathname" | "search" | "hash";
+type URLPatternInput = string | URL | Partial<Record<URLPart | "baseURL", string>>;
+type URLPatternResult = Record<
+  URLPart,
+  { input: string; groups: Record<string, string | undefined> }
+>;
+
+interface URLPattern extends Readonly<Record<URLPart, string>> {
+  test(input: URLPatternInput, base?: string): boolean;
+  exec(input: URLPatternInput, base?: string): URLPatternResult | null;
+}
+declare var URLPattern: new (pattern: URLPatternInput, base?: string) => URLPattern;
 
 /** Names and values, in which a name may repeat. */
 interface NamedValues {
@@ -119,19 +135,19 @@ declare class AbortSignal {
   readonly reason: unknown;
   onabort: AbortListener | null;
   throwIfAborted(): void;
-  addEventListener(type: "abort", listener: AbortListener, options?: { once?: boolean }): void;
+  addEventListener(type: "abort", listener: AbortListener, options?: AddEventListenerOptions): void;
   removeEventListener(type: "abort", listener: AbortListener): void;
 }
 
 /**
- * An HTTP request. Needs `net`: hosts. The reply is read whole; there are no streams.
+ * An HTTP request. Needs `net`: hosts. A body is sent, and a reply received, whole.
  * @effect std::fetch
  */
 declare function fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response>;
 
 type RequestInfo = string | FetchRequest;
 type HeadersInit = Record<string, string> | Iterable<readonly string[]>;
-type BodyInit = string | BufferSource | URLSearchParams;
+type BodyInit = string | BufferSource | URLSearchParams | Blob | FormData | ReadableStream;
 
 interface RequestInit {
   method?: string;
@@ -139,6 +155,7 @@ interface RequestInit {
   body?: BodyInit | null;
   redirect?: "follow" | "manual" | "error";
   signal?: AbortSignal | null;
+  duplex?: "half";
 }
 
 interface ResponseInit {
@@ -155,11 +172,14 @@ declare var Headers: new (init?: HeadersInit) => Headers;
 interface FetchMessage {
   readonly url: string;
   readonly headers: Headers;
+  readonly body: ReadableStream<Uint8Array<ArrayBuffer>> | null;
   readonly bodyUsed: boolean;
   text(): Promise<string>;
   json(): Promise<ReturnType<JSON["parse"]>>;
   bytes(): Promise<Uint8Array<ArrayBuffer>>;
   arrayBuffer(): Promise<ArrayBuffer>;
+  blob(): Promise<Blob>;
+  formData(): Promise<FormData>;
   clone(): this;
 }
 
@@ -180,4 +200,6 @@ interface Response extends FetchMessage {
 declare var Response: {
   new (body?: BodyInit | null, init?: ResponseInit): Response;
   json(value: unknown, init?: ResponseInit): Response;
+  error(): Response;
+  redirect(url: string | URL, status?: number): Response;
 };

@@ -27,6 +27,7 @@ export async function compileScript(input: ScriptInput): Promise<CompiledScript>
   const source = await checkWithCalls(calls, (flatCalls) =>
     inChecker("checkScript", { body, calls, flatCalls }),
   );
-  const { bundle } = await bundleTool({ source, wrapper: wrapperText(input.limits), imports: [] });
+  const wrapper = wrapperText(input.limits);
+  const { bundle } = await bundleTool({ source, wrapper, shared: {}, imports: [] });
   return { bundle, tools };
 }

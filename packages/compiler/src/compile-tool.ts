@@ -9,9 +9,10 @@ import {
   type Manifest,
   normalizeText,
   parseName,
+  type SharedSources,
   sliced,
 } from "#core";
-import { bundleTool } from "./bundle/bundle.js";
+import { bundleTool, type Layout } from "./bundle/bundle.js";
 import { checkWithCalls, type SchemasOf, schemasFor } from "./calls.js";
 import type { CheckedTool } from "./check/tool.js";
 import { inChecker } from "./checker-thread.js";
@@ -26,6 +27,10 @@ export interface ToolInput {
   /** The toolbox, which need not exist. Packages come from its node_modules, or one above it. */
   packageRoot: string;
   schemasOf: SchemasOf;
+  /** The text of a shared module, such as `_shared/http.ts`, if there is one. */
+  readShared?(file: string): string | undefined;
+  /** To rebuild a tool that was saved in an older one. Default: the newest. */
+  layout?: Layout;
   /** Spell every type as `unknown` where it recurs, to rebuild a tool that was saved that way. */
   flatTypes?: boolean;
 }
@@ -35,6 +40,8 @@ export interface Compiled extends Omit<Manifest, keyof Limits | "purpose" | "rea
   files: CodeFiles;
   /** The tool, or a package in its bundle, uses randomness. */
   random: boolean;
+  /** What its author should know of its packages. */
+  notes: string[];
 }
 
 /**
@@ -47,12 +54,14 @@ export async function compileTool(input: ToolInput): Promise<Compiled> {
   const source = parseCode("source", input.source);
   const request = input.request === undefined ? undefined : parseRequest(input.request);
   const calls = await schemasFor(await inChecker("permittedTools", source), input.schemasOf);
+  const shared = await sharedModulesOf(source, input);
   const check = (flatCalls: boolean): Promise<CheckedTool> =>
-    inChecker("checkTool", { source, request, packageRoot, calls, flatCalls, flatTypes });
+    inChecker("checkTool", { source, shared, request, packageRoot, calls, flatCalls, flatTypes });
   const checked = await (flatTypes ? check(true) : checkWithCalls(calls, check));
   const { imports, effects, random, ...described } = checked;
   const wrapper = wrapperText(input.limits);
-  const { bundle, packages } = await bundleTool({ source, wrapper, packageRoot, imports });
+  const job = { source, wrapper, shared, packageRoot, imports };
+  const { bundle, packages, notes } = await bundleTool(job, input.layout);
 
   // A package is checked by its declarations, so only its text can tell what it does.
   const packagesMention = (pattern: RegExp): boolean =>
@@ -70,8 +79,25 @@ export async function compileTool(input: ToolInput): Promise<Compiled> {
     effects: packageFetches ? [...new Set(["std::fetch" as const, ...effects])] : effects,
     packages,
     calls,
+    notes,
     random: random || packagesMention(/\bMath\.random\b|\b(getRandomValues|randomUUID)\b/),
   };
+}
+
+/** The shared modules that a source imports, directly or not. The check reports a missing one. */
+async function sharedModulesOf(source: string, { readShared }: ToolInput): Promise<SharedSources> {
+  const found = new Map<string, string>();
+  const texts = [source];
+  for (const text of texts) {
+    for (const file of text.includes("#shared/") ? await inChecker("sharedImports", text) : []) {
+      const given = found.has(file) ? undefined : readShared?.(file);
+      if (given === undefined) continue;
+      const code = parseCode(file, given);
+      found.set(file, code);
+      texts.push(code);
+    }
+  }
+  return Object.fromEntries([...found].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** The schema of a request's type text. Throws `invalid_argument` unless it is one JSON type. */
@@ -87,7 +113,7 @@ function parseRequest(given: unknown): string {
  * Code as it is checked and saved: well-formed text with LF line ends. A lone CR becomes LF too,
  * since it ends a line for JavaScript but would overwrite one on a reviewer's terminal.
  */
-export function parseCode(argument: "source" | "request", given: unknown): string {
+export function parseCode(argument: string, given: unknown): string {
   if (typeof given !== "string") throw invalidArgument(argument, "TypeScript text", given);
   // Not even dropping a CR from every line could bring a text of twice the limit within it.
   const hopeless = given.length > 2 * MAX.sourceBytes;

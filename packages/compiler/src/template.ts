@@ -10,7 +10,7 @@ import {
 } from "#core";
 
 /** The files of toolbox-template/types that declare a tool's globals. */
-export const GLOBAL_DECLARATIONS = ["globals.d.ts", "crypto.d.ts"];
+export const GLOBAL_DECLARATIONS = ["globals.d.ts", "crypto.d.ts", "streams.d.ts", "events.d.ts"];
 
 const texts = new Map<string, string>();
 

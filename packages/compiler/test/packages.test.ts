@@ -2,18 +2,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { installedPackages } from "#compiler";
-import { MAX } from "#core";
+import { MAX, NODE_STAND_INS } from "#core";
 import { link } from "../../../test/support/files.js";
 import {
   compile,
   failureOf,
   faultOf,
+  faultsOf,
   folderWith,
   packageAt,
   repository,
   returning,
   runInSandbox,
-  sourceMapOf,
 } from "./support.js";
 
 const USES_LIB = returning("value", 'import { value } from "lib";');
@@ -49,9 +49,6 @@ describe("a real package", () => {
     expect(packages[name]).toBe(devDependencies[name]);
     expect(await runInSandbox(bundle)).toEqual({ ok: true, value });
     expect(bundle).not.toMatch(/\.\.\/.*node_modules|\r/);
-    for (const file of sourceMapOf(bundle).sources) {
-      expect(file).toMatch(/^(impl\.ts$|tool\.ts$|node_modules\/)/);
-    }
   });
 
   test("is held to its types, which bring no Node globals with them", async () => {
@@ -65,63 +62,70 @@ describe("a real package", () => {
 });
 
 describe("a bundle", () => {
-  test("is the same wherever its packages lie, and whatever settings lie about", async () => {
-    const lib = (dir) =>
-      packageAt(
-        dir,
-        {
-          "index.js":
-            'require("fs"); require("./node"); require("./node.js");\r\nexports.value = require("./data.json") + require("dep");\n//# sourceMappingURL=index.js.map',
-          "index.js.map": '{"version":3,"sources":["/home/author/lib.ts"],"mappings":"AAAA"}',
-          "data.json": '"a"',
-          "node.js": 'require("os");\n//# sourceMappingURL=index.js.map',
-        },
-        { browser: { fs: false, "./node.js": false } },
-      );
-    const dep = (dir) =>
-      packageAt(dir, { "index.js": 'module.exports = "b";' }, { version: "2.0.0" });
-    const store = "node_modules/.pnpm/lib@1.2.3/node_modules";
-    const layouts = [
-      [".", { ...lib("node_modules/lib"), ...dep("node_modules/dep") }],
-      [
-        "a/b/unmade",
-        {
-          ...lib("node_modules/lib"),
-          ...dep("node_modules/lib/node_modules/dep"),
-          "a/b/tsconfig.json":
-            '{"compilerOptions":{"target":"ES5","paths":{"lib":["./other.ts"]}}}',
-          "a/b/other.ts": "export const value = 1;",
-          "a/b/package.json": '{ "type": "module", "sideEffects": false }',
-          "tsconfig.json": "{ broken",
-        },
-      ],
-      [
-        ".",
-        {
-          ...lib(`${store}/lib`),
-          ...dep(`${store}/dep`),
-          "node_modules/lib": link(".pnpm/lib@1.2.3/node_modules/lib"),
-        },
-      ],
-      [
-        "tools",
-        {
-          ...lib("my é 100%/lib"),
-          ...dep("node_modules/dep"),
-          "tools/node_modules/lib": link("../../my é 100%/lib"),
-        },
-      ],
-    ];
-    const built = [];
-    for (const [toolbox, tree] of layouts) {
-      built.push(await compile(USES_LIB, { packageRoot: join(folderWith(tree), toolbox) }));
-    }
-    for (const other of built.slice(1)) expect(other).toEqual(built[0]);
-    const bundle = built[0].files["bundle.js"];
-    expect(built[0].packages).toEqual({ dep: "2.0.0", lib: "1.2.3" });
-    expect(sourceMapOf(bundle).sources).toContain("node_modules/lib/index.js");
-    expect(await runInSandbox(bundle)).toEqual({ ok: true, value: "ab" });
-  });
+  test.each([1, 2])(
+    "of layout %i is the same wherever its packages lie, and whatever settings lie about",
+    async (layout) => {
+      const lib = (dir) =>
+        packageAt(
+          dir,
+          {
+            "index.js":
+              'require("fs"); require("./node"); require("./node.js");\r\nexports.value = require("./data.json") + require("dep");\n//# sourceMappingURL=index.js.map',
+            "index.js.map": '{"version":3,"sources":["/home/author/lib.ts"],"mappings":"AAAA"}',
+            "data.json": '"a"',
+            "node.js": 'require("os");\n//# sourceMappingURL=index.js.map',
+          },
+          { browser: { fs: false, "./node.js": false } },
+        );
+      const dep = (dir) =>
+        packageAt(dir, { "index.js": 'module.exports = "b";' }, { version: "2.0.0" });
+      const store = "node_modules/.pnpm/lib@1.2.3/node_modules";
+      const layouts = [
+        [".", { ...lib("node_modules/lib"), ...dep("node_modules/dep") }],
+        [
+          "a/b/unmade",
+          {
+            ...lib("node_modules/lib"),
+            ...dep("node_modules/lib/node_modules/dep"),
+            "a/b/tsconfig.json":
+              '{"compilerOptions":{"target":"ES5","paths":{"lib":["./other.ts"]}}}',
+            "a/b/other.ts": "export const value = 1;",
+            "a/b/package.json": '{ "type": "module", "sideEffects": false }',
+            "tsconfig.json": "{ broken",
+          },
+        ],
+        [
+          ".",
+          {
+            ...lib(`${store}/lib`),
+            ...dep(`${store}/dep`),
+            "node_modules/lib": link(".pnpm/lib@1.2.3/node_modules/lib"),
+          },
+        ],
+        [
+          "tools",
+          {
+            ...lib("my é 100%/lib"),
+            ...dep("node_modules/dep"),
+            "tools/node_modules/lib": link("../../my é 100%/lib"),
+          },
+        ],
+      ];
+      const built = [];
+      for (const [toolbox, tree] of layouts) {
+        const packageRoot = join(folderWith(tree), toolbox);
+        const { notes, ...compiled } = await compile(USES_LIB, { packageRoot, layout });
+        const isOutside = layout === 2 && toolbox.endsWith("unmade");
+        expect(notes).toEqual(isOutside ? [expect.stringMatching(/lib was found outside/)] : []);
+        built.push(compiled);
+      }
+      for (const other of built.slice(1)) expect(other).toEqual(built[0]);
+      const bundle = built[0].files["bundle.js"];
+      expect(built[0].packages).toEqual({ dep: "2.0.0", lib: "1.2.3" });
+      expect(bundle).toContain("\n// node_modules/lib/index.js\n");
+      expect(await runInSandbox(bundle)).toEqual({ ok: true, value: "ab" });
+    },
+  );
 
   test("follows a package that changes", async () => {
     const packageRoot = folderWith(packageAt("node_modules/lib", PLAIN));
@@ -156,7 +160,7 @@ test.each([
   ["has only types", {}, /No code is installed for "lib".*npm install lib$/],
   [
     "needs Node",
-    { "index.js": 'require("node:net");' },
+    { "index.js": 'import "node:net"; export const value = "";' },
     /lib needs Node's "node:net".*pure-JavaScript/,
   ],
   ["lacks a dependency", { "index.js": 'require("gone");' }, /lib needs gone.*npm install gone$/],
@@ -175,6 +179,74 @@ test.each([
   });
   const fault = await faultOf(USES_LIB, { packageRoot });
   expect(fault).toMatchObject({ line: 1, column: 23, message: expect.stringMatching(message) });
+});
+
+describe("a package", () => {
+  const withLib = (files, manifest?) =>
+    compile(USES_LIB, { packageRoot: folderWith(packageAt("node_modules/lib", files, manifest)) });
+  const resultOf = async (files, manifest?) => {
+    const ran = await runInSandbox((await withLib(files, manifest)).files["bundle.js"]);
+    return ran.ok ? ran.value : ran.error.message;
+  };
+
+  test.each([
+    ['Buffer.from("é").toString("hex")', "c3a9"],
+    ["[process.env, process.versions, typeof process.nextTick]", [{}, {}, "function"]],
+    ['require("node:path").join("a", "../b")', "b"],
+    ['require("util").format("%s:%d", "a", 1)', "a:1"],
+    ['new (require("stream").Readable)() instanceof require("events")', true],
+    ['require("buffer").Buffer === Buffer', true],
+    ['require("stream/web").ReadableStream === ReadableStream', true],
+    ['((z) => `${z.gunzipSync(z.gzipSync("a"))}`)(require("zlib"))', "a"],
+    ['require("url").parse("http://a/b?c=d", true).query.c', "d"],
+    ['new Promise((done) => require("timers").setImmediate(done, "late"))', "late"],
+  ])("has %s", async (expression, value) => {
+    expect(await resultOf({ "index.js": `exports.value = ${expression};` })).toEqual(value);
+  });
+
+  test("can require every stand-in", async () => {
+    const sizes = NODE_STAND_INS.map((name) => `Object.keys(require("${name}")).length`);
+    const code = `exports.value = [${sizes}].map(Boolean);`;
+    expect(await resultOf({ "index.js": code })).toEqual(NODE_STAND_INS.map(() => true));
+  });
+
+  test("that requires a module for I/O gets a note, and fails only if it comes to that", async () => {
+    const files = (call) => ({
+      "index.js": `exports.save = () => require("fs"); exports.value = ${call};`,
+    });
+    expect((await withLib(files(1))).notes).toEqual([expect.stringMatching(/lib uses Node's fs/)]);
+    expect(await resultOf(files(1))).toBe(1);
+    expect(await resultOf(files("exports.save()"))).toContain(`It needs Node's "fs"`);
+  });
+
+  test("gives its build for browsers, unless that needs a page and the other needs no I/O", async () => {
+    const builds = (browser, node) => [
+      {
+        "index.js": `exports.value = "node"; ${node}`,
+        "web.js": `exports.value = "web"; ${browser}`,
+      },
+      { browser: "web.js" },
+    ];
+    const page = "exports.parse = () => new DOMParser();";
+    expect(await resultOf(...builds("", ""))).toBe("web");
+    expect(await resultOf(...builds(page, ""))).toBe("node");
+    expect(await resultOf(...builds(page, 'exports.save = () => require("fs");'))).toBe("web");
+  });
+
+  test("that loads a .wasm file fails the check", async () => {
+    const code = 'exports.value = WebAssembly.instantiate(locate("engine.wasm"));';
+    const [fault] = await faultsOf(withLib({ "index.js": code, "engine.wasm": "" }));
+    expect(fault).toMatchObject({
+      line: 1,
+      message: expect.stringMatching(/engine.wasm.*WebAssembly/),
+    });
+  });
+
+  test("is named in a stack trace", async () => {
+    const { files } = await withLib({ "index.js": "exports.value = null.a;" });
+    const { error } = await runInSandbox(files["bundle.js"]);
+    expect(JSON.stringify(error)).toContain("node_modules/lib/index.js");
+  });
 });
 
 test("a package's types cannot load the DOM", async () => {

@@ -204,7 +204,7 @@ describe("the check", () => {
     ]);
     for (const code of [...sources, `/// <reference path="${file}" />`]) {
       const fault = await faultOf(returning("1", code), { packageRoot });
-      expect(fault.message).toMatch(/one file|host is not installed/);
+      expect(fault.message).toMatch(/cannot import|no triple-slash|host is not installed/);
     }
   });
 

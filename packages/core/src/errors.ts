@@ -2,9 +2,11 @@ import type { TestReport } from "./cases.js";
 import type { Interrupt } from "./interrupts.js";
 import { excerpt } from "./text.js";
 
-/** A fault that the check found. Lines and columns count from 1, in impl.ts. */
+/** A fault that the check found. Lines and columns count from 1. */
 export interface Diagnostic {
   message: string;
+  /** The shared module that it is in, such as `_shared/http.ts`. Absent for impl.ts. */
+  file?: string;
   line?: number;
   column?: number;
   /** The text of that line, for a code frame. */
@@ -105,8 +107,8 @@ export function errnoOf(thrown: unknown): string | undefined {
 }
 
 /** One line a fault, in the form that editors and models know: `impl.ts:3:9: message`. */
-export function formatDiagnostic({ message, line, column }: Diagnostic): string {
-  const place = ["impl.ts", line, column].filter((part) => part !== undefined).join(":");
+export function formatDiagnostic({ message, file = "impl.ts", line, column }: Diagnostic): string {
+  const place = [file, line, column].filter((part) => part !== undefined).join(":");
   return `${place}: ${message}`;
 }
 

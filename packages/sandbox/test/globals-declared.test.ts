@@ -2,7 +2,8 @@ import { createRequire } from "node:module";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { GLOBAL_DECLARATIONS } from "../../compiler/src/template.js";
-import { GLOBAL_LIBRARIES } from "../src/guest/catalog.js";
+import { BASIC_GLOBALS } from "../src/guest/catalog.js";
+import { WEB_GLOBALS } from "../src/guest/more-globals.js";
 import { valueFrom } from "./tools.js";
 
 const DECLARATIONS = GLOBAL_DECLARATIONS.map((name) =>
@@ -23,6 +24,8 @@ const INSTANCES = {
   AggregateError: "new AggregateError([])",
   Function: "(function () {})",
   RegExp: "/a/",
+  TextDecoderStream: "new TextDecoderStream()",
+  TextEncoderStream: "new TextEncoderStream()",
   DOMException: "new DOMException()",
 };
 
@@ -84,7 +87,7 @@ test("every global and member that is declared exists in the isolate", async () 
   const present = await valueFrom(`return [${checks.join(",\n")}];`);
   expect(checks.filter((check, at) => !present[at] && !NOT_NEEDED.includes(check))).toEqual([]);
 
-  const provided = Object.values(GLOBAL_LIBRARIES).flat();
+  const provided = [BASIC_GLOBALS, WEB_GLOBALS].flatMap(Object.values).flat();
   const samples = [
     ...provided.map((name) => `"${name}" in globalThis`),
     '"union" in Set.prototype',

@@ -1,26 +1,6 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { valueFrom } from "./tools.js";
-
-const AsyncFunction = (async () => {}).constructor;
-
-/** Calls a function, given as source, on each input: in the isolate, and here in Node. */
-async function expectLikeNode(source: string, inputs: unknown[] = [null]) {
-  const body = `
-    const tried = async (step) => { try { return await step(); } catch (e) { return "threw " + e.name; } };
-    const outcomes = [];
-    for (const input of request) outcomes.push([input, await tried(() => (${source})(input))]);
-    return JSON.stringify(outcomes);`;
-  const inNode = JSON.parse(await AsyncFunction("request", body)(inputs));
-  expect(JSON.parse(`${await valueFrom(body, { request: inputs })}`)).toEqual(inNode);
-  expect(inNode.some(([, outcome]) => !/^threw /.test(outcome))).toBe(true);
-}
-
-/** The same for expressions that need no input. */
-function expectEachLikeNode(...expressions: string[]) {
-  const steps = expressions.map((text) => `${JSON.stringify(text)}: async () => (${text})`);
-  return expectLikeNode(`(text) => ({ ${steps.join(",\n")} })[text]()`, expressions);
-}
+import { describe, test } from "vitest";
+import { expectEachLikeNode, expectLikeNode } from "./like-node.js";
 
 const sample = (arbitrary) => fc.sample(arbitrary, { numRuns: 300, seed: 1 });
 const textsOf = (...units: string[]) => sample(fc.string({ unit: fc.constantFrom(...units) }));
@@ -164,6 +144,11 @@ test("structuredClone", () =>
     "((e) => [e instanceof RangeError, e.message, e.cause, e.x])(structuredClone(Object.assign(new RangeError('m', { cause: [1] }), { x: 1 })))",
     "((b) => (b = structuredClone([new Uint16Array(b, 2, 1), new DataView(b, 1, 2)]), [b[0].buffer === b[1].buffer, b[0].length, b[1].byteOffset]))(new ArrayBuffer(8))",
     "((a) => (structuredClone(a)[0] = 9, [...a]))(Uint8Array.of(1))",
+    "((b, v = new Uint8Array(b, 1).fill(7)) => [[...structuredClone(v, { transfer: [b] })], b.byteLength, v.length])(new ArrayBuffer(3))",
+    "((b) => structuredClone(1, { transfer: [b, b] }))(new ArrayBuffer(1))",
+    "(async (b) => [await tried(() => structuredClone(Symbol(), { transfer: [b] })), b.byteLength])(new ArrayBuffer(1))",
+    "structuredClone(new (class { x = 1; get [Symbol.toStringTag]() { return 'Money'; } })())",
+    "(async (b) => [b instanceof Blob, b.type, await b.text()])(structuredClone(new Blob(['é'], { type: 'a/b' })))",
     ...["{ f() {} }", "Symbol()", "new WeakMap()", "Promise.resolve()", "[].values()"].map(
       (value) => `[structuredClone(${value})]`,
     ),
@@ -199,6 +184,7 @@ test("Headers, Request and Response", () => {
   return expectEachLikeNode(
     "[...new Headers([['B', ' 1 '], ['a', 'é'], ['b', 3], ['Set-Cookie', 'x'], ['set-cookie', 'y'], ['cookie', 'c'], ['cookie', 'd']])]",
     "((h) => (h.set('A', 2), h.delete('b'), [h.get('a'), h.has('B'), h.get('constructor'), h.getSetCookie()]))(new Headers({ a: 1, b: 1 }))",
+    "((h, seen = []) => { for (const [k] of h) { seen.push(k); h.delete('b'); h.set('d', 4); } return seen; })(new Headers({ a: 1, b: 2, c: 3 }))",
     ...["{ 'a b': 1 }", "{ a: 'x\\ny' }", "{ a: '日' }", "[['a']]", "['ab']"].map(
       (init) => `new Headers(${init})`,
     ),

@@ -12,14 +12,17 @@ interface Directives {
 export function checkDirectives(file: ts.SourceFile & Directives, faults: Faults): void {
   const { commentDirectives = [], checkJsDirective } = file;
   for (const { range } of commentDirectives) {
-    faults.add(range.pos, "@ts-ignore and @ts-expect-error hide errors. Mend the error instead.");
+    faults.add(
+      [file, range.pos],
+      "@ts-ignore and @ts-expect-error hide errors. Mend the error instead.",
+    );
   }
   if (checkJsDirective?.enabled === false) {
-    faults.add(checkJsDirective.pos, "@ts-nocheck hides errors. Mend them instead.");
+    faults.add([file, checkJsDirective.pos], "@ts-nocheck hides errors. Mend them instead.");
   }
   for (const { pos, end } of ts.getLeadingCommentRanges(file.text, 0) ?? []) {
     if (!/^\/\/\/\s*</.test(file.text.slice(pos, end))) continue;
-    faults.add(pos, "A tool is one file, and takes no triple-slash directive. Remove this line.");
+    faults.add([file, pos], "A tool takes no triple-slash directive. Remove this line.");
   }
 }
 

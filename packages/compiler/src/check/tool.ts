@@ -7,6 +7,7 @@ import {
   type Limits,
   type Manifest,
   own,
+  type SharedSources,
   typeText,
 } from "#core";
 import { type Compiler, parse, type Unit } from "../program/compiler.js";
@@ -29,6 +30,7 @@ import { findUses } from "./uses.js";
 
 export interface ToolJob {
   source: string;
+  shared: SharedSources;
   request?: string;
   packageRoot: string;
   calls: Record<string, CallSchemas>;
@@ -57,20 +59,27 @@ export function checkTool(compiler: Compiler, job: ToolJob): CheckedTool {
 
 function checkSource(compiler: Compiler, job: ToolJob): CheckedTool {
   const file = parse(job.source);
-  const faults = new Faults(file);
-  checkDirectives(file, faults);
+  const shared = Object.entries(job.shared).map(([name, text]) => parse(text, name));
+  const ownFiles = [file, ...shared];
+  const faults = new Faults(file, 0, shared);
+  for (const one of ownFiles) checkDirectives(one, faults);
   // Before there is a program, which would read the files that a directive names.
   faults.throwIfAny();
 
-  const imports = checkImports(file, job.packageRoot, faults);
+  const imports = ownFiles.flatMap((one) => checkImports(one, job, faults));
   const packages = { root: job.packageRoot, specifiers: imports.map(({ specifier }) => specifier) };
-  const unit = compiler.load(file, { calls: job.calls, flatCalls: job.flatCalls, packages });
+  const unit = compiler.load(file, {
+    calls: job.calls,
+    flatCalls: job.flatCalls,
+    shared,
+    packages,
+  });
   faults.addSyntaxErrors(unit);
   faults.throwIfAny();
 
-  const typeErrors = unit.program.getSemanticDiagnostics(file);
+  const typeErrors = ownFiles.flatMap((one) => unit.program.getSemanticDiagnostics(one));
   checkImportsTyped(unit, typeErrors, faults);
-  checkRunnable(file, faults);
+  for (const one of ownFiles) checkRunnable(one, faults);
   const { permissions } = checkPermissions(unit, job.calls, faults);
   const uses = findUses(unit, faults);
   const effects = permissions ? checkEffects(uses, permissions, unit.checker, faults) : [];

@@ -21,25 +21,55 @@ export interface Uses {
 
 const REMOVED_GLOBALS = ["SharedArrayBuffer", "Atomics"];
 
-/** What a source's code uses, by symbol. Refuses names that typecheck, but would be missing. */
+/**
+ * What a source's code uses, by symbol, and what it can reach of its shared modules: a function of
+ * theirs that it never names costs it no permission. Refuses names that typecheck, but would be missing.
+ */
 export function findUses(unit: Unit, faults: Faults): Uses {
   const uses: Uses = { effects: [], withinReach: new Set(), random: false };
-  walk(unit.file, (node) => {
-    if (isErased(node)) return "skip";
+  const idle = new Set(
+    unit.ownFiles.slice(1).flatMap(({ statements }) => statements.filter(onlyDefines)),
+  );
+  // A Set's iterator also visits what is added while it runs.
+  const reached = new Set<ts.Node>(unit.ownFiles);
+  const reach = (symbol: ts.Symbol): void => {
+    for (const declaration of symbol.declarations ?? []) {
+      const statement = ts.findAncestor(declaration, (node) => idle.has(node as ts.Statement));
+      if (statement) reached.add(statement);
+    }
+  };
+  const visit = (node: ts.Node): "skip" | undefined => {
+    if (isErased(node) || idle.has(node as ts.Statement)) return "skip";
     const symbol = symbolAt(node, unit.checker);
     if (!symbol) return undefined;
+    reach(symbol);
     const effect = effectOf(symbol, unit);
     if (effect) uses.effects.push({ effect, node, argument: firstArgument(node) });
     for (const member of membersHandedOn(node, symbol, unit.checker)) {
-      const reached = effectOf(member, unit);
-      if (reached) uses.withinReach.add(reached);
+      const target = resolveAlias(member, unit.checker);
+      reach(target);
+      const handed = effectOf(target, unit);
+      if (handed) uses.withinReach.add(handed);
     }
     uses.random ||= isRandom(symbol, unit);
     const fault = missingAtRunTime(symbol, unit);
     if (fault) faults.add(node, fault);
     return undefined;
-  });
+  };
+  for (const root of reached) walk(root, visit);
   return uses;
+}
+
+/** Whether a statement of a module does nothing until what it declares is used. */
+function onlyDefines(statement: ts.Statement): boolean {
+  if (!ts.isVariableStatement(statement))
+    return (
+      ts.isFunctionDeclaration(statement) ||
+      ts.isClassDeclaration(statement) ||
+      ts.isExportDeclaration(statement)
+    );
+  const { declarations } = statement.declarationList;
+  return declarations.every(({ initializer }) => initializer && ts.isFunctionLike(initializer));
 }
 
 /** Types, imports and `declare` statements are no code. */
@@ -107,7 +137,7 @@ function missingAtRunTime(symbol: ts.Symbol, unit: Unit): string | undefined {
   if (REMOVED_GLOBALS.includes(name) && isStandard(valueDeclaration, unit)) {
     return `The sandbox has no ${name}, since a tool has one thread. Use an ArrayBuffer.`;
   }
-  const own = valueDeclaration.getSourceFile() === unit.file;
+  const own = unit.ownFiles.includes(valueDeclaration.getSourceFile());
   if (own && ts.findAncestor(valueDeclaration, isDeclared)) {
     return `${name} is only declared, so it would be missing when the tool runs. Define it, or do without it.`;
   }

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
 import type { CallSchemas } from "#core";
+import { sharedFileOf } from "../shared.js";
 import { declareCalls } from "./call-types.js";
 
 /** The text of the files in toolbox-template that decide what checks. */
@@ -14,6 +15,8 @@ export interface TemplateFiles {
 /** One source, ready to be asked about. */
 export interface Unit {
   file: ts.SourceFile;
+  /** With the shared modules that it imports. */
+  ownFiles: ts.SourceFile[];
   program: ts.Program;
   checker: ts.TypeChecker;
 }
@@ -23,27 +26,39 @@ export interface Surroundings {
   calls?: Record<string, CallSchemas>;
   /** The called tools' types are `unknown` where they recur. */
   flatCalls?: boolean;
+  /** Parsed by `parse`, under their own names. */
+  shared?: ts.SourceFile[];
   packages?: { root: string; specifiers: string[] };
 }
 
-const SOURCE = "/toolkiln/impl.ts";
+/** Where the files that exist only in memory are said to be. */
+const ROOT = "/toolkiln/";
 const MOST_PACKAGE_TEXT = 8_000_000;
 
-/** Parses a source, which exists only in memory. */
-export function parse(text: string, name = SOURCE): ts.SourceFile {
+/** Parses a source or a shared module, which is a module whatever it holds. */
+export function parse(text: string, name = "impl.ts"): ts.SourceFile {
   const options = {
     languageVersion: ts.ScriptTarget.Latest,
     jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
     setExternalModuleIndicator: (file: ts.SourceFile) =>
       Object.assign(file, { externalModuleIndicator: true }),
   };
-  return ts.createSourceFile(name, text, name === SOURCE ? options : options.languageVersion, true);
+  return ts.createSourceFile(ROOT + name, text, options, true);
+}
+
+/** The name that a file was parsed under. */
+export function nameOf({ fileName }: ts.SourceFile): string {
+  return fileName.slice(ROOT.length);
+}
+
+function parseDeclarations(text: string, name: string): ts.SourceFile {
+  return ts.createSourceFile(ROOT + name, text, ts.ScriptTarget.Latest, true);
 }
 
 /** Whether a declaration is JavaScript's own or Toolkiln's, not a tool's or a package's. */
 export function isStandard(declaration: ts.Node, { program }: Unit): boolean {
   const file = declaration.getSourceFile();
-  return program.isSourceFileDefaultLibrary(file) || file.fileName.startsWith("/toolkiln/types/");
+  return program.isSourceFileDefaultLibrary(file) || file.fileName.startsWith(`${ROOT}types/`);
 }
 
 /** Makes a program for each source. Declarations are parsed once, which is most of tsc's work. */
@@ -60,17 +75,19 @@ export class Compiler {
     this.#options = ts.convertCompilerOptionsFromJson(compilerOptions, "/").options;
     this.#disk = ts.createCompilerHost(this.#options);
     this.#standard = Object.entries(declarations).map(([name, text]) =>
-      parse(text, `/toolkiln/types/${name}`),
+      parseDeclarations(text, `types/${name}`),
     );
   }
 
-  load(file: ts.SourceFile, { calls = {}, flatCalls, packages }: Surroundings = {}): Unit {
+  load(file: ts.SourceFile, surroundings: Surroundings = {}): Unit {
+    const { calls = {}, flatCalls, shared = [], packages } = surroundings;
     if (this.#packageText > MOST_PACKAGE_TEXT) {
       this.#packageFiles.clear();
       this.#packageText = 0;
     }
-    const called = parse(declareCalls(calls, flatCalls), "/toolkiln/calls.d.ts");
-    const roots = [...this.#standard, called, file];
+    const called = parseDeclarations(declareCalls(calls, flatCalls), "calls.d.ts");
+    const ownFiles = [file, ...shared];
+    const roots = [...this.#standard, called, ...ownFiles];
     const program = ts.createProgram({
       rootNames: roots.map(({ fileName }) => fileName),
       options: this.#options,
@@ -80,17 +97,23 @@ export class Compiler {
         getCurrentDirectory: () => "/",
         getSourceFile: (name, how) =>
           roots.find(({ fileName }) => fileName === name) ?? this.#read(name, how),
-        resolveModuleNameLiterals: this.#resolver(packages),
+        resolveModuleNameLiterals: this.#resolver(ownFiles, packages),
       },
     });
-    return { file, program, checker: program.getTypeChecker() };
+    return { file, ownFiles, program, checker: program.getTypeChecker() };
   }
 
   /** A source reaches only the packages that it was found to import, and nothing reaches Node. */
-  #resolver(packages: Surroundings["packages"]): ts.CompilerHost["resolveModuleNameLiterals"] {
+  #resolver(
+    ownFiles: ts.SourceFile[],
+    packages: Surroundings["packages"],
+  ): ts.CompilerHost["resolveModuleNameLiterals"] {
     const cache = ts.createModuleResolutionCache("/", (name) => name, this.#options);
     const resolve = (specifier: string, importer: string): ts.ResolvedModuleFull | undefined => {
-      const fromSource = importer === SOURCE;
+      const fromSource = ownFiles.some(({ fileName }) => fileName === importer);
+      const shared =
+        fromSource && ownFiles.find((file) => nameOf(file) === sharedFileOf(specifier));
+      if (shared) return { resolvedFileName: shared.fileName, extension: ts.Extension.Ts };
       if (!packages || (fromSource && !packages.specifiers.includes(specifier))) return undefined;
       const from = fromSource ? join(packages.root, "impl.ts") : importer;
       const found = ts.resolveModuleName(specifier, from, this.#options, ts.sys, cache);

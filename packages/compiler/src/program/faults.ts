@@ -1,68 +1,75 @@
 import ts from "typescript";
 import { checkFailed, type Diagnostic } from "#core";
-import type { Unit } from "./compiler.js";
+import { nameOf, type Unit } from "./compiler.js";
 
 const MOST_FAULTS = 20;
 const LONGEST_TEXT = 1000;
 
-/** Where in a source a fault lies: a node, or an offset. */
-export type Spot = ts.Node | number;
+/** Where a fault lies: a node, or an offset in a file, which is the source unless it is given. */
+export type Spot = ts.Node | number | [file: ts.SourceFile, offset: number];
 
-/** Collects what is wrong with one source, so that its author hears of it all at once. */
+type Position = { file: ts.SourceFile; offset: number };
+
+/** Collects what is wrong with a source and its shared modules, so that its author hears of it all at once. */
 export class Faults {
-  readonly #found: { offset?: number; message: string }[] = [];
-  readonly #offsets = new Set<number | undefined>();
+  readonly #found = new Map<string | symbol, { at?: Position; message: string }>();
 
   /** `indent`: how much of the first line is Toolkiln's own text, put before the author's. */
   constructor(
     private readonly file: ts.SourceFile,
     private readonly indent = 0,
+    private readonly shared: ts.SourceFile[] = [],
   ) {}
 
   /** The first fault at a spot stands, so Toolkiln's advice is added before TypeScript's. */
   add(spot: Spot | undefined, message: string): void {
-    if (typeof spot === "object" && spot.getSourceFile() !== this.file) spot = undefined;
-    const offset = typeof spot === "object" ? spot.getStart() : spot;
-    if (offset !== undefined && this.#offsets.has(offset)) return;
-    this.#offsets.add(offset);
-    this.#found.push({ offset, message });
+    const at = spot === undefined ? undefined : this.#positionOf(spot);
+    const key = at ? `${at.offset} ${at.file.fileName}` : Symbol();
+    if (!this.#found.has(key)) this.#found.set(key, { at, message });
   }
 
-  addSyntaxErrors({ program }: Unit): void {
-    for (const error of program.getSyntacticDiagnostics(this.file)) {
-      this.add(error.start, wordError(error));
-    }
+  addSyntaxErrors({ program, ownFiles }: Unit): void {
+    this.addTypeErrors(ownFiles.flatMap((file) => program.getSyntacticDiagnostics(file)));
   }
 
   addTypeErrors(errors: readonly ts.Diagnostic[]): void {
-    for (const error of errors) this.add(error.start, wordError(error));
+    for (const error of errors) {
+      const { file, start } = error;
+      this.add(file && start !== undefined ? [file, start] : undefined, wordError(error));
+    }
   }
 
-  /** The first faults, in the order of the source. */
+  /** The first faults, in the order of the source and then of its shared modules. */
   list(): Diagnostic[] {
-    return this.#found
-      .toSorted((a, b) => (a.offset ?? -1) - (b.offset ?? -1))
+    const rank = (at?: Position): number => (at ? this.shared.indexOf(at.file) : -2);
+    return [...this.#found.values()]
+      .sort(({ at: a }, { at: b }) => rank(a) - rank(b) || (a?.offset ?? 0) - (b?.offset ?? 0))
       .slice(0, MOST_FAULTS)
-      .map(({ offset, message }) => ({
-        message,
-        ...(offset === undefined ? {} : this.place(offset)),
-      }));
+      .map(({ at, message }) => ({ message, ...(at && this.place(at.file, at.offset)) }));
   }
 
   throwIfAny(): void {
-    if (this.#found.length > 0) throw checkFailed(this.list());
+    if (this.#found.size > 0) throw checkFailed(this.list());
   }
 
-  place(offset: number): Omit<Diagnostic, "message"> {
+  place(file: ts.SourceFile, offset: number): Omit<Diagnostic, "message"> {
     // Only LF ends a line, as in an editor; TypeScript would count U+2028 too.
-    const text = this.file.text.slice(this.indent);
+    const text = file.text.slice(this.indent);
     const before = text.slice(0, Math.max(0, offset - this.indent));
     const start = before.lastIndexOf("\n") + 1;
     return {
+      ...(file !== this.file && { file: nameOf(file) }),
       line: before.split("\n").length,
       column: before.length - start + 1,
       text: text.slice(start, start + LONGEST_TEXT).split("\n")[0],
     };
+  }
+
+  /** A spot in a package's types is none that the author can mend. */
+  #positionOf(spot: Spot): Position | undefined {
+    if (typeof spot === "number") return { file: this.file, offset: spot };
+    const [file, offset] = Array.isArray(spot) ? spot : [spot.getSourceFile(), spot.getStart()];
+    return file === this.file || this.shared.includes(file) ? { file, offset } : undefined;
   }
 }
 

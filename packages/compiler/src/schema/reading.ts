@@ -34,7 +34,9 @@ export function rootPlace(node: ts.Declaration, { role }: Reading): Place {
 }
 
 export function fieldPlace(field: ts.Symbol, parent: Place, { unit }: Reading): Place {
-  const node = field.declarations?.find((declared) => declared.getSourceFile() === unit.file);
+  const node = field.declarations?.find((declared) =>
+    unit.ownFiles.includes(declared.getSourceFile()),
+  );
   return {
     path: formatPath(parent.path, [field.name]),
     node: node ?? parent.node,

@@ -1,5 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { attempt } from "#core";
+import { sharedImports } from "../check/imports.js";
 import { permittedTools } from "../check/permissions.js";
 import { requestSchemaOf } from "../check/request-text.js";
 import { calledTools, checkScript, type ScriptJob } from "../check/script.js";
@@ -10,6 +11,7 @@ const compiler = new Compiler(workerData);
 
 const jobs = {
   permittedTools,
+  sharedImports,
   calledTools,
   requestSchemaOf: (text: string) => requestSchemaOf(compiler, text),
   checkTool: (job: ToolJob) => checkTool(compiler, job),

@@ -24,7 +24,7 @@ export class Realm {
   async launch(bundle: Bundle, request: string, { control }: RunOrder): Promise<void> {
     const script = await this.heap.compile(bundle.source);
     for (const library of bundle.libraries) this.provide(library, false);
-    for (const library of bundle.polyfills) this.provide(library, true);
+    for (const library of bundle.preludes) this.provide(library, true);
     this.commandNow("prepare", request, JSON.stringify(control));
     await script.run(this.context);
   }

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CachedDataOptions, CachedDataResult, Script, ScriptOrigin } from "isolated-vm";
-import { POLYFILLS } from "../guest/catalog.js";
 import { BUNDLE_FILE, LAUNCH_HOOK } from "../protocol/boundary.js";
+import { preludesFor } from "./preludes.js";
 
 /** A script's text. From its third isolate on, it is not parsed again. */
 export class Source {
@@ -33,7 +33,7 @@ export class Source {
 /** A bundle as a worker keeps it. */
 export interface Bundle {
   source: Source;
-  polyfills: string[];
+  preludes: string[];
   /** The libraries that its runs have loaded, and so are likely to load again. */
   libraries: Set<string>;
 }
@@ -48,7 +48,7 @@ export function prepareBundle(code: string): Bundle {
   const text = `${LAUNCH_HOOK}(function (exports, require, module) {\n${code}\n}); void 0;`;
   return {
     source: new Source(text, { filename: BUNDLE_FILE, lineOffset: -1 }),
-    polyfills: POLYFILLS.filter(({ mentions }) => mentions.test(code)).map((p) => p.library),
+    preludes: preludesFor(code),
     libraries: new Set(),
   };
 }
@@ -67,7 +67,7 @@ export function kernelSource(): Source {
 function guestSource(name: string, result: string): Source {
   let source = sources.get(name);
   if (source === undefined) {
-    const text = `(function () { "use strict";\n${readGuestFile(name)}\nreturn ${result}; })`;
+    const text = `(function (require) { "use strict";\n${readGuestFile(name)}\nreturn ${result}; })`;
     source = new Source(text, { filename: `toolkiln:${name}` });
     sources.set(name, source);
   }

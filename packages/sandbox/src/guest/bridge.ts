@@ -1,8 +1,11 @@
+import type { Globals } from "./catalog.js";
+
 /**
  * What the runtime's own code inside an isolate can ask for. It is never in reach of a tool.
  *
  * Each file of `scripts/` is built into `dist/guest/<name>.js`, which leaves its exports in a
- * variable named `script`. Apart from the kernel, each is a `Library`.
+ * variable named `script`. Apart from the kernel, each is a `Library`, and its packages can
+ * `require` the stand-ins for Node's modules.
  */
 export interface Bridge {
   /** Asks the host for an effect. `args` and the reply travel as JSON text. */
@@ -13,6 +16,10 @@ export interface Bridge {
   compute(name: string, ...args: string[]): string;
   /** The exports of another library, which is run on first use. */
   load(library: string): Record<string, unknown>;
+  /** Adds globals, each of which loads its library when it is first touched. */
+  expose(globals: Globals): void;
+  /** Runs a task as soon as the tool has nothing else to do. Gives the id of its timer. */
+  whenIdle(task: () => void): number;
 }
 
 /**

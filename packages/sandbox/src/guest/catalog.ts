@@ -1,9 +1,12 @@
-/** For each library, the globals that it exports. The kernel has `console` and the timers. */
-export const GLOBAL_LIBRARIES: Record<string, readonly string[]> = {
-  abort: ["AbortController", "AbortSignal"],
+/** For each library, the globals that it exports. */
+export type Globals = Record<string, readonly string[]>;
+
+/** What every context starts with. The kernel has `console` and the timers. */
+export const BASIC_GLOBALS: Globals = {
   bytes: ["atob", "btoa"],
   clone: ["structuredClone"],
-  crypto: ["crypto", "Crypto", "CryptoKey", "SubtleCrypto"],
+  crypto: ["crypto"],
+  events: ["AbortController", "AbortSignal"],
   exception: ["DOMException"],
   fetch: ["fetch", "Headers", "Request", "Response"],
   scope: ["performance", "self"],
@@ -11,7 +14,7 @@ export const GLOBAL_LIBRARIES: Record<string, readonly string[]> = {
   url: ["URL", "URLSearchParams"],
 };
 
-/** For each module that a bundle may require, the library that exports it. */
+/** For each module that a tool may require, the library that exports it. */
 export const MODULE_LIBRARIES: Record<string, string> = {
   "std:env": "std-env",
   "std:fs": "std-fs",
@@ -19,23 +22,3 @@ export const MODULE_LIBRARIES: Record<string, string> = {
   "std:shell": "std-shell",
   "std:tools": "std-tools",
 };
-
-/** Libraries that fill in built-ins which this Node's V8 lacks, for a bundle whose text matches. */
-export const POLYFILLS: readonly { library: string; mentions: RegExp }[] = [
-  {
-    library: "polyfill-statics",
-    mentions: /\b(?:groupBy|withResolvers|fromAsync)\b|\.try\b|\btry["'`:]/,
-    builtIn: "try" in Promise,
-  },
-  {
-    library: "polyfill-sets",
-    mentions: /\b(?:union|intersection|(?:symmetricD|d)ifference|is\w+setOf|isDisjointFrom)\b/,
-    builtIn: "union" in Set.prototype,
-  },
-  {
-    // The helpers share their names with array methods, so this looks for what makes an iterator.
-    library: "polyfill-iterators",
-    mentions: /\b(?:[Ii]terator|keys|values|entries|matchAll|yield)\b|function\s*\*/,
-    builtIn: "Iterator" in globalThis,
-  },
-].filter(({ builtIn }) => !builtIn);

@@ -30,6 +30,8 @@ export function launchWorker(): ChildProcess {
     "--no-warnings",
     // An isolate's young generation is so small that waking helper threads costs more than they save.
     "--no-parallel-scavenge",
+    // Node 20 has no other way to detach a buffer, as structuredClone and byte streams must.
+    ...("transfer" in ArrayBuffer.prototype ? [] : ["--harmony-rab-gsab-transfer"]),
     permissionFlag(),
     "--allow-addons",
     ...readable.map((path) => `--allow-fs-read=${path}`),

@@ -40,7 +40,7 @@ export const LATER = "?";
 export type Callback = (topic: string, ...args: string[]) => unknown;
 
 /** Runs a file of `dist/guest/`, and gives its default export. */
-export type ScriptFactory<Export> = () => Export;
+export type ScriptFactory<Export> = (require: (name: string) => unknown) => Export;
 
 /** What the worker tells the kernel. The first two come before any code of the tool's runs. */
 export interface Commands {

@@ -19,7 +19,7 @@ export interface Candidate extends Code {
 export async function buildCandidate(host: Host, brief: Brief, source: string): Promise<Candidate> {
   const { name, purpose, request, limits, known } = brief;
   const { compileTool } = await import("#compiler");
-  const { files, random, ...compiled } = await compileTool({
+  const { files, random, notes, ...compiled } = await compileTool({
     name,
     source,
     request,

@@ -48,6 +48,7 @@ async function rebuildAndCompare(
   const {
     files: rebuilt,
     random: _,
+    notes: __,
     ...compiled
   } = await compileTool({
     ...briefOfSaved(tool),

@@ -1,10 +1,11 @@
 import { own } from "#core/portable";
 import type { ScriptFactory } from "../../protocol/boundary.js";
 import type { Bridge, Library } from "../bridge.js";
-import { GLOBAL_LIBRARIES, MODULE_LIBRARIES } from "../catalog.js";
+import { type Globals, MODULE_LIBRARIES } from "../catalog.js";
 import { request, requestSync } from "./effects.js";
 import { reached } from "./ending.js";
 import { ask } from "./port.js";
+import { whenIdle } from "./timers.js";
 
 type Exports = Record<string, unknown>;
 
@@ -15,11 +16,14 @@ const evaluate = eval;
 // These have no prototype, on which a tool could plant a library that would be handed the bridge.
 const factories: Record<string, ScriptFactory<Library>> = Object.create(null);
 const loaded: Record<string, Exports> = Object.create(null);
+const starting: Record<string, true> = Object.create(null);
 
 const bridge: Bridge = {
   request,
   requestSync,
   load,
+  expose,
+  whenIdle,
   compute(name, ...args) {
     const { ok, text } = ask("compute", name, ...args);
     if (ok) return text;
@@ -46,28 +50,39 @@ export function requireModule(name: string): Exports {
   if (name === "std:guard") return guardModule;
   const library = own(MODULE_LIBRARIES, name);
   if (library) return load(library);
+  if (name === "std:node") return load("node");
+  if (name.startsWith("node:")) return (load("node").require as typeof requireModule)(name);
   const known = Object.keys(MODULE_LIBRARIES).join(", ");
   throw new Error(`There is no module "${name}" in the sandbox, which has ${known}`);
 }
 
-/** Each global starts as an accessor, and becomes an ordinary property when it is first touched. */
-export function installLazyGlobals(): void {
-  for (const [library, names] of Object.entries(GLOBAL_LIBRARIES)) {
+/**
+ * Each global starts as an accessor, and becomes an ordinary property when it is first touched. To
+ * the library that provides it, which may look for a built-in one, it is `undefined`.
+ */
+export function expose(globals: Globals): void {
+  for (const [library, names] of Object.entries(globals)) {
     for (const name of names) {
       const set = (value: unknown): unknown => {
         const plain = { __proto__: null, value, writable: true, configurable: true };
         defineProperty(globalThis, name, plain);
         return value;
       };
-      const get = (): unknown => set(load(library)[name]);
+      const get = (): unknown => (starting[library] ? undefined : set(load(library)[name]));
       defineProperty(globalThis, name, { get, set, configurable: true });
     }
   }
 }
 
 function load(library: string): Exports {
-  loaded[library] ??= (factories[library] ?? fetchFactory(library))()(bridge);
-  return loaded[library];
+  if (loaded[library]) return loaded[library];
+  starting[library] = true;
+  try {
+    loaded[library] = (factories[library] ?? fetchFactory(library))(requireModule)(bridge);
+    return loaded[library];
+  } finally {
+    delete starting[library];
+  }
 }
 
 function fetchFactory(library: string): ScriptFactory<Library> {

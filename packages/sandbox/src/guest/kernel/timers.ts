@@ -47,8 +47,8 @@ export function skipWaits(instant: number): () => number {
 }
 
 /** Runs a task when the tool next has nothing to do, before any time passes. */
-export function whenIdle(task: () => void): void {
-  start(task, 0, false);
+export function whenIdle(task: () => void): number {
+  return start(task, 0, false);
 }
 
 /** One timer at a time, so that the promises which it settles go on before the next fires. */

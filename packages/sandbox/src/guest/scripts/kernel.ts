@@ -1,10 +1,11 @@
 import type { Commands, Kernel } from "../../protocol/boundary.js";
 import type { Control } from "../../protocol/messages.js";
+import { BASIC_GLOBALS } from "../catalog.js";
 import { installConsole } from "../kernel/console.js";
 import { batchEffects, deliverReply } from "../kernel/effects.js";
 import { closeEscapes } from "../kernel/escapes.js";
 import { awaitLaunch } from "../kernel/launch.js";
-import { installLazyGlobals, provideLibrary } from "../kernel/libraries.js";
+import { expose, provideLibrary } from "../kernel/libraries.js";
 import { pinTime } from "../kernel/pinned-time.js";
 import { Player } from "../kernel/player.js";
 import { apply, connect } from "../kernel/port.js";
@@ -50,7 +51,7 @@ const kernel: Kernel = (tell, ask, bell) => {
   seedRandom();
   installConsole();
   installTimers();
-  installLazyGlobals();
+  expose(BASIC_GLOBALS);
   return (name, ...args) => {
     apply(commands[name], undefined, args);
   };

@@ -1,9 +1,8 @@
-import type { Library } from "../bridge.js";
-import { installStatics } from "../web/polyfills/statics.js";
+import "core-js/modules/es.array.from-async.js";
+import "core-js/modules/es.map.group-by.js";
+import "core-js/modules/es.object.group-by.js";
+import "core-js/modules/es.promise.try.js";
+import "core-js/modules/es.promise.with-resolvers.js";
+import { library } from "../web/runtime.js";
 
-const polyfill: Library = () => {
-  installStatics();
-  return {};
-};
-
-export default polyfill;
+export default library({});

@@ -1,12 +1,32 @@
-import { library } from "../web/runtime.js";
+import { library, tagClass } from "../web/runtime.js";
 
-const origin = Date.now();
-let latest = 0;
+class Performance {
+  readonly #origin = Date.now();
+  #latest = 0;
 
-/** Follows `Date`, so that it is pinned along with it and is no finer, but never goes back. */
-function now(): number {
-  latest = Math.max(latest, Date.now() - origin);
-  return latest;
+  get timeOrigin(): number {
+    return this.#origin;
+  }
+
+  /** Follows `Date`, so that it is pinned along with it and is no finer, but never goes back. */
+  now(): number {
+    this.#latest = Math.max(this.#latest, Date.now() - this.#origin);
+    return this.#latest;
+  }
+
+  toJSON(): { timeOrigin: number } {
+    return { timeOrigin: this.#origin };
+  }
 }
+tagClass(Performance, "Performance");
 
-export default library({ performance: { now }, self: globalThis });
+const performance = new Performance();
+// A tool may call it with no receiver.
+performance.now = performance.now.bind(performance);
+
+export default library({
+  Performance,
+  performance,
+  navigator: { userAgent: "Toolkiln" },
+  self: globalThis,
+});

@@ -1,3 +1,5 @@
+/// <reference lib="es2024.arraybuffer" />
+// Not core-js's, which refuses an instance of any class that has its own `Symbol.toStringTag`.
 import { domException } from "./runtime.js";
 
 /** The copy of each object met so far, which keeps cycles and shared references. */
@@ -8,10 +10,21 @@ const ERRORS = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, U
 const BOXES = [Boolean, Number, String, BigInt];
 /** Objects whose state is hidden, so that a copy of their properties would be an empty shell. */
 const OPAQUE =
-  /^(?:Promise|Symbol|Weak\w+|\w*Generator|.*Iterator.*|Intl\..+|URL\w*|Headers|Request|Response)$/;
+  /^(?:Promise|Symbol|Weak\w+|\w*Generator|.*Iterator.*|Intl\..+|URL\w*|Headers|Request|Response|FormData|\w+Stream)$/;
 
-export function structuredClone(value: unknown): unknown {
-  return clone(value, new Map());
+export function structuredClone(
+  value: unknown,
+  options?: { transfer?: Iterable<unknown> } | null,
+): unknown {
+  const buffers = [...(options?.transfer ?? [])].map(transferable);
+  const copy = clone(value, new Map());
+  for (const buffer of buffers) buffer.transfer(0);
+  return copy;
+}
+
+function transferable(item: unknown, at: number, all: unknown[]): ArrayBuffer {
+  if (item instanceof ArrayBuffer && !item.detached && all.indexOf(item) === at) return item;
+  throw domException("Only an ArrayBuffer can be transferred, and only once.", "DataCloneError");
 }
 
 function clone(value: unknown, copies: Copies): unknown {
@@ -31,6 +44,8 @@ function clone(value: unknown, copies: Copies): unknown {
 function copyLeaf(value: object, copies: Copies): object | undefined {
   if (value instanceof Date) return new Date(value.getTime());
   if (value instanceof RegExp) return new RegExp(value.source, value.flags);
+  if (tagOf(value) === "Blob") return (value as Blob).slice(0, undefined, (value as Blob).type);
+  if (tagOf(value) === "File") return new File([value as File], (value as File).name, value);
   if (value instanceof ArrayBuffer) return value.slice(0);
   if (ArrayBuffer.isView(value)) {
     const View = Reflect.get(globalThis, tagOf(value)) as ViewClass;

@@ -9,6 +9,7 @@ export let addReceived: (headers: Headers, pairs: Pair[]) => void;
 
 export class Headers extends PairCollection {
   readonly #values = new Map<string, string[]>();
+  #sorted: Pair[] | undefined;
 
   static {
     addReceived = (headers, pairs) => {
@@ -40,21 +41,33 @@ export class Headers extends PairCollection {
 
   set(name: unknown, value: unknown): void {
     this.#values.set(headerName(name), [headerValue(name, value)]);
+    this.#sorted = undefined;
   }
 
   delete(name: unknown): void {
     this.#values.delete(headerName(name));
+    this.#sorted = undefined;
   }
 
-  entries(): IterableIterator<Pair> {
-    const pairs = [...this.#values].flatMap(([name, values]): Pair[] =>
-      name === "set-cookie" ? values.map((value) => [name, value]) : [[name, this.get(name) ?? ""]],
-    );
-    return pairs.sort(byName).values();
+  /** Live, as the standard has it: each step goes by the headers as they are then. */
+  *entries(): IterableIterator<Pair> {
+    for (let at = 0; at < this.#pairs().length; at++) yield [...(this.#pairs()[at] as Pair)];
+  }
+
+  #pairs(): Pair[] {
+    this.#sorted ??= [...this.#values]
+      .flatMap(([name, values]): Pair[] =>
+        name === "set-cookie"
+          ? values.map((value) => [name, value])
+          : [[name, this.get(name) ?? ""]],
+      )
+      .sort(byName);
+    return this.#sorted;
   }
 
   #add(key: string, value: string): void {
     this.#values.set(key, [...(this.#values.get(key) ?? []), value]);
+    this.#sorted = undefined;
   }
 }
 tagClass(Headers, "Headers");

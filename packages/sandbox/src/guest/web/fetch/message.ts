@@ -1,35 +1,37 @@
-import { bridge } from "../runtime.js";
-import { bytesOf, fromBase64, isBufferSource, toBase64 } from "../text/binary.js";
+import { bridge, sharedClass } from "../runtime.js";
+import { fromBase64, toBase64 } from "../text/binary.js";
 import { withoutBom } from "../text/decoder.js";
+import { alreadyRead, type Body, bodyFrom, drain, type Stream, streamOf, unread } from "./body.js";
 import type { Headers } from "./headers.js";
-
-/** A body in base64, the form in which it travels, or `null` for none. */
-export type Body = string | null;
 
 /** Takes a message's body, which can be done once. */
 export let takeBody: (message: Message) => Body;
 /** The body for a clone; the message stays readable. */
-export let peekBody: (message: Message) => Body;
+export let copyBody: (message: Message) => Body;
 export let setBody: (message: Message, body: Body) => void;
 
 /** What requests and responses share: headers, and a body that is read once. */
 export class Message {
   readonly #headers: Headers;
   #body: Body = null;
-  #used = false;
+  #taken = false;
 
   static {
     setBody = (message, body) => {
       message.#body = body;
     };
-    peekBody = (message) => {
-      if (!message.#used) return message.#body;
-      throw new TypeError("The body has already been read. Keep what was read, or clone() first.");
+    copyBody = (message) => {
+      const body = message.#unread();
+      if (body === null || typeof body === "string") return body;
+      const [kept, copy] = body.tee();
+      message.#body = kept;
+      return copy;
     };
     takeBody = (message) => {
-      const body = peekBody(message);
-      message.#used = body !== null;
-      message.#body = null;
+      const body = message.#unread();
+      message.#taken = body !== null;
+      // A large body is not kept alive by its message.
+      if (typeof body === "string") message.#body = "";
       return body;
     };
   }
@@ -42,12 +44,21 @@ export class Message {
     return this.#headers;
   }
 
+  get body(): Stream | null {
+    if (typeof this.#body !== "string") return this.#body;
+    this.#body = streamOf(this.#body);
+    if (this.#taken) this.#body.getReader();
+    return this.#body;
+  }
+
   get bodyUsed(): boolean {
-    return this.#used;
+    return this.#taken || (typeof this.#body === "object" && this.#body?._disturbed === true);
   }
 
   async text(): Promise<string> {
-    return withoutBom(bridge.compute("base64ToText", takeBody(this) ?? ""));
+    const body = takeBody(this) ?? "";
+    const base64 = typeof body === "string" ? body : toBase64(await drain(body));
+    return withoutBom(bridge.compute("base64ToText", base64));
   }
 
   async json(): Promise<unknown> {
@@ -55,26 +66,34 @@ export class Message {
   }
 
   async bytes(): Promise<Uint8Array<ArrayBuffer>> {
-    return fromBase64(takeBody(this) ?? "");
+    const body = takeBody(this) ?? "";
+    return typeof body === "string" ? fromBase64(body) : drain(body);
   }
 
   async arrayBuffer(): Promise<ArrayBuffer> {
     return (await this.bytes()).buffer;
   }
+
+  async blob(): Promise<Blob> {
+    const type = (this.#headers.get("content-type") ?? "").toLowerCase().replace(/;\s+/g, ";");
+    return new (sharedClass<typeof Blob>("blobs", "Blob"))([await this.bytes()], { type });
+  }
+
+  async formData(): Promise<unknown> {
+    const read = sharedClass<(bytes: Uint8Array, type: string) => unknown>("blobs", "readForm");
+    return read(await this.bytes(), this.#headers.get("content-type") ?? "");
+  }
+
+  #unread(): Body {
+    if (this.#taken) throw alreadyRead();
+    return this.#body === null || typeof this.#body === "string" ? this.#body : unread(this.#body);
+  }
 }
 
 /** Gives a message its content, and the content type that goes with it unless it has one. */
-export function setContent(message: Message, content: unknown, type = typeOf(content)): void {
+export function setContent(message: Message, content: unknown, ownType?: string): void {
+  const { body, type: usual } = bodyFrom(content);
+  const type = ownType ?? usual;
   if (type && !message.headers.has("content-type")) message.headers.set("content-type", type);
-  const body = isBufferSource(content)
-    ? toBase64(bytesOf(content))
-    : bridge.compute("textToBase64", `${content}`);
   setBody(message, body);
-}
-
-function typeOf(content: unknown): string | null {
-  if (isBufferSource(content)) return null;
-  return Object.prototype.toString.call(content) === "[object URLSearchParams]"
-    ? "application/x-www-form-urlencoded;charset=UTF-8"
-    : "text/plain;charset=UTF-8";
 }

@@ -1,9 +1,8 @@
 import type { FetchRequest } from "#core";
-import type { AbortSignal } from "../abort.js";
 import { sharedClass, tagClass } from "../runtime.js";
 import { parseUrl } from "../url/parts.js";
 import { Headers, TOKEN } from "./headers.js";
-import { Message, peekBody, setBody, setContent, takeBody } from "./message.js";
+import { copyBody, Message, setBody, setContent, takeBody } from "./message.js";
 
 type Redirect = FetchRequest["redirect"];
 
@@ -15,11 +14,18 @@ export interface RequestInit {
   signal?: AbortSignal | null;
 }
 
+/** The signal that a request was given. Making one for each would load the library of events. */
+export let signalOf: (request: Request) => AbortSignal | undefined;
+
 export class Request extends Message {
   readonly #url: string;
   readonly #method: string;
   readonly #redirect: Redirect;
-  readonly #signal: AbortSignal;
+  #signal: AbortSignal | undefined;
+
+  static {
+    signalOf = (request) => request.#signal;
+  }
 
   constructor(input: unknown, init?: RequestInit | null) {
     const base = input instanceof Request ? input : undefined;
@@ -27,12 +33,13 @@ export class Request extends Message {
     this.#url = base?.url ?? checkUrl(input);
     this.#method = checkMethod(`${init?.method ?? base?.method ?? "GET"}`);
     this.#redirect = checkRedirect(init?.redirect ?? base?.redirect ?? "follow");
-    this.#signal = checkSignal(init?.signal === undefined ? base?.signal : init.signal);
+    this.#signal = checkSignal(init?.signal === undefined ? base && signalOf(base) : init.signal);
 
     const content = init?.body ?? null;
-    if (content !== null) setContent(this, content);
-    else if (base) setBody(this, takeBody(base));
-    if (peekBody(this) !== null && ["GET", "HEAD"].includes(this.#method)) {
+    const inherited = content === null && base ? takeBody(base) : null;
+    if (content === null) setBody(this, inherited);
+    else setContent(this, content);
+    if ((content ?? inherited) !== null && ["GET", "HEAD"].includes(this.#method)) {
       throw new TypeError(`A ${this.#method} request cannot have a body. Set method to "POST".`);
     }
   }
@@ -50,13 +57,14 @@ export class Request extends Message {
   }
 
   get signal(): AbortSignal {
+    this.#signal ??= new (signalClass())();
     return this.#signal;
   }
 
   clone(): Request {
-    const { url, method, headers, redirect, signal } = this;
-    const copy = new Request(url, { method, headers, redirect, signal });
-    setBody(copy, peekBody(this));
+    const { url, method, headers, redirect } = this;
+    const copy = new Request(url, { method, headers, redirect, signal: this.#signal });
+    setBody(copy, copyBody(this));
     return copy;
   }
 }
@@ -82,9 +90,12 @@ function checkRedirect(redirect: Redirect): Redirect {
   throw new TypeError(`redirect is "follow", "manual" or "error", not "${redirect}".`);
 }
 
-function checkSignal(signal: unknown): AbortSignal {
-  const Signal = sharedClass<typeof AbortSignal>("abort", "AbortSignal");
-  if (signal instanceof Signal) return signal;
-  if (signal === undefined || signal === null) return new Signal();
+function signalClass(): new () => AbortSignal {
+  return sharedClass("events", "AbortSignal");
+}
+
+function checkSignal(signal: unknown): AbortSignal | undefined {
+  if (signal === undefined || signal === null) return undefined;
+  if (signal instanceof signalClass()) return signal;
   throw new TypeError("signal must be an AbortSignal, such as an AbortController's signal.");
 }

@@ -1,12 +1,15 @@
 import type { FetchReply } from "#core";
 import { tagClass } from "../runtime.js";
+import { parseUrl } from "../url/parts.js";
+import type { Body } from "./body.js";
 import { addReceived, Headers } from "./headers.js";
-import { type Body, Message, peekBody, setBody, setContent } from "./message.js";
+import { copyBody, Message, setBody, setContent } from "./message.js";
 
 type ResponseInit = { status?: number; statusText?: string; headers?: object };
 type Head = Omit<FetchReply, "headers" | "body">;
 
 const BODILESS_STATUSES = [204, 205, 304];
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
 /** The response for what a server sent, which is not held to the constructor's rules. */
 export let responseFor: (reply: Omit<FetchReply, "body"> & { body: Body }) => Response;
@@ -42,6 +45,28 @@ export class Response extends Message {
     return response;
   }
 
+  static error(): Response {
+    return responseFor({
+      url: "",
+      status: 0,
+      statusText: "",
+      redirected: false,
+      headers: [],
+      body: null,
+    });
+  }
+
+  static redirect(url: unknown, status = 302): Response {
+    if (!REDIRECT_STATUSES.includes(status))
+      throw new RangeError(`${status} is not the status of a redirect.`);
+    return new Response(null, { status, headers: { location: parseUrl(url).href } });
+  }
+
+  get type(): string {
+    if (this.status === 0) return "error";
+    return this.url ? "basic" : "default";
+  }
+
   get url(): string {
     return this.#head.url;
   }
@@ -63,7 +88,7 @@ export class Response extends Message {
   }
 
   clone(): Response {
-    return responseFor({ ...this.#head, headers: [...this.headers], body: peekBody(this) });
+    return responseFor({ ...this.#head, headers: [...this.headers], body: copyBody(this) });
   }
 
   #setContent(content: unknown, type?: string): void {

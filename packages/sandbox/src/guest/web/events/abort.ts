@@ -1,22 +1,18 @@
-import { domException, tagClass } from "./runtime.js";
-
-type AbortEvent = { type: "abort"; target: AbortSignal; currentTarget: AbortSignal };
-type Listener = ((event: AbortEvent) => void) | { handleEvent(event: AbortEvent): void };
+import { getEventAttributeValue, setEventAttributeValue } from "event-target-shim";
+import { domException, tagClass } from "../runtime.js";
+import { Event, EventTarget } from "./events.js";
 
 let abortSignal: (signal: AbortSignal, reason: unknown) => void;
 
-export class AbortSignal {
+export class AbortSignal extends EventTarget {
   #outcome: { reason: unknown } | undefined;
-  #onabort: Listener | null = null;
-  readonly #listeners = new Set<Listener>();
   /** The signals that `any` made from this one. */
   readonly #followers = new Set<AbortSignal>();
-  readonly #callOnabort = (event: AbortEvent): void => notify(this.#onabort, event);
 
   static {
     abortSignal = (signal, reason = domException("This operation was aborted", "AbortError")) => {
       // Every follower is marked before any listener runs, so that none sees a stale state.
-      for (const marked of signal.#mark(reason)) marked.#dispatch();
+      for (const marked of signal.#mark(reason)) marked.dispatchEvent(new Event("abort"));
     };
   }
 
@@ -52,26 +48,16 @@ export class AbortSignal {
     return this.#outcome?.reason;
   }
 
-  get onabort(): Listener | null {
-    return this.#onabort;
+  get onabort(): unknown {
+    return getEventAttributeValue(this, "abort");
   }
 
-  set onabort(listener: Listener | null) {
-    this.#onabort = listener;
-    this.#listeners.add(this.#callOnabort);
+  set onabort(listener: EventTarget.CallbackFunction<this, Event> | null) {
+    setEventAttributeValue(this, "abort", listener);
   }
 
   throwIfAborted(): void {
     if (this.aborted) throw this.reason;
-  }
-
-  /** A signal fires at most once, so the `once` option makes no difference. */
-  addEventListener(type: string, listener: Listener): void {
-    if (type === "abort") this.#listeners.add(listener);
-  }
-
-  removeEventListener(type: string, listener: Listener): void {
-    if (type === "abort") this.#listeners.delete(listener);
   }
 
   #mark(reason: unknown): AbortSignal[] {
@@ -79,27 +65,8 @@ export class AbortSignal {
     this.#outcome = { reason };
     return [this, ...[...this.#followers].flatMap((follower) => follower.#mark(reason))];
   }
-
-  #dispatch(): void {
-    const event: AbortEvent = { type: "abort", target: this, currentTarget: this };
-    for (const listener of [...this.#listeners]) {
-      if (this.#listeners.delete(listener)) notify(listener, event);
-    }
-  }
 }
 tagClass(AbortSignal, "AbortSignal");
-
-/** What a listener throws is an uncaught error; it stops neither `abort()` nor other listeners. */
-function notify(listener: Listener | null, event: AbortEvent): void {
-  try {
-    if (typeof listener === "function") listener.call(event.target, event);
-    else listener?.handleEvent(event);
-  } catch (error) {
-    queueMicrotask(() => {
-      throw error;
-    });
-  }
-}
 
 export class AbortController {
   readonly #signal = new AbortSignal();

@@ -1,0 +1,3 @@
+import { library } from "../web/runtime.js";
+
+export default library({ ...require("util/util.js"), TextDecoder, TextEncoder });
