@@ -53,8 +53,12 @@ export interface PublishOptions {
 export interface Approvals {
   /** `digest` may be any text. */
   has(name: string, digest: string): Promise<boolean>;
-  /** Approves this content of a tool, and no other. */
-  grant(name: string, digest: string): Promise<void>;
+  /** Approves this digest of a tool, and no other. `content` is what it is the digest of. */
+  grant(name: string, digest: string, content?: ToolContent): Promise<void>;
+  /** The content that is approved, if it was given or published. No change to the tool alters it. */
+  content(name: string): Promise<ToolContent | undefined>;
+  /** When a digest was last approved, in ISO 8601, even if that has since been revoked. */
+  approvedAt(name: string, digest: string): Promise<string | undefined>;
 }
 
 /** A draft is some files, and at most one pause. It waits when it has a pause and no holder. */

@@ -167,6 +167,33 @@ export function describeStore(newToolbox) {
     expect(await approved(store)).toEqual([false, true]);
   });
 
+  test("the approved content is kept whole, until its approval ends", async () => {
+    const open = newToolbox();
+    const store = open();
+    expect(await store.approvals.content("add")).toBeUndefined();
+    await saveTo(store, "add", "one");
+    expect(await open().approvals.content("add")).toEqual(contentOf("add", "one"));
+    await store.approvals.grant("add", TWO, contentOf("add", "two"));
+    expect(await open().approvals.content("add")).toEqual(contentOf("add", "two"));
+    await store.tools.retire("add");
+    expect(await store.approvals.content("add")).toBeUndefined();
+    await store.approvals.grant("add", ONE, contentOf("add", "not that digest's"));
+    expect(await store.approvals.content("add")).toBeUndefined();
+  });
+
+  test("the date of an approval outlasts it", async () => {
+    const store = newStore();
+    const start = new Date().toISOString();
+    await saveTo(store, "add", "one");
+    const date = await store.approvals.approvedAt("add", ONE);
+    expect([start <= date, date <= new Date().toISOString()]).toEqual([true, true]);
+    for (const digest of [TWO, ".."])
+      expect(await store.approvals.approvedAt("add", digest)).toBeUndefined();
+    await saveTo(store, "add", "two");
+    expect(await store.approvals.approvedAt("add", ONE)).toBe(date);
+    expect(await approved(store)).toEqual([false, true]);
+  });
+
   describe("drafts", () => {
     test("a draft's files can be written, read and removed, under plain names only", async () => {
       const { drafts } = newStore();

@@ -49,7 +49,7 @@ export function publishTool(
     const files = filesOf(content, meta, cases.length > 0 ? casesFile(cases) : undefined);
     await makeFolder(historyDir(root, name));
     // Approved first and revoked last, so that whichever version a run or a crash finds has its own.
-    const unapprove = await approvals.add(name, meta.digest);
+    const unapprove = await approvals.add(name, meta.digest, content);
     try {
       await (previous ? commitReplacement : commitNewTool)(root, name, files, lock);
     } catch (thrown) {
