@@ -1,3 +1,4 @@
+export { markerLines, mergeLeft } from "./src/conflicts.js";
 export { digestOf } from "./src/digest.js";
 export {
   CASES_FILE,

@@ -1,8 +1,10 @@
 import * as z from "zod/mini";
 import { DEFAULT_LIMITS, excerpt, isFailure, isRecord, parseJson, type ToolMeta } from "#core";
 import { fitting, LIMITS, PERMISSIONS, parseAs, recordOf, wholeNumber } from "#core/forms";
+import { mergeLeft, type Sides, sidesOf } from "./conflicts.js";
 import { isDigest } from "./digest.js";
 import { jsonText, META_FILE } from "./files.js";
+import { mergeMeta } from "./merged-meta.js";
 
 /** What could be made of a meta.json. Where there is a `fault`, `meta` is blank in part or whole. */
 export interface ParsedMeta {
@@ -11,6 +13,8 @@ export interface ParsedMeta {
   fault?: string;
   /** A later release wrote it, so this one must leave it alone. */
   tooNew?: boolean;
+  /** How to mend it, where that takes more than approving. */
+  advice?: string;
 }
 
 const OBJECT = z.object({});
@@ -59,14 +63,40 @@ export function blankMeta(): ToolMeta {
 }
 
 export function parseMeta(source: string | undefined): ParsedMeta {
-  const unreadable = (fault: string): ParsedMeta => ({ meta: blankMeta(), fault });
   if (source === undefined) return unreadable(`${META_FILE} is missing.`);
+  const sides = sidesOf(source);
+  if (sides) return parseConflicted(sides);
   let fields: unknown;
   const syntaxFault = faultOf(() => {
     fields = parseJson(source, META_FILE);
   });
   if (syntaxFault) return unreadable(syntaxFault);
   if (!isRecord(fields)) return unreadable(`${META_FILE} holds ${excerpt(fields)}, not an object.`);
+  return parseFields(fields);
+}
+
+/** It is at fault however well its sides agree, so that only a save writes it again. */
+function parseConflicted(sides: Sides): ParsedMeta {
+  const fault = mergeLeft(META_FILE);
+  const merged = mergeMeta(sides);
+  if (typeof merged === "string")
+    return { ...unreadable(fault), advice: `${merged} Then approve it.` };
+  const parsed = parseFields(merged);
+  if (parsed.tooNew) return parsed;
+  // A bad limit is blanked to its default, which would be a guess.
+  const badLimit = faultOf(() => parseAs(LIMITS, merged));
+  if (!badLimit) return { meta: parsed.meta, fault };
+  return {
+    ...unreadable(fault),
+    advice: `In ${META_FILE}: ${badLimit} Put that right, and approve it.`,
+  };
+}
+
+function unreadable(fault: string): ParsedMeta {
+  return { meta: blankMeta(), fault };
+}
+
+function parseFields(fields: Record<string, unknown>): ParsedMeta {
   if (typeof fields.format === "number" && fields.format > 1) {
     const fault = `${META_FILE} has format ${fields.format}, and this release reads only format 1.`;
     return { ...unreadable(fault), tooNew: true };

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { CODE_FILES, type CodeFiles, Failure, messageOf, sameJson, type ToolMeta } from "#core";
+import { markerLines, mergeLeft } from "../../conflicts.js";
 import { digestOf, MANIFEST_FIELDS } from "../../digest.js";
-import { META_FILE } from "../../files.js";
+import { CASES_FILE, META_FILE, SOURCE_FILE } from "../../files.js";
 import { blankMeta, type ParsedMeta, parseMeta } from "../../meta.js";
 import { historyDir } from "../disk/paths.js";
 import { ifReadable, isFileFault } from "../disk/read.js";
@@ -29,9 +30,11 @@ export function takeSnapshot(root: string, name: string): Snapshot | undefined {
 }
 
 /** The failure for a tool that has a fault, with the way to mend it. */
-export function brokenTool(name: string, { meta, fault = "", tooNew }: ParsedMeta): Failure {
+export function brokenTool(name: string, parsed: ParsedMeta): Failure {
+  const { meta, fault = "", tooNew } = parsed;
   let advice = "Approve it, to build it again from its impl.ts.";
   if (!meta.purpose) advice = "Put the file right and approve it, or roll it back.";
+  if (parsed.advice) advice = parsed.advice;
   if (tooNew) advice = "Upgrade Toolkiln to use it.";
   return new Failure("broken", `${name} is broken. ${fault} ${advice}`, { name, reason: fault });
 }
@@ -44,12 +47,31 @@ function readOnce(root: string, name: string): Snapshot {
     Object.assign(snapshot, parseMeta(text), { body: splitCounters(text ?? "").body });
     snapshot.files = codeFilesIn(dir);
     snapshot.fault ??= contentFault(root, name, snapshot);
+    // A meta.json that cannot be read at all has said why.
+    if (snapshot.fault && (snapshot.meta.purpose || snapshot.advice)) blameMerge(dir, snapshot);
   } catch (thrown) {
     // JSON can be nested more deeply than the stack lets a digest follow.
     if (!isFileFault(thrown) && !(thrown instanceof RangeError)) throw thrown;
     snapshot.fault = `A file cannot be read (${messageOf(thrown).replace(/\.$/, "")}).`;
   }
   return snapshot;
+}
+
+/** Markers are the cause of whatever else is wrong. People settle only the files that people write. */
+function blameMerge(dir: string, snapshot: Snapshot): void {
+  const cases = ifReadable(() => readToolFile(dir, CASES_FILE));
+  const texts = { ...snapshot.files, [CASES_FILE]: cases, [META_FILE]: snapshot.body };
+  const marked = Object.entries(texts).flatMap(([file, text]) => {
+    const [line] = markerLines(text);
+    return line ? [{ file, line }] : [];
+  });
+  if (marked.length === 0) return;
+  snapshot.fault = mergeLeft(...marked.map(({ file }) => file));
+  const written = marked
+    .filter(({ file }) => file === SOURCE_FILE || file === CASES_FILE)
+    .map(({ file, line }) => `${file} at line ${line}`);
+  if (written.length > 0)
+    snapshot.advice = `Settle ${written.join(" and ")}. ${snapshot.advice ?? "Then approve it, which builds the rest again."}`;
 }
 
 function contentFault(root: string, name: string, { meta, files }: Snapshot): string | undefined {
