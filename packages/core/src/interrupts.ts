@@ -25,7 +25,7 @@ export interface Proposal {
 export interface VersionChanges {
   /** The version that would be replaced. */
   version: number;
-  /** Permissions that the saved version lacks. */
+  /** Permissions that the version last approved here lacks: all of them, if there is none. */
   addedPermissions: Permissions;
   /** Ways in which a request that is valid today would be refused. */
   breaking: string[];
@@ -33,6 +33,10 @@ export interface VersionChanges {
   changedCases: { name: string; request: Json; before: Json; after: Answer; case?: CaseResult }[];
   /** The ids of the tool's latest full records whose result or effects differ on the new version. */
   changedRuns?: string[];
+  /** What differs from the version last approved here besides the source, such as a limit. */
+  differences?: string[];
+  /** When this very version was approved here before, in ISO 8601. That no longer counts. */
+  approvedAt?: string;
 }
 
 /** A draft's sealed run on a sample file. It is not saved, and a long result is cut to an excerpt. */

@@ -56,7 +56,10 @@ export function openToolbox(options: Options = {}): Toolbox {
   const functions: Toolbox = {
     designTool: binding.bind(async (...args) => (await design()).designTool(...args), 0),
     reviseTool: binding.bind(async (...args) => (await design()).reviseTool(...args), 2),
-    writeTool: binding.bind(toolbox.writeTool, 0),
+    writeTool: binding.bind(
+      (input: toolbox.WriteToolInput | toolbox.ReplaceToolInput) => toolbox.writeTool(input),
+      0,
+    ),
     checkTool: binding.bind(toolbox.checkTool, 0),
     runTool: binding.bind(toolbox.runTool, 2),
     listTools: binding.bind(toolbox.listTools, 0),

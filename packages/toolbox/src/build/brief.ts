@@ -43,15 +43,22 @@ export interface BriefInput extends LimitOptions {
   replace?: boolean;
 }
 
-/** Checks a caller's arguments, and that the name can be had, before any work is done. */
-export async function briefFrom(host: Host, input: BriefInput): Promise<Brief> {
+/**
+ * Checks a caller's arguments, and that the name can be had, before any work is done. `replaced` is
+ * the saved tool, if the caller has read it already.
+ */
+export async function briefFrom(
+  host: Host,
+  input: Partial<BriefInput>,
+  replaced?: ScannedTool,
+): Promise<Brief> {
   const name = parseName(input.name);
-  const purpose = parseText("purpose", input.purpose).trim();
+  const saved = replaced ?? (input.replace ? await findSaved(host, name) : undefined);
+  const purpose = parseText("purpose", input.purpose ?? (saved?.meta.purpose || undefined)).trim();
   const request =
     input.request === undefined ? undefined : parseText("request", input.request).trim();
   if (own(host.options.external, name)) throw nameTaken(name);
 
-  const saved = input.replace ? await findSaved(host, name) : undefined;
   if (!saved) await host.store.tools.assertNameFree(name);
   const limits = limitsToSave(input, host.ceiling, saved?.broken ? undefined : saved?.meta);
   return { name, purpose, request, limits, ...(saved && following(saved)) };

@@ -1,26 +1,27 @@
-import type { Permissions } from "#core";
+import type { ToolContent } from "#core";
 import { digestOf, readCodeFiles, type ScannedTool } from "#store";
 import type { Host } from "../host/host.js";
 
-/** What a new version is shown against. */
-export interface Baseline {
-  source: string;
-  permissions: Permissions;
+/**
+ * The version that was last approved here, whole, which a new one is shown against. Whatever comes
+ * from the toolbox counts only if it matches an approved digest. Where there is no such version, all
+ * of a new one is new, so that a diff can hide nothing.
+ */
+export async function baselineOf(host: Host, tool: ScannedTool): Promise<ToolContent | undefined> {
+  const { approvals, tools } = host.store;
+  return (
+    (await firstApproved(host, tool.broken ? [] : [tool])) ??
+    (await approvals.content(tool.name)) ??
+    // An approval by the first release has no copy of its own.
+    firstApproved(host, (await tools.versions(tool.name)).toReversed())
+  );
 }
 
-/**
- * The saved tool as it was approved here: from its folder or, if that was edited, from history.
- * Where there is no such thing, all of a new version is new, so that a diff can hide nothing.
- */
-export async function baselineOf(host: Host, tool: ScannedTool): Promise<Baseline> {
-  const { name } = tool;
-  const copies = tool.broken ? (await host.store.tools.versions(name)).toReversed() : [tool];
+async function firstApproved(host: Host, copies: ScannedTool[]): Promise<ToolContent | undefined> {
   for (const copy of copies) {
-    const { meta } = copy;
     const files = await readCodeFiles(copy);
-    if (files && (await host.approves(name, digestOf({ name, manifest: meta, files })))) {
-      return { source: files["impl.ts"], permissions: meta.permissions };
-    }
+    const content = files && { name: copy.name, manifest: copy.meta, files };
+    if (content && (await host.approves(copy.name, digestOf(content)))) return content;
   }
-  return { source: "", permissions: {} };
+  return undefined;
 }

@@ -6,7 +6,7 @@ import {
   parseName,
   type Result,
 } from "#core";
-import { type Brief, briefFrom, parseText } from "../build/brief.js";
+import { type Brief, briefFrom, findSaved, parseText } from "../build/brief.js";
 import { examplesFor } from "../cases/examples.js";
 import { withNewDraft } from "../drafts/lifetime.js";
 import { limitsToSave } from "../host/ceiling.js";
@@ -51,8 +51,10 @@ export function checkTool(input: CheckToolInput): Promise<Result<Checked>> {
 
 /** Nothing is saved, so a name that is taken matters only to `replace`. */
 async function briefToCheck(host: Host, input: CheckToolInput): Promise<Brief> {
-  const { name = "tool", purpose = "Not stated.", request, replace } = input;
-  if (replace) return briefFrom(host, { ...input, name, purpose });
+  const { name = "tool", request, replace } = input;
+  const saved = replace ? await findSaved(host, parseName(name)) : undefined;
+  const { purpose = saved?.meta.purpose || "Not stated." } = input;
+  if (replace) return briefFrom(host, { ...input, name, purpose }, saved);
   return {
     name: parseName(name),
     purpose: parseText("purpose", purpose).trim(),

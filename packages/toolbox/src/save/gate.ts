@@ -96,7 +96,7 @@ export async function passGate(
 
   const before = saved ? await attempt(() => readCases(saved)) : undefined;
   if (unchanged) await updateCases(host, unchanged, cases);
-  if (unchanged && !approved) await host.store.approvals.grant(name, digest);
+  if (unchanged && !approved) await host.store.approvals.grant(name, digest, candidate);
   const tool = unchanged ?? (await publish(draft, submission));
   if (!approved)
     await host.audit({

@@ -10,6 +10,7 @@ import type { Host } from "../host/host.js";
 import { changedRuns } from "../records/changed-runs.js";
 import { baselineOf } from "./baseline.js";
 import { carryCases, examplesFirst } from "./carried-cases.js";
+import { differences } from "./differences.js";
 import { narrowings } from "./narrowing.js";
 
 /**
@@ -31,16 +32,23 @@ export async function propose(
 
   const baseline = await baselineOf(host, saved);
   const carried = await carryCases(host, saved, candidate, tests);
+  // After a pull the saved tool is the new one already, and would show no change against itself.
+  const { purpose, requestSchema } = baseline?.manifest ?? saved.meta;
   const changes: VersionChanges = {
     version: saved.meta.version,
-    addedPermissions: addedPermissions(manifest.permissions, baseline.permissions),
-    breaking: saved.meta.purpose
-      ? await narrowings(saved.meta.requestSchema, manifest.requestSchema, host.options.signal)
+    addedPermissions: addedPermissions(manifest.permissions, baseline?.manifest.permissions ?? {}),
+    breaking: purpose
+      ? await narrowings(requestSchema, manifest.requestSchema, host.options.signal)
       : [],
     changedCases: carried.changedCases,
     changedRuns: await changedRuns(host, candidate),
   };
-  const compared = { ...proposal, previous: baseline.source, tests: carried.tests, changes };
+  const others = baseline ? differences(baseline, candidate) : [];
+  if (others.length > 0) changes.differences = others;
+  const approvedAt = await formerApproval(host, candidate);
+  if (approvedAt) changes.approvedAt = approvedAt;
+  const previous = baseline?.files["impl.ts"] ?? "";
+  const compared = { ...proposal, previous, tests: carried.tests, changes };
   return {
     candidate,
     proposal: compared,
@@ -57,6 +65,14 @@ export function proposalOf(
   const { purpose, effects, permissions, packages, reach } = manifest;
   const asked = { effects, permissions, limits: parseLimits(manifest), packages };
   return { name, purpose, source: files["impl.ts"], previous: "", ...asked, digest, reach, tests };
+}
+
+async function formerApproval(
+  host: Host,
+  { name, digest }: Candidate,
+): Promise<string | undefined> {
+  const { approvals } = host.store;
+  return (await approvals.has(name, digest)) ? undefined : approvals.approvedAt(name, digest);
 }
 
 /** A crash just after a draft was saved leaves it waiting, and accepting it again must end it. */

@@ -1,25 +1,51 @@
-import { type Options, parseName, type Result, type ToolEntry } from "#core";
-import { readCases, readSource } from "#store";
-import { briefOfEdited, briefOfSaved, following } from "../build/brief.js";
+import { join } from "node:path";
+import { Failure, type Options, parseName, type Result, type ToolEntry } from "#core";
+import { markerLines, mergeLeft, readCases, readSource, type ScannedTool } from "#store";
+import { type Brief, briefOfEdited, briefOfSaved, following } from "../build/brief.js";
 import { isExample } from "../cases/examples.js";
 import { withNewDraft } from "../drafts/lifetime.js";
-import { withHost } from "../host/host.js";
-import { submit } from "../save/gate.js";
+import type { Submission } from "../drafts/staged-files.js";
+import { type Host, withHost } from "../host/host.js";
+import { baselineOf } from "../save/baseline.js";
+import { examine, passGate } from "../save/gate.js";
+
+/** A saved tool, built again and tested, at the door of the save gate. */
+export interface Rebuilt {
+  brief: Brief;
+  submission: Submission;
+}
 
 /**
  * Rebuilds a tool from its impl.ts and takes it through the save gate: for a tool that was edited,
- * came from elsewhere, or calls one that can now do more. Its examples must still pass.
+ * merged, came from elsewhere, or calls one that can now do more. Its examples must still pass.
  */
 export function approveTool(name: string, options?: Options): Promise<Result<ToolEntry>> {
   return withHost(options, async (host) => {
     // Trust lasts for one call, so it must not stand in for the approval that is asked for here.
     host.options.trust = false;
-    const tool = await host.store.tools.scan(parseName(name));
-    const source = await readSource(tool);
-    const brief = tool.broken ? briefOfEdited(tool) : briefOfSaved(tool);
-    const examples = (await readCases(tool)).filter(isExample);
-    return withNewDraft(host, { ...brief, ...following(tool), action: "approve" }, (draft) =>
-      submit(draft, source, examples),
-    );
+    const { brief, submission } = await rebuild(host, await host.store.tools.scan(parseName(name)));
+    return withNewDraft(host, brief, (draft) => passGate(draft, submission));
   });
+}
+
+/** Writes nothing, and asks nothing. */
+export async function rebuild(host: Host, tool: ScannedTool): Promise<Rebuilt> {
+  const source = await readSource(tool);
+  if (tool.broken) await refuseConflicts(host, tool, source);
+  const saved = tool.broken ? briefOfEdited(tool) : briefOfSaved(tool);
+  const brief: Brief = { ...saved, ...following(tool), action: "approve" };
+  const examples = (await readCases(tool)).filter(isExample);
+  const submission = await withNewDraft(host, brief, (draft) => examine(draft, source, examples));
+  return { brief, submission };
+}
+
+/** Markers in a comment or a template would compile. Those that were approved are the tool's own text. */
+async function refuseConflicts(host: Host, tool: ScannedTool, source: string): Promise<void> {
+  const lines = markerLines(source);
+  if (lines.length === 0) return;
+  const approved = await baselineOf(host, tool);
+  if (lines.length <= markerLines(approved?.files["impl.ts"]).length) return;
+  const reason = mergeLeft(`${join(tool.dir, "impl.ts")}, at line ${lines[0]}`);
+  const message = `${reason} Settle the conflict there, and approve ${tool.name} again.`;
+  throw new Failure("broken", message, { name: tool.name, reason });
 }

@@ -75,6 +75,7 @@ export {
   listTools,
   type PolicyRule,
   policy,
+  type ReplaceToolInput,
   type ReplayOptions,
   type RunOptions,
   type RunOutcome,

@@ -4,6 +4,7 @@ export { decidePause, terminal } from "./handler.js";
 export { choose, dialogue, hasTerminal, show } from "./prompts/console.js";
 export { editFile } from "./prompts/editor.js";
 export { decideEffect } from "./prompts/effect.js";
+export { decideSeveral } from "./prompts/several.js";
 export { answersInMemory } from "./standing-answers.js";
 export { effectView } from "./views/effect.js";
 export { limitsView, powersView } from "./views/facts.js";

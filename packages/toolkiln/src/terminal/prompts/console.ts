@@ -40,6 +40,25 @@ export function choose<Key extends string>(
   });
 }
 
+/** Those of `names` that stay ticked, or `undefined` if the person backs out. */
+export function tick(
+  message: string,
+  names: string[],
+  ticked: string[],
+): Promise<string[] | undefined> {
+  return put({
+    type: "multiselect",
+    message: oneLine(message),
+    choices: names.map((value) => ({
+      value,
+      title: oneLine(value),
+      selected: ticked.includes(value),
+    })),
+    instructions: false,
+    hint: "Space ticks or unticks. Enter goes back.",
+  });
+}
+
 /** A line of text, or `undefined` if the person backs out. */
 export async function askLine(message: string, initial?: string): Promise<string | undefined> {
   return (await put<string>({ type: "text", message: oneLine(message), initial }))?.trim();

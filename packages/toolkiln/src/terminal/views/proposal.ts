@@ -11,7 +11,7 @@ import { limitsView, powersView } from "./facts.js";
 import { hanging, labelled } from "./layout.js";
 import { diffView, sourceView } from "./source.js";
 import { sampleView, testsView } from "./tests.js";
-import { oneLine, type Paint, visible } from "./text.js";
+import { oneLine, type Paint, visible, when } from "./text.js";
 
 /**
  * The review and save screen. The evidence stands where the reader is: on a terminal at the end, by
@@ -71,7 +71,7 @@ function heading(paint: Paint, proposal: Proposal & Partial<Review>): string {
 
 export function changesView(
   paint: Paint,
-  { breaking, changedCases, changedRuns = [] }: VersionChanges,
+  { breaking, changedCases, changedRuns = [], differences = [], approvedAt }: VersionChanges,
   runIds = true,
 ): string[] {
   const results = changedCases.map(({ request, before, after, case: whole }) =>
@@ -81,7 +81,10 @@ export function changesView(
   );
   const fate = "Saving rewrites each such case to its new result, and drops one that has none.";
   const runs = `${plural(changedRuns.length, "recorded run")} would go differently${runIds ? `: ${changedRuns.join(", ")}` : "."}`;
+  const before = approvedAt && `This version was approved here before, on ${when(approvedAt)}.`;
   return [
+    ...warnings(paint, "Also changed", differences),
+    ...labelled(paint, "History", before ? [before] : []),
     ...warnings(paint, "Breaks", breaking),
     ...warnings(paint, "New results", results),
     ...labelled(paint, "", results.length > 0 ? [fate] : []),

@@ -29,3 +29,8 @@ export function oneLine(text: string, width = Number.POSITIVE_INFINITY): string 
   const letters = [...visible(text.trim().replace(/\s*\n\s*|\t/g, " "))];
   return letters.length > width ? `${letters.slice(0, width - 1).join("")}…` : letters.join("");
 }
+
+/** An ISO time as the local date and minute. */
+export function when(time: string): string {
+  return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
+}
