@@ -6,4 +6,7 @@ export { reviewRun } from "./review/paused-run.js";
 export { pickWaiting } from "./review/waiting.js";
 export { auditReport, runsReport } from "./runs/lists.js";
 export { oneRun } from "./runs/one-run.js";
+export { approveSeveral } from "./team/approve.js";
+export { verifyTools } from "./team/verify.js";
+export { offerWorkflow } from "./team/workflow.js";
 export { testTools } from "./testing/test-tools.js";

@@ -1,18 +1,34 @@
 import { join } from "node:path";
-import { Failure, plural, type Result, type ToolEntry, unwrap } from "#core";
+import { badArgument, unwrap } from "#core";
 import { errorView, loadScreens, paintFor } from "#toolkiln";
 import type { CommandSpec } from "../command.js";
-import { BRIDGE, GUARD_FLAGS, MODEL_FLAGS, RECORD_FLAGS, YES } from "../flags/flags.js";
+import { BRIDGE, flag, GUARD_FLAGS, MODEL_FLAGS, RECORD_FLAGS, YES } from "../flags/flags.js";
 import type { Invocation } from "../invocation.js";
-import { done, paint, report, savedReport } from "../output/report.js";
+import { done, report, savedReport } from "../output/report.js";
 
 export const approveCommand: CommandSpec = {
-  usage: "approve <name>",
-  summary: "review and approve a tool that was edited, or came from elsewhere",
-  flags: [YES, ...RECORD_FLAGS, ...GUARD_FLAGS, BRIDGE, ...MODEL_FLAGS],
-  examples: ["toolkiln approve githubIssues --dir ./tools"],
+  usage: "approve [names...]",
+  summary: "review and approve tools that were edited, merged or pulled",
+  flags: [
+    flag("--all", "every tool that is not approved here"),
+    YES,
+    ...RECORD_FLAGS,
+    ...GUARD_FLAGS,
+    BRIDGE,
+    ...MODEL_FLAGS,
+  ],
+  examples: ["toolkiln approve githubIssues --dir ./tools", "toolkiln approve --all"],
 
-  async run({ toolbox }: Invocation, name: string) {
+  async run(invocation: Invocation<{ all?: boolean }>, names: string[]) {
+    const { toolbox, flags } = invocation;
+    if (Boolean(flags.all) === names.length > 0)
+      throw badArgument("command line", "Either name the tools to approve, or give --all.");
+    const [name] = names;
+    if (name === undefined || names.length > 1)
+      return (await import("../on-demand.js")).approveSeveral(
+        invocation,
+        flags.all ? "all" : names,
+      );
     return report(await toolbox.approveTool(name), ({ meta }) => [
       done(`${name} is approved, as version ${meta.version}.`),
     ]);
@@ -62,24 +78,7 @@ export const verify: CommandSpec = {
   flags: [],
   examples: ["toolkiln verify --dir ./tools"],
 
-  async run({ toolbox }: Invocation, given: string[]) {
-    const names =
-      given.length > 0 ? given : unwrap(await toolbox.listTools()).map(({ name }) => name);
-    // A mistyped --dir must not pass for a clean toolbox.
-    if (names.length === 0)
-      throw new Failure("not_found", "There is no tool to verify. Check --dir.", { name: "" });
-    const results: Result<ToolEntry>[] = [];
-    for (const name of names) results.push(await toolbox.verifyTool(name));
-
-    const verified = results.flatMap((result) => (result.ok ? [result.value] : []));
-    const [first, ...others] = results.flatMap((result) => (result.ok ? [] : [result.error]));
-    const lines = verified.map(({ name, meta }) => `${done(name)} ${paint.dim(meta.digest)}`);
-    if (!first) return { result: { ok: true, value: verified }, lines };
-    const heading = `${others.length + 1} of ${plural(names.length, "tool")} failed.`;
-    const message =
-      others.length > 0
-        ? [heading, first.message, ...others.map((error) => error.message)].join("\n")
-        : first.message;
-    return { result: { ok: false, error: { ...first, message } }, lines };
+  async run(invocation: Invocation, given: string[]) {
+    return (await import("../on-demand.js")).verifyTools(invocation, given);
   },
 };

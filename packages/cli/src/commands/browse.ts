@@ -112,10 +112,14 @@ async function fillInUses(invocation: Invocation, tools: ToolEntry[]): Promise<v
   if (!filled.ok) host.note(`The uses may be out of date. ${filled.error.message}`);
 }
 
+function isUnmerged({ broken = "" }: ToolEntry): boolean {
+  return /A merge left conflict markers|has a git merge marker/.test(broken);
+}
+
 function toolsView(tools: ToolEntry[]): string[] {
   const rows = tools.map((tool) => {
     const { effects, uses, purpose } = tool.meta;
-    const status = statusOf(tool);
+    const status = isUnmerged(tool) ? "broken by a merge" : statusOf(tool);
     const short = effects.map((effect) => effect.replace("std::", "")).join(",");
     return [
       tool.name,

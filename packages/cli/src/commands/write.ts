@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Option } from "commander";
-import { MAX, shellWord } from "#core";
+import { badArgument, MAX, shellWord } from "#core";
 import type { CommandSpec } from "../command.js";
 import {
   BRIDGE,
@@ -48,10 +48,10 @@ export const EXAMPLE_FLAGS: Option[] = [
 ];
 
 export const write: CommandSpec = {
-  usage: "write <name> <file>",
+  usage: "write <name> [file]",
   summary: "check, test and save a tool that you wrote (- reads stdin)",
   flags: [
-    PURPOSE,
+    flag(PURPOSE.flags, "what the tool is for (with --replace, default: as it is)"),
     flag("-r, --request <type>", "the request's type (default: the source's Request)"),
     ...EXAMPLE_FLAGS,
     REPLACE,
@@ -63,19 +63,32 @@ export const write: CommandSpec = {
     BRIDGE,
     ...MODEL_FLAGS,
   ],
-  examples: ['toolkiln write slugify ./slugify.ts --purpose "Turns a title into a URL slug"'],
+  examples: [
+    'toolkiln write slugify ./slugify.ts --purpose "Turns a title into a URL slug"',
+    "toolkiln write slugify --replace --max-time 10s",
+  ],
 
-  async run({ toolbox, flags, progress }: Invocation<BriefFlags>, name: string, file: string) {
+  async run(
+    { toolbox, flags, progress }: Invocation<Partial<BriefFlags>>,
+    name: string,
+    file?: string,
+  ) {
     const { purpose, request, replace, keepExamples, maxTime, maxCost, maxMemory } = flags;
-    const source = await readInput(file, MAX.sourceBytes);
-    const beside = file.replace(/\.ts$/, ".test.json");
-    if (!flags.examples && beside !== file && existsSync(beside))
+    const source = file === undefined ? undefined : await readInput(file, MAX.sourceBytes);
+    const beside = file?.replace(/\.ts$/, ".test.json");
+    if (!flags.examples && beside && beside !== file && existsSync(beside))
       progress.show({
         type: "note",
         message: `To save its cases too, add --examples ${shellWord(beside)}`,
       });
     const tool = { name, purpose, request, source, examples: await readExamples(flags) };
-    const settings = { replace, keepExamples, maxTime, maxCost, maxMemory };
-    return savedReport(await toolbox.writeTool({ ...tool, ...settings }));
+    const input = { ...tool, keepExamples, maxTime, maxCost, maxMemory };
+    if (replace) return savedReport(await toolbox.writeTool({ ...input, replace }));
+    if (source === undefined || purpose === undefined) {
+      const message =
+        "A new tool needs a file and --purpose. To change a saved one, add --replace.";
+      throw badArgument("command line", message);
+    }
+    return savedReport(await toolbox.writeTool({ ...input, source, purpose }));
   },
 };

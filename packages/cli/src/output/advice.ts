@@ -9,7 +9,8 @@ export function withAdvice(
   command: string,
   flags: Flags,
 ): Result<unknown> {
-  if (result.ok) return result;
+  // An error about several tools has the advice on each already.
+  if (result.ok || "tools" in result.error.details) return result;
   const advice = adviceOn(result.error, command, flags);
   const message = advice ? `${result.error.message} ${advice}` : result.error.message;
   return { ...result, error: { ...result.error, message } };

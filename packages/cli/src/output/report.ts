@@ -2,6 +2,8 @@ import type { Result } from "#core";
 import { formatDollars, type ToolEntry, type Usage } from "#core";
 import { errorView, oneLine, type Paint, paintFor, visible } from "#toolkiln";
 
+export { when } from "#toolkiln";
+
 export const paint: Paint = paintFor(process.stdout);
 
 /** What a command has to say: `result` to programs, and `lines` or the error to people. */
@@ -14,13 +16,18 @@ export interface Report {
   forPeople?: boolean;
   /** A last line for people, under an error. */
   footer?: string;
+  /** What people are shown in place of the error. */
+  errorLines?: string[];
 }
 
 export function report<T>(result: Result<T>, describe: (value: T) => string[]): Report {
   return { result, lines: result.ok ? describe(result.value) : [] };
 }
 
-export function print({ result, lines = [], source, footer }: Report, asJson: boolean): void {
+export function print(
+  { result, lines = [], source, footer, errorLines }: Report,
+  asJson: boolean,
+): void {
   const write = (stream: NodeJS.WriteStream, text: string[]): void => {
     if (text.length > 0) stream.write(`${text.join("\n")}\n`);
   };
@@ -28,7 +35,10 @@ export function print({ result, lines = [], source, footer }: Report, asJson: bo
   if (asJson || result.ok) return;
   const located = (line: string): string =>
     line.replace(/(?<=^|\(|at )impl\.ts(?=:)/g, (name) => visible(source ?? name));
-  write(process.stderr, errorView(paintFor(process.stderr), result.error).map(located));
+  write(
+    process.stderr,
+    errorLines ?? errorView(paintFor(process.stderr), result.error).map(located),
+  );
   if (footer) write(process.stderr, [`  ${visible(footer)}`]);
 }
 
@@ -50,11 +60,6 @@ export function table(heading: string[], rows: string[][]): string[] {
     const line = cells.join("").trimEnd();
     return index === 0 ? paint.dim(line) : line;
   });
-}
-
-/** An ISO time as the local date and minute. */
-export function when(time: string): string {
-  return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
 }
 
 /** The report of every command that ends at the save gate. */

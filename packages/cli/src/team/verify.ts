@@ -1,0 +1,25 @@
+import { Failure, type ToolEntry, type ToolkilnError, throwIfAborted, unwrap } from "#core";
+import type { Invocation } from "../invocation.js";
+import { done, paint, type Report } from "../output/report.js";
+import { failuresAmong } from "./failures.js";
+
+/** Verifies each tool in turn, whatever became of those before it. */
+export async function verifyTools(invocation: Invocation, given: string[]): Promise<Report> {
+  const { toolbox, flags, signal } = invocation;
+  const names =
+    given.length > 0 ? given : unwrap(await toolbox.listTools()).map(({ name }) => name);
+  // A mistyped --dir must not pass for a clean toolbox.
+  if (names.length === 0)
+    throw new Failure("not_found", "There is no tool to verify. Check --dir.", { name: "" });
+
+  const verified: ToolEntry[] = [];
+  const tools: { name: string; error?: ToolkilnError }[] = [];
+  for (const name of new Set(names)) {
+    const result = await toolbox.verifyTool(name);
+    throwIfAborted(signal);
+    if (result.ok) verified.push(result.value);
+    tools.push(result.ok ? { name } : { name, error: result.error });
+  }
+  const lines = verified.map(({ name, meta }) => `${done(name)} ${paint.dim(meta.digest)}`);
+  return { result: { ok: true, value: verified }, lines, ...failuresAmong(tools, "verify", flags) };
+}
