@@ -40,7 +40,10 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: ["**/test/**/*.test.ts"],
     exclude: [...configDefaults.exclude, ...LEFT_OUT[mode]],
-    tags: [{ name: "programs", description: "Needs git or openssl.", skip: mode !== "full" }],
+    tags: [
+      { name: "programs", description: "Needs git or openssl.", skip: mode !== "full" },
+      { name: "postgres", description: "Needs PostgreSQL's programs.", skip: mode !== "full" },
+    ],
     globalSetup: ["test/setup/build.ts"],
     setupFiles: ["test/setup/environment.ts"],
     // Files share their process, so that TypeScript is loaded and warmed once a core.

@@ -10,7 +10,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { save, testToolbox } from "./support/toolbox.js";
+import { save, testToolbox, withPackages } from "./support/toolbox.js";
 
 const pages = [
   "README.md",
@@ -48,7 +48,7 @@ test.each(blocks("js"))(
 );
 
 test.each(blocks("ts"))("the tool at %s saves", async (_place, source) => {
-  expect(await save(testToolbox(), "example", source)).toMatchObject({ approved: true });
+  expect(await save(withPackages(testToolbox()), "example", source)).toMatchObject({ approved: true });
 });
 
 test.each(pages)("the links of %s lead somewhere", (page) => {

@@ -2,20 +2,21 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
 /**
- * A service on loopback that keeps each request in `seen`. `answer` gives text, or
- * `{ status, headers, body }`. By default it gives the request's number.
+ * A service on loopback that keeps each request in `seen`. `answer` gets that and the body's
+ * bytes, and gives text, or `{ status, headers, body }`. By default it gives the request's number.
  */
 export async function startService(answer = () => undefined) {
   const seen = [];
   const server = createServer(async (incoming, response) => {
     const { method, url, headers } = incoming;
-    const request = { method, url, headers, body: await text(incoming) };
+    const bytes = await buffer(incoming);
+    const request = { method, url, headers, body: bytes.toString() };
     const number = seen.push(request);
-    const reply = (await answer(request)) ?? String(number);
+    const reply = (await answer(request, bytes)) ?? String(number);
     const {
       status = 200,
       headers: sent,

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { temporaryToolbox } from "#toolkiln";
 
@@ -7,6 +7,13 @@ import { temporaryToolbox } from "#toolkiln";
 export function testToolbox(options = {}) {
   const toolbox = temporaryToolbox(options);
   onTestFinished(() => toolbox.close());
+  return toolbox;
+}
+
+/** Lets a toolbox's tools import the packages that this repository has. */
+export function withPackages(toolbox) {
+  mkdirSync(toolbox.dir, { recursive: true });
+  symlinkSync(resolve("node_modules"), join(toolbox.dir, "node_modules"), "junction");
   return toolbox;
 }
 

@@ -48,7 +48,7 @@ export interface Grant {
   /** For the lookups. */
   context?: unknown;
   /** Requests go through the proxies that the host's variables name. */
-  proxy?: boolean;
+  useProxy?: boolean;
   /** Tells the host's user, and not the tool. A repeat is dropped. */
   note?(message: string): void;
   /** Consults the handlers. */

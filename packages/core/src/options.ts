@@ -52,8 +52,8 @@ export interface Options extends ModelOptions {
   secrets?: Lookup;
   /** Where `env()` looks. When given, `process.env` is never consulted. */
   env?: Lookup;
-  /** Tools' requests follow `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. Default: `$TOOLKILN_PROXY`, else false. */
-  proxy?: boolean;
+  /** Tools' requests follow `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. Default: `$TOOLKILN_USE_PROXY`, else false. */
+  useProxy?: boolean;
   external?: Record<string, ExternalTool>;
   /** `false` leaves meta.json alone. */
   recordUse?: boolean;

@@ -29,14 +29,14 @@ const ENDED = new Error("The run has ended.");
 
 /** A run's own connections. Each range has its pool, so that no socket crosses from one to the other. */
 const POOLS: Record<Range, (scope: Scope) => Dispatcher> = {
-  any: perRun((scope) => openPool(scope, scope.grant.proxy)),
-  public: perRun((scope) => openPool(scope, scope.grant.proxy, lookUpPublic)),
+  any: perRun((scope) => openPool(scope, scope.grant.useProxy)),
+  public: perRun((scope) => openPool(scope, scope.grant.useProxy, lookUpPublic)),
 };
 const loopbackPool = perRun((scope) => openPool(scope, false));
 
 /** A proxy's loopback is another machine's, and a secret may go to this one's without TLS. */
 export function poolFor({ hostname }: URL, range: Range, scope: Scope): Dispatcher {
-  const staysHere = scope.grant.proxy && range === "any" && isLoopback(hostname);
+  const staysHere = scope.grant.useProxy && range === "any" && isLoopback(hostname);
   return staysHere ? loopbackPool(scope) : POOLS[range](scope);
 }
 

@@ -1,6 +1,6 @@
 import { isIPv6, type LookupFunction } from "node:net";
 import { promisify } from "node:util";
-import { type Agent, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+import { type Agent, type Dispatcher, EnvHttpProxyAgent, Pool, type ProxyAgent } from "undici";
 import { badArgument } from "#core";
 
 /**
@@ -18,7 +18,7 @@ export function proxyPool(
     httpProxy: proxyIn("HTTP_PROXY"),
     httpsProxy: proxyIn("HTTPS_PROXY"),
     proxyTunnel: true,
-    proxyTls: { signal },
+    proxyTls: { signal } as ProxyAgent.Options["proxyTls"],
     clientFactory: lookup && ((proxy, settings) => pinning(new Pool(proxy, settings), lookup)),
   });
 }
@@ -43,5 +43,5 @@ function proxyIn(variable: string): string {
   const url = URL.parse(given.includes("://") ? given : `http://${given}`);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url.href;
   const message = `$${variable} must be an http or https address, such as http://proxy.example.com:3128.`;
-  throw badArgument("proxy", message);
+  throw badArgument("useProxy", message);
 }

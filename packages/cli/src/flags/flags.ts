@@ -10,7 +10,7 @@ export interface Flags {
   workspace?: string;
   policy?: string[];
   readOnly?: boolean;
-  proxy?: boolean;
+  useProxy?: boolean;
   trust?: boolean;
   trustDigest?: string[];
   envFile?: string[];
@@ -111,7 +111,7 @@ export const GUARD_FLAGS = group("Guards:", [
     repeated,
   ),
   flag("--read-only", "reject every change"),
-  flag("--proxy", "send tools' requests through $HTTPS_PROXY (default: $TOOLKILN_PROXY)"),
+  flag("--use-proxy", "send tools' requests through $HTTPS_PROXY (default: $TOOLKILN_USE_PROXY)"),
   ENV_FILE,
 ]);
 

@@ -28,7 +28,7 @@ export async function optionsOf(flags: Flags): Promise<Options & { onInterrupt: 
     // A tool that could write one of these files would decide what later runs may do.
     protect: [policies, envFile, flags.bridge ?? []].flat(),
     onInterrupt: guards,
-    proxy: flags.proxy,
+    useProxy: flags.useProxy,
     trust: flags.trust || flags.trustDigest,
     model:
       flags.modelCommand === undefined ? flags.model : await modelFrom(flags.modelCommand, flags),

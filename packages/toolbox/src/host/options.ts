@@ -87,7 +87,7 @@ const OPTIONS = z.partial(
     external: fitting("a record of tools by name", isRecord),
     maxWorkers: wholeNumber(1),
     maxRuns: wholeNumber(1),
-    proxy: z.pipe(
+    useProxy: z.pipe(
       // What was given in place of a flag may be an address with a password.
       z.transform((given) => (typeof given === "boolean" ? given : typeof given)),
       z.boolean(),
@@ -137,13 +137,13 @@ export function levelOf(options: CallOptions): KeptLevel {
   return options[FULL_IF_FAILED] ? "failed" : "summary";
 }
 
-export function usesProxy({ proxy }: Options): boolean {
-  if (proxy !== undefined) return proxy;
-  const { TOOLKILN_PROXY } = process.env;
-  if (!TOOLKILN_PROXY) return false;
-  if (/^(1|true|0|false)$/.test(TOOLKILN_PROXY)) return /1|true/.test(TOOLKILN_PROXY);
+export function usesProxy({ useProxy }: Options): boolean {
+  if (useProxy !== undefined) return useProxy;
+  const setting = process.env.TOOLKILN_USE_PROXY || "0";
+  if (/^(1|true|0|false)$/.test(setting)) return /1|true/.test(setting);
   // The message does not quote it, as a proxy's address and password may have been put here.
-  throw badArgument("proxy", "$TOOLKILN_PROXY must be 1 or 0. The address goes in $HTTPS_PROXY.");
+  const message = "$TOOLKILN_USE_PROXY must be 1 or 0. The address goes in $HTTPS_PROXY.";
+  throw badArgument("useProxy", message);
 }
 
 export function retentionOf({ retention }: Options): { days: number; megabytes: number } {

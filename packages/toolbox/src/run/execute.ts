@@ -111,7 +111,7 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     env,
     context,
     budget,
-    proxy: Boolean(program.permissions.net) && usesProxy(host.options),
+    useProxy: Boolean(program.permissions.net) && usesProxy(host.options),
     note: (message) => host.noteOnce(message),
     ask: (interrupt, signal) => host.ask(interrupt, signal),
     model: async () => (await import("#model")).resolveModel(host.options),
