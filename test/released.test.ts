@@ -1,13 +1,13 @@
 // Toolboxes as each release stored them. Whatever changes, these must go on working as they are.
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, readdirSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { approve, scriptedModel } from "#toolkiln";
 import { cases, code } from "./support/design.js";
-import { okValue, testToolbox } from "./support/toolbox.js";
+import { errorOf, okValue, testToolbox } from "./support/toolbox.js";
 
 const RELEASED = "test/fixtures/released";
 
@@ -84,5 +84,41 @@ describe.each(readdirSync(RELEASED))("a toolbox of %s", (release) => {
       expect(okValue(await box.runTool(name, { n: 21 }))).toBe(42);
     }
     expect(model.calls).toHaveLength(2);
+  });
+});
+
+describe("a toolbox that 870bcf2 saved with packages in its bundles", () => {
+  function open() {
+    const box = testToolbox();
+    cpSync(`${RELEASED}-packages/tools`, box.dir, { recursive: true });
+    cpSync(`${RELEASED}-packages/packages`, join(box.dir, "node_modules"), { recursive: true });
+    return box;
+  }
+  const shout = async (box, name = "shout") => okValue(await box.runTool(name, { text: " a" }));
+
+  test("runs with the globals that it had, passes verify, and is approved as it is", async () => {
+    const box = open();
+    expect(await shout(box)).toEqual(["A!"]);
+    const { meta } = okValue(await box.verifyTool("shout"));
+    expect(okValue(await box.approveTool("shout"))).toMatchObject({
+      approved: true,
+      meta: { version: 2, digest: meta.digest },
+    });
+  });
+
+  test("rolls back, and resumes a draft, to the very code that it had", async () => {
+    const box = open();
+    const [first] = okValue(await box.toolHistory("shout"));
+    expect(okValue(await box.rollbackTool("shout", 1)).meta.digest).toBe(first.digest);
+    const [{ id }] = okValue(await box.listDrafts());
+    okValue(await box.resumeDraft(id, approve()));
+    expect(await shout(box, "waiting")).toEqual([" A!"]);
+  });
+
+  test("gives the packages today's globals once the tool is changed", async () => {
+    const box = open();
+    appendFileSync(join(box.dir, "shout/impl.ts"), "// Changed.\n");
+    const failure = errorOf(await box.approveTool("shout"), "tests_failed");
+    expect(failure.message).toContain("ReadableStream");
   });
 });

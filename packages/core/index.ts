@@ -1,5 +1,6 @@
 export { type AskGuard, Budget } from "./src/budget.js";
 export {
+  isSharedFile,
   SHARED_FOLDER,
   type SharedSources,
   trailerOf,

@@ -28,7 +28,7 @@ export interface ToolInput {
   packageRoot: string;
   schemasOf: SchemasOf;
   /** The text of a shared module, such as `_shared/http.ts`, if there is one. */
-  readShared?(file: string): string | undefined;
+  readShared?(file: string): Promise<string | undefined>;
   /** To rebuild a tool that was saved in an older one. Default: the newest. */
   layout?: Layout;
   /** Spell every type as `unknown` where it recurs, to rebuild a tool that was saved that way. */
@@ -90,7 +90,7 @@ async function sharedModulesOf(source: string, { readShared }: ToolInput): Promi
   const texts = [source];
   for (const text of texts) {
     for (const file of text.includes("#shared/") ? await inChecker("sharedImports", text) : []) {
-      const given = found.has(file) ? undefined : readShared?.(file);
+      const given = found.has(file) ? undefined : await readShared?.(file);
       if (given === undefined) continue;
       const code = parseCode(file, given);
       found.set(file, code);

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { trailerOf } from "#core";
 import { compile, faultOf, folderWith, packageAt, returning, runInSandbox } from "./support.js";
 
-const from = (modules) => ({ readShared: (file) => modules[file.slice("_shared/".length, -3)] });
+const from = (modules) => ({
+  readShared: async (file) => modules[file.slice("_shared/".length, -3)],
+});
 const HTTP = `import { readFile } from "std:fs";
 export const get = async (path: string) => (await fetch(\`https://a.example/\${path}\`)).text();
 export const load = (path: string) => readFile(path);
@@ -59,7 +61,9 @@ test.each([
 test.each(["#shared/../a", "#shared/a/b", "#shared/a.ts"])(
   "%s names no shared module",
   async (name) => {
-    const fault = await faultOf(returning("1", `import "${name}";`), { readShared: () => "" });
+    const fault = await faultOf(returning("1", `import "${name}";`), {
+      readShared: async () => "",
+    });
     expect(fault.message).toContain('as "#shared/name"');
   },
 );

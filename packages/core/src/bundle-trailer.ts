@@ -1,6 +1,12 @@
 /** A toolbox's folder of modules that its tools import as `#shared/name`. */
 export const SHARED_FOLDER = "_shared";
 
+const SHARED_FILE = new RegExp(`^${SHARED_FOLDER}/[\\w-]+\\.ts$`);
+
+export function isSharedFile(file: string): boolean {
+  return SHARED_FILE.test(file);
+}
+
 /** The source of shared modules, by file: `_shared/name.ts`. */
 export type SharedSources = Record<string, string>;
 
@@ -44,6 +50,7 @@ export function trailerOf(bundle: string): Trailer | undefined {
   if (start < 0) return undefined;
   try {
     const stored: Stored = JSON.parse(bundle.slice(start + START.length).replace(/^\/\//gm, ""));
+    if (!Object.keys(stored.shared).every(isSharedFile)) return undefined;
     return {
       shared: mapValues(stored.shared, (lines) => lines.join("\n")),
       sources: stored.sources.map(String),

@@ -10,6 +10,8 @@ export interface Proposal {
   source: string;
   /** The last source shown or saved, else `""`. */
   previous: string;
+  /** The shared modules in its bundle, if it has any. `previous` is what was last approved, else `""`. */
+  shared?: { file: string; source: string; previous: string }[];
   effects: ToolEffect[];
   permissions: Permissions;
   limits: Limits;

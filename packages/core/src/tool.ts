@@ -61,4 +61,6 @@ export interface ToolEntry {
   approved: boolean;
   /** Why the tool will not run, if it will not. */
   broken?: string;
+  /** The shared modules that have changed since it was saved. It runs with them as they were. */
+  sharedChanged?: string[];
 }

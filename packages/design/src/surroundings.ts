@@ -1,7 +1,8 @@
-import type { Permissions } from "#core";
+import { attempt, type Permissions, type SharedSources } from "#core";
 import { type Brief, type CatalogEntry, type Host, searchCatalog } from "#toolbox";
 
 const MOST_RELATED = 5;
+const MOST_SHARED_TEXT = 20_000;
 /** The share of their words that two purposes have in common when they are worth a mention. */
 const LIKENESS = 0.5;
 
@@ -12,6 +13,8 @@ export interface Surroundings {
   /** Notes on tools that seem to do the same job. */
   similar: string[];
   packages: Record<string, string>;
+  /** The shared modules, as many as fit in a prompt. */
+  shared: SharedSources;
   allows: readonly Permissions[];
 }
 
@@ -34,8 +37,21 @@ export async function surroundingsOf(
     related: others.filter((tool) => host.allows.every(({ tools }) => tools?.includes(tool.name))),
     similar: alike.map((tool) => `A similar tool already exists: ${tool.name} (${headline(tool)})`),
     packages: await installedPackages(host.dir),
+    shared: await sharedModulesOf(host),
     allows: host.allows,
   };
+}
+
+async function sharedModulesOf({ store }: Host): Promise<SharedSources> {
+  const modules: SharedSources = {};
+  let room = MOST_SHARED_TEXT;
+  for (const file of await store.shared.list()) {
+    const read = await attempt(() => store.shared.read(file));
+    if (!read.ok || !read.value || read.value.length > room) continue;
+    modules[file] = read.value;
+    room -= read.value.length;
+  }
+  return modules;
 }
 
 function headline({ description }: CatalogEntry): string {

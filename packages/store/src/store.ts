@@ -1,4 +1,4 @@
-import type { CodeFiles, Pause, TestCase, ToolContent, ToolMeta } from "#core";
+import type { CodeFiles, Pause, SharedSources, TestCase, ToolContent, ToolMeta } from "#core";
 import type { Records } from "./records.js";
 
 /**
@@ -9,6 +9,7 @@ export interface Store {
   tools: Tools;
   drafts: Drafts;
   approvals: Approvals;
+  shared: SharedModules;
   /** Loaded when first needed, which a plain run does only once it has its result. */
   records(): Promise<Records>;
   /** What holds for everyone who uses the toolbox. */
@@ -48,6 +49,12 @@ export interface PublishOptions {
   cases: readonly TestCase[];
   /** The tool as it was scanned when the save began, even if broken. Absent for a new tool. */
   replaces?: { version: number; digest: string };
+}
+
+/** The modules that tools may import, as they are today. A file is named as `_shared/http.ts`. */
+export interface SharedModules {
+  list(): Promise<string[]>;
+  read(file: string): Promise<string | undefined>;
 }
 
 export interface Approvals {
@@ -105,6 +112,8 @@ export interface ScannedTool extends Files {
   meta: ToolMeta;
   /** Why it will not run, and how to mend it. */
   broken?: string;
+  /** The shared modules in its bundle, unless it is broken or is an earlier version. */
+  shared?: SharedSources;
 }
 
 export interface StoredTool extends ScannedTool {

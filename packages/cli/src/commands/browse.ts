@@ -57,8 +57,9 @@ export const show: CommandSpec = {
     const { labelled, limitsView, powersView, sourceView } = await loadScreens();
     const entry = unwrap(await toolbox.getTool(name));
     await fillInUses(invocation, [entry]);
-    const source = await readSource(await new Host(options).store.tools.scan(name));
-    const { meta, broken } = entry;
+    const tool = await new Host(options).store.tools.scan(name);
+    const source = await readSource(tool);
+    const { meta, broken, sharedChanged } = entry;
     const lastUse = meta.lastUsedAt ? `, last on ${when(meta.lastUsedAt)}` : "";
     return report({ ok: true, value: { ...entry, source } }, () => [
       `${paint.bold(name)} ${paint.dim(`(version ${meta.version}, saved ${when(meta.createdAt)})`)}`,
@@ -67,6 +68,7 @@ export const show: CommandSpec = {
       "",
       ...labelled(paint, "Purpose", [visible(meta.purpose)]),
       ...powersView(paint, meta),
+      ...labelled(paint, "Shared", Object.keys(tool.shared ?? {})),
       ...limitsView(paint, meta),
       ...labelled(paint, "Used", [visible(`${plural(meta.uses, "time")}${lastUse}`)]),
       ...labelled(paint, "Folder", [visible(entry.dir)]),
@@ -74,6 +76,9 @@ export const show: CommandSpec = {
       ...labelled(paint, "Status", [
         broken ? paint.red(visible(broken)) : statusOf(entry),
         ...nextSteps(entry, flags).map((line) => visible(line)),
+        ...(sharedChanged
+          ? [`${sharedChanged.join(", ")} changed since it was saved. Approve it, to take that in.`]
+          : []),
       ]),
     ]);
   },
@@ -120,13 +125,9 @@ function toolsView(tools: ToolEntry[]): string[] {
   const rows = tools.map((tool) => {
     const { effects, uses, purpose } = tool.meta;
     const status = isUnmerged(tool) ? "broken by a merge" : statusOf(tool);
+    const mark = status === "ready" ? tool.sharedChanged && "shared code changed" : status;
     const short = effects.map((effect) => effect.replace("std::", "")).join(",");
-    return [
-      tool.name,
-      short || "-",
-      String(uses),
-      status === "ready" ? purpose : `[${status}] ${purpose}`,
-    ];
+    return [tool.name, short || "-", String(uses), mark ? `[${mark}] ${purpose}` : purpose];
   });
   return table(["NAME", "EFFECTS", "USES", "PURPOSE"], rows);
 }

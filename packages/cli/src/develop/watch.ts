@@ -1,7 +1,9 @@
 import { stat } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, badArgument } from "#core";
 import { expandPath } from "#system";
+import { Host } from "#toolbox";
 import { paintFor, visible } from "#toolkiln";
 import type { Invocation } from "../invocation.js";
 import { withAdvice } from "../output/advice.js";
@@ -35,7 +37,7 @@ export async function onceOrWatching(
   const files = [source, ...inputs];
   if (files.includes("-"))
     throw badArgument("--watch", "--watch cannot watch the standard input. Name a file.");
-  for await (const _ of saves(files, signal)) {
+  for await (const _ of saves(() => withShared(files, invocation), signal)) {
     const report = await once();
     if (signal.aborted) break;
     print({ ...report, result: withAdvice(report.result, command, flags) }, Boolean(flags.json));
@@ -46,16 +48,21 @@ export async function onceOrWatching(
   return undefined;
 }
 
+async function withShared(files: string[], { options }: Invocation): Promise<string[]> {
+  const { store, dir } = new Host({ dir: options.dir, home: options.home });
+  return [...files, ...(await store.shared.list()).map((file) => join(dir, file))];
+}
+
 /**
  * Yields at the start, then whenever the files have changed and come to rest. Changes during a run
  * make one more. It polls, as `fs.watch` loses a folder that git replaces, and misses a link's
  * target and many mounted disks.
  */
-async function* saves(files: string[], signal: AbortSignal): AsyncGenerator<void> {
+async function* saves(files: () => Promise<string[]>, signal: AbortSignal): AsyncGenerator<void> {
   let ran: string | undefined;
-  let previous = await stampOf(files);
+  let previous = await stampOf(await files());
   while (!signal.aborted) {
-    const now = await stampOf(files);
+    const now = await stampOf(await files());
     if (now === previous && now !== ran) {
       ran = now;
       yield;

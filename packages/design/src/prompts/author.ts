@@ -70,7 +70,12 @@ function assignmentSection({ assignment }: DesignState): string | undefined {
   }
 }
 
-function surroundingSections({ allows, packages, related }: Surroundings): (string | undefined)[] {
+function surroundingSections({
+  allows,
+  packages,
+  shared,
+  related,
+}: Surroundings): (string | undefined)[] {
   const installed = Object.entries(packages).map(([name, version]) => `${name} ${version}`);
   return [
     section(
@@ -78,6 +83,9 @@ function surroundingSections({ allows, packages, related }: Surroundings): (stri
       bullets(allows.map((allow) => JSON.stringify(allow))),
     ),
     section("Installed npm packages", bullets(installed)),
+    ...Object.entries(shared).map(([file, source]) =>
+      typeSection(`The shared module ${file}`, source),
+    ),
     section(
       "Tools that you may call through std:tools, for what you cannot simply compute",
       related.map(describeTool).join("\n\n"),

@@ -13,7 +13,9 @@ export const BASICS = `A tool is one TypeScript file, impl.ts, which is checked 
 export async function authoringGuide(): Promise<string> {
   const { stdReference } = await import("#compiler");
   return `${BASICS}
-- Import only the std: modules below, and npm packages that you are told are installed.
+- Import only the std: modules below, and the npm packages and shared modules that you are told of.
+  \`_shared/name.ts\` is imported as "#shared/name". What a package or a shared module does needs
+  this tool's permissions, such as \`net\` for a package that fetches.
 - Plain computation needs no permission. For anything else, export \`permissions\` as a literal that
   asks for the least that will do. A person will read it, and the code, before the tool is saved.
 - Never put a key or password in the code: use \`secret()\`.

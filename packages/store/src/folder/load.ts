@@ -17,15 +17,15 @@ export async function loadTool(root: string, name: string): Promise<StoredTool> 
   const dir = join(root, name);
   const stamp = await settle(root, name, dir);
   const known = stamp && recallVerdict(dir, stamp);
-  const knownFiles = known && recallCode(known.digest);
-  if (knownFiles) return { ...filesIn(dir), name, meta: known, files: knownFiles };
+  const knownFiles = known && recallCode(known.meta.digest);
+  if (knownFiles) return { ...filesIn(dir), name, ...known, files: knownFiles };
 
   const snapshot = verify(root, name, stamp);
   if (!snapshot || (snapshot.fault && !hasExactName(root, name)))
     throw await toolNotFound(root, name);
   if (snapshot.fault) throw brokenTool(name, snapshot);
   const files = rememberCode(snapshot.meta.digest, snapshot.files as CodeFiles);
-  return { ...filesIn(dir), name, meta: { ...snapshot.meta }, files };
+  return { ...filesIn(dir), name, meta: { ...snapshot.meta }, shared: snapshot.shared, files };
 }
 
 export async function scanTool(root: string, name: string): Promise<ScannedTool> {
@@ -42,11 +42,11 @@ async function scan(root: string, name: string): Promise<ScannedTool | undefined
   const dir = join(root, name);
   const stamp = await settle(root, name, dir);
   const known = stamp && recallVerdict(dir, stamp);
-  if (known) return { ...filesIn(dir), name, meta: known };
+  if (known) return { ...filesIn(dir), name, ...known };
 
   const snapshot = verify(root, name, stamp);
   if (!snapshot) return undefined;
-  const tool = { ...filesIn(dir), name, meta: { ...snapshot.meta } };
+  const tool = { ...filesIn(dir), name, meta: { ...snapshot.meta }, shared: snapshot.shared };
   return snapshot.fault ? { ...tool, broken: brokenTool(name, snapshot).message } : tool;
 }
 

@@ -17,6 +17,7 @@ import { createStaging } from "./drafts/staging.js";
 import { claimDraft, findDraft, listDrafts } from "./drafts/waiting.js";
 import { loadTool, scanTool, scanTools } from "./load.js";
 import type { Retention } from "./records/upkeep.js";
+import { sharedModulesIn } from "./shared.js";
 import { filesIn } from "./tools/folder.js";
 import { assertNameFree } from "./tools/names.js";
 import { listVersions } from "./versions/history.js";
@@ -78,6 +79,7 @@ export function folderStore(
       claim: (id) => claimDraft(root, id),
     },
     approvals,
+    shared: sharedModulesIn(root),
     async records() {
       sqlite ??= await import("./records/records.js");
       const file = `${sha256(realPath(root)).slice(0, 32)}.db`;

@@ -10,6 +10,7 @@ import {
   own,
   parseLimits,
   parseName,
+  type SharedSources,
 } from "#core";
 import type { ScannedTool } from "#store";
 import { limitsToSave } from "../host/ceiling.js";
@@ -27,6 +28,10 @@ export interface Brief {
   /** The saved version that this one is to follow. If another gets there first, the save fails. */
   replaces?: { version: number; digest: string };
   known?: KnownCallees;
+  /** The digest that the source was built into before, which may have been in an older layout. */
+  rebuilds?: string;
+  /** The shared modules to build it with. Default: the toolbox's, as they are now. */
+  shared?: SharedSources;
   /** What the audit list calls its save, if it is not a plain one. */
   action?: "approve" | "rollback";
 }
@@ -80,10 +85,10 @@ export function briefOfEdited({ name, meta, broken }: ScannedTool): Brief {
 
 /** The brief from which a saved version's source builds into that version again. */
 export function briefOfSaved(version: ScannedTool): Brief {
-  const { request } = version.meta;
+  const { request, digest } = version.meta;
   // Text that is too long to be given was read from the source.
   const given = Buffer.byteLength(request) <= MAX.sourceBytes;
-  return { ...briefOfEdited(version), ...(given && { request }) };
+  return { ...briefOfEdited(version), ...(given && { request }), rebuilds: digest };
 }
 
 export function findSaved(host: Host, name: string): Promise<ScannedTool | undefined> {

@@ -1,8 +1,17 @@
-import { checkFailed, type Manifest, type ToolContent } from "#core";
+import {
+  attempt,
+  checkFailed,
+  type Manifest,
+  own,
+  type ToolContent,
+  trailerOf,
+  unwrap,
+} from "#core";
 import { digestOf } from "#store";
 import type { Host } from "../host/host.js";
 import type { Brief } from "./brief.js";
 import { reachOf, schemasOf } from "./reach.js";
+import { assertStarts } from "./trial-load.js";
 
 /** A tool that is built, whether or not it is saved. */
 export interface Code extends ToolContent {
@@ -15,22 +24,47 @@ export interface Candidate extends Code {
   random: boolean;
 }
 
-/** Checks and bundles a source. None of it is run, and nothing is written. */
+/** Checks and bundles a source, and writes nothing. What it imports is started once, sealed. */
 export async function buildCandidate(host: Host, brief: Brief, source: string): Promise<Candidate> {
-  const { name, purpose, request, limits, known } = brief;
+  const built = await attempt(() => build(host, brief, source));
+  const differs = !built.ok || (built.value.digest !== brief.rebuilds && hasPackages(built.value));
+  if (brief.rebuilds && differs) {
+    // Merely approving a tool of the first layout must not make it another tool.
+    const asBefore = await attempt(() => build(host, brief, source, 1));
+    if (asBefore.ok && asBefore.value.digest === brief.rebuilds) return asBefore.value;
+  }
+  const { notes, ...candidate } = unwrap(built);
+  for (const note of notes) host.note(note);
+  return candidate;
+}
+
+async function build(
+  host: Host,
+  { name, purpose, request, limits, known, shared }: Brief,
+  source: string,
+  layout?: 1,
+): Promise<Candidate & { notes: string[] }> {
   const { compileTool } = await import("#compiler");
   const { files, random, notes, ...compiled } = await compileTool({
     name,
     source,
     request,
     limits,
+    layout,
     packageRoot: host.dir,
     schemasOf: (names) => schemasOf(host, names, known),
+    readShared: async (file) => (shared ? own(shared, file) : host.store.shared.read(file)),
   });
   const fault = host.allowFault(compiled.permissions);
   if (fault) throw checkFailed([{ message: `The tool ${fault}.` }]);
 
   const reach = await reachOf(host, name, compiled.permissions.tools, known);
   const manifest: Manifest = { purpose, ...compiled, ...limits, reach };
-  return { name, manifest, files, random, digest: digestOf({ name, manifest, files }) };
+  const code = { name, manifest, files, digest: digestOf({ name, manifest, files }) };
+  if (hasPackages(code) || trailerOf(files["bundle.js"])) await assertStarts(host, code);
+  return { ...code, random, notes };
+}
+
+function hasPackages({ manifest }: Code): boolean {
+  return Object.keys(manifest.packages).length > 0;
 }

@@ -33,7 +33,13 @@ export async function entryOf(host: Host, tool: ScannedTool): Promise<ToolEntry>
   const approved =
     !broken && (await host.approves(name, meta.digest)) && (await reachHolds(host, tool));
   const module = { signature, ...(docstring && { docstring }), effects };
-  return { name, dir, module, meta, approved, ...(broken && { broken }) };
+  const entry: ToolEntry = { name, dir, module, meta, approved, ...(broken && { broken }) };
+  for (const [file, source] of Object.entries(tool.shared ?? {})) {
+    const today = await attempt(() => host.store.shared.read(file));
+    if (today.ok && today.value?.replaceAll("\r", "\n") === source) continue;
+    entry.sharedChanged = [...(entry.sharedChanged ?? []), file];
+  }
+  return entry;
 }
 
 export function raiseList(host: Host, dir: string): Promise<void> {

@@ -63,7 +63,13 @@ export function pausedDraft(files: WaitingDraft): PausedDraft {
   readingRecord(files, () => parseAs(RECORD, { ...stored, kind }));
   const pause = { ...stored, kind, interrupt: relocated(stored.interrupt, name, dir) };
   const { brief, ...call } = structuredClone(pause.state) as { brief: Brief };
-  return { pause, files, brief: { ...brief, name }, call: { ...call, kind } as DraftCall };
+  const rebuilds: string | undefined = Reflect.get(pause.interrupt.data, "digest");
+  return {
+    pause,
+    files,
+    brief: { ...brief, name, rebuilds },
+    call: { ...call, kind } as DraftCall,
+  };
 }
 
 /** Words a fault that `read` finds in a draft's record. */

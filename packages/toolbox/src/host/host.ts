@@ -14,6 +14,7 @@ import {
   type ToolkilnEvent,
   throwIfAborted,
 } from "#core";
+import type { Job } from "#sandbox";
 import { folderStore, type Store } from "#store";
 import { parseCeiling } from "./ceiling.js";
 import {
@@ -106,6 +107,12 @@ export class Host {
     const { trust } = this.options;
     if (trust === true || (Array.isArray(trust) && trust.includes(digest))) return true;
     return this.store.approvals.has(name, digest);
+  }
+
+  /** Whose workers its runs use, and how many of them. */
+  share(): Pick<Job, "toolbox" | "maxWorkers" | "maxRuns"> {
+    const { maxWorkers, maxRuns } = this.options;
+    return { toolbox: `${this.dir}\0${this.home}`, maxWorkers, maxRuns };
   }
 
   /** Why `allow` refuses these permissions, if it does. */

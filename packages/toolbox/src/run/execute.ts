@@ -8,6 +8,7 @@ import type { Notice } from "../host/host.js";
 import { issuedIn } from "../recording/kept.js";
 import { controlOf, logsLayer } from "./control.js";
 import { admitCall, callTool } from "./nested.js";
+import { RefusedFetches } from "./refusals.js";
 import { encodeRequest } from "./request.js";
 import type { Run } from "./run.js";
 
@@ -56,7 +57,9 @@ export async function execute(
 
   const grant = grantFor(run, program, budget);
   const inner = recorded ?? (world ? [world.layer] : []);
-  const effects = createEffects(world?.seal(grant) ?? grant, [logsLayer(run), ...inner, ...layers]);
+  const refused = new RefusedFetches();
+  const around = [refused.layer, logsLayer(run), ...inner, ...layers];
+  const effects = createEffects(world?.seal(grant) ?? grant, around);
   const { result } = await runBundle({
     name,
     bundle: { key: digest, code: bundle },
@@ -64,9 +67,7 @@ export async function execute(
     limits,
     effects: effects.perform,
     signal,
-    toolbox: `${host.dir}\0${host.home}`,
-    maxWorkers: host.options.maxWorkers,
-    maxRuns: host.options.maxRuns,
+    ...host.share(),
     caller: caller?.call,
     coverage: program.coverage,
     ...controlOf(run),
@@ -76,7 +77,8 @@ export async function execute(
   await effects.close();
   run.cost = budget.spent;
   if (result.ok) return result.value;
-  throw Failure.from(caller || replay ? result.error : blamingCeiling(result.error, host.ceiling));
+  const error = refused.causeOf(result.error, program, host);
+  throw Failure.from(caller || replay ? error : blamingCeiling(error, host.ceiling));
 }
 
 function grantFor(run: Run, program: Program, budget: Budget): Grant {

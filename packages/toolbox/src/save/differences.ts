@@ -6,8 +6,10 @@ import {
   type Manifest,
   own,
   type Reached,
+  type SharedSources,
   sameJson,
   type ToolContent,
+  trailerOf,
 } from "#core";
 
 /** In plain words, how a version differs from the approved one in ways that impl.ts does not show. */
@@ -17,6 +19,9 @@ export function differences(before: ToolContent, after: ToolContent): string[] {
     const [old = "none", next = "none"] = [own(was, fact), own(now, fact)];
     return old === next ? [] : [`${fact}: was ${old}, now ${next}`];
   });
+  const sharedBefore = sharedIn(before);
+  for (const [file, source] of Object.entries(sharedIn(after)))
+    if (own(sharedBefore, file) !== source) told.push(`the shared module ${file}`);
   if (told.length > 0 || before.files["impl.ts"] !== after.files["impl.ts"]) return told;
 
   const fields = Object.keys(after.manifest) as (keyof Manifest)[];
@@ -25,6 +30,10 @@ export function differences(before: ToolContent, after: ToolContent): string[] {
     ...fields.filter((field) => !sameJson(before.manifest[field], after.manifest[field])),
   ];
   return rest.length > 0 ? [`${rest.join(", ")} changed, though impl.ts did not`] : [];
+}
+
+export function sharedIn({ files }: Pick<ToolContent, "files">): SharedSources {
+  return trailerOf(files["bundle.js"])?.shared ?? {};
 }
 
 function factsOf(manifest: Manifest): Record<string, string> {

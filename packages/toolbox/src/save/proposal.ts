@@ -1,5 +1,13 @@
 import { addedPermissions } from "#capabilities";
-import { Failure, type Proposal, parseLimits, type TestReport, type VersionChanges } from "#core";
+import {
+  Failure,
+  own,
+  type Proposal,
+  parseLimits,
+  type TestReport,
+  type ToolContent,
+  type VersionChanges,
+} from "#core";
 import type { ScannedTool } from "#store";
 import { type Brief, findSaved } from "../build/brief.js";
 import type { Candidate } from "../build/candidate.js";
@@ -10,7 +18,7 @@ import type { Host } from "../host/host.js";
 import { changedRuns } from "../records/changed-runs.js";
 import { baselineOf } from "./baseline.js";
 import { carryCases, examplesFirst } from "./carried-cases.js";
-import { differences } from "./differences.js";
+import { differences, sharedIn } from "./differences.js";
 import { narrowings } from "./narrowing.js";
 
 /**
@@ -47,8 +55,7 @@ export async function propose(
   if (others.length > 0) changes.differences = others;
   const approvedAt = await formerApproval(host, candidate);
   if (approvedAt) changes.approvedAt = approvedAt;
-  const previous = baseline?.files["impl.ts"] ?? "";
-  const compared = { ...proposal, previous, tests: carried.tests, changes };
+  const compared = { ...proposalOf(candidate, carried.tests, baseline), changes };
   return {
     candidate,
     proposal: compared,
@@ -57,14 +64,31 @@ export async function propose(
   };
 }
 
-/** A candidate as a new tool. */
+/** A candidate as a new tool, or beside the code that was last approved. */
 export function proposalOf(
   { name, digest, manifest, files }: Candidate,
   tests: TestReport,
+  baseline?: ToolContent,
 ): Proposal {
   const { purpose, effects, permissions, packages, reach } = manifest;
   const asked = { effects, permissions, limits: parseLimits(manifest), packages };
-  return { name, purpose, source: files["impl.ts"], previous: "", ...asked, digest, reach, tests };
+  const before = baseline && sharedIn(baseline);
+  const shared = Object.entries(sharedIn({ files })).map(([file, source]) => ({
+    file,
+    source,
+    previous: own(before, file) ?? "",
+  }));
+  const code = { source: files["impl.ts"], previous: baseline?.files["impl.ts"] ?? "" };
+  return {
+    name,
+    purpose,
+    ...code,
+    ...(shared.length > 0 && { shared }),
+    ...asked,
+    digest,
+    reach,
+    tests,
+  };
 }
 
 async function formerApproval(

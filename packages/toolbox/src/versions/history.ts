@@ -1,5 +1,13 @@
 import { join } from "node:path";
-import { Failure, type Options, parseCount, parseName, type Result, type ToolEntry } from "#core";
+import {
+  Failure,
+  type Options,
+  parseCount,
+  parseName,
+  type Result,
+  type ToolEntry,
+  trailerOf,
+} from "#core";
 import { readCases, readSource, type ScannedTool } from "#store";
 import { briefOfSaved, findSaved, following } from "../build/brief.js";
 import { raiseList } from "../catalog/list.js";
@@ -46,6 +54,7 @@ export function rollbackTool(
     const brief = {
       ...briefOfSaved(kept),
       replaces: saved && following(saved).replaces,
+      shared: trailerOf((await kept.read("bundle.js")) ?? "")?.shared,
       action: "rollback" as const,
     };
     const [source, cases] = [await readSource(kept), await readCases(kept)];

@@ -32,7 +32,8 @@ export async function rebuildAll(
 
   async function prepare(tool: ScannedTool): Promise<Waiting | undefined> {
     for (const callee of tool.meta.permissions.tools ?? []) await visit(callee);
-    if (skipApproved && (await entryOf(rehearsal, tool)).approved) return undefined;
+    const { approved, sharedChanged } = await entryOf(rehearsal, tool);
+    if (skipApproved && approved && !sharedChanged) return undefined;
     const state = await stateOf(tool);
     const rebuilt = await rebuildAfterCallees(tool);
     const { digest } = rebuilt.submission.candidate;

@@ -4,10 +4,12 @@ import {
   Failure,
   type Manifest,
   type Options,
+  own,
   parseName,
   type Result,
   sameJson,
   type ToolEntry,
+  trailerOf,
 } from "#core";
 import type { StoredTool } from "#store";
 import { briefOfSaved } from "../build/brief.js";
@@ -44,6 +46,7 @@ async function rebuildAndCompare(
   { flatTypes }: { flatTypes: boolean },
 ): Promise<string[]> {
   const { meta, files } = tool;
+  const shared = trailerOf(files["bundle.js"])?.shared;
   const { compileTool } = await import("#compiler");
   const {
     files: rebuilt,
@@ -55,6 +58,8 @@ async function rebuildAndCompare(
     source: files["impl.ts"],
     packageRoot: host.dir,
     schemasOf: async () => meta.calls,
+    readShared: async (file) => own(shared, file),
+    layout: shared ? 2 : 1,
     flatTypes,
   });
   const fields = ["docstring", ...Object.keys(compiled)] as (keyof typeof compiled &

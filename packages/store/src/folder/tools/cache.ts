@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { LRUCache } from "lru-cache";
-import { CODE_FILES, type CodeFiles, type ToolMeta } from "#core";
+import { CODE_FILES, type CodeFiles } from "#core";
 import { META_FILE } from "../../files.js";
 import { within } from "../disk/paths.js";
 import { ifReadable, readText, statOf } from "../disk/read.js";
@@ -8,16 +8,14 @@ import { splitCounters } from "./counters.js";
 import type { Snapshot } from "./verify.js";
 
 /** What a folder looked like when it was found to match its digest. */
-interface Verdict {
+interface Verdict extends Pick<Snapshot, "body" | "meta" | "shared"> {
   stamp: string;
-  body: string;
-  meta: ToolMeta;
 }
 
 /** By folder. Sizes are in characters. */
 const verdicts = new LRUCache<string, Verdict>({
   maxSize: 2 ** 25,
-  sizeCalculation: ({ body }) => body.length + 1000,
+  sizeCalculation: ({ body, shared = {} }) => body.length + JSON.stringify(shared).length + 1000,
 });
 
 /** By digest, and only for tools that were loaded: a listing does not push out what is running. */
@@ -43,18 +41,26 @@ export function stampOf(dir: string): string | undefined {
 }
 
 /** `stamp` must have been taken before the snapshot. */
-export function rememberVerdict(dir: string, stamp: string, { body, meta }: Snapshot): void {
-  verdicts.set(dir, { stamp, body, meta });
+export function rememberVerdict(
+  dir: string,
+  stamp: string,
+  { body, meta, shared }: Snapshot,
+): void {
+  verdicts.set(dir, { stamp, body, meta, shared });
 }
 
-/** A verified tool's meta.json, if nothing but its counters has changed since. */
-export function recallVerdict(dir: string, stamp: string): ToolMeta | undefined {
+/** What is known of a verified tool, if nothing but its counters has changed since. */
+export function recallVerdict(
+  dir: string,
+  stamp: string,
+): Pick<Verdict, "meta" | "shared"> | undefined {
   const verdict = verdicts.get(dir);
   if (verdict?.stamp !== stamp) return undefined;
   // Every run writes this file, so its timestamps say nothing.
   const text = ifReadable(() => readText(within(dir, META_FILE)));
   const { counters, body } = splitCounters(text ?? "");
-  return body === verdict.body ? { ...verdict.meta, ...counters } : undefined;
+  if (body !== verdict.body) return undefined;
+  return { meta: { ...verdict.meta, ...counters }, shared: verdict.shared };
 }
 
 export function recallCode(digest: string): CodeFiles | undefined {

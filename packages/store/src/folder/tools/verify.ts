@@ -1,5 +1,14 @@
 import { join } from "node:path";
-import { CODE_FILES, type CodeFiles, Failure, messageOf, sameJson, type ToolMeta } from "#core";
+import {
+  CODE_FILES,
+  type CodeFiles,
+  Failure,
+  messageOf,
+  type SharedSources,
+  sameJson,
+  type ToolMeta,
+  trailerOf,
+} from "#core";
 import { markerLines, mergeLeft } from "../../conflicts.js";
 import { digestOf, MANIFEST_FIELDS } from "../../digest.js";
 import { CASES_FILE, META_FILE, SOURCE_FILE } from "../../files.js";
@@ -14,6 +23,7 @@ export interface Snapshot extends ParsedMeta {
   files: Partial<CodeFiles>;
   /** The text of meta.json, less its counters. */
   body: string;
+  shared?: SharedSources;
 }
 
 /** Reads and checks a tool, with no lock and no cache. `undefined` means that there is none. */
@@ -21,7 +31,8 @@ export function takeSnapshot(root: string, name: string): Snapshot | undefined {
   const dir = join(root, name);
   while (isToolFolder(dir)) {
     const snapshot = readOnce(root, name);
-    if (!snapshot.fault) return snapshot;
+    if (!snapshot.fault)
+      return { ...snapshot, shared: trailerOf(snapshot.files["bundle.js"] ?? "")?.shared };
     // Each commit changes meta.json. If that has stood still, the fault is not a replace going by.
     const now = ifReadable(() => readToolFile(dir, META_FILE));
     if (splitCounters(now ?? "").body === snapshot.body && isToolFolder(dir)) return snapshot;

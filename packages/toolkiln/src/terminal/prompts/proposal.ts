@@ -10,7 +10,7 @@ import {
   reject,
 } from "#core";
 import { errorView } from "../views/outcome.js";
-import { proposalView, showsDiff } from "../views/proposal.js";
+import { proposalView, sharedView, showsDiff, whole } from "../views/proposal.js";
 import { sourceView } from "../views/source.js";
 import { showChangedRuns } from "./changed-runs.js";
 import { askLine, choose, paint, show } from "./console.js";
@@ -36,7 +36,9 @@ export async function decideProposal(
     try: "Try it on a request",
     keep: false as const,
     runs: Boolean(proposal.changes?.changedRuns?.length) && "Show the changed runs",
-    source: showsDiff(proposal) && "Show the whole source",
+    source:
+      (showsDiff(proposal) || Boolean(proposal.shared?.some(({ previous }) => previous))) &&
+      "Show the whole source",
     reject: "Reject",
     later: "Decide later",
   };
@@ -72,7 +74,12 @@ export async function decideProposal(
         await showChangedRuns(proposal, trial);
         break;
       case "source":
-        show(["", ...sourceView(paint, proposal.source, proposal.tests.untested), ""]);
+        show([
+          "",
+          ...sharedView(paint, whole(proposal).shared),
+          ...sourceView(paint, proposal.source, proposal.tests.untested),
+          "",
+        ]);
         break;
       default:
         return pass();

@@ -1,5 +1,5 @@
 import { type Proposal, plural } from "#core";
-import { proposalView } from "../views/proposal.js";
+import { proposalView, whole } from "../views/proposal.js";
 import { severalView } from "../views/several.js";
 import { choose, paint, show, tick } from "./console.js";
 
@@ -37,5 +37,5 @@ async function lookAtOne(proposals: Proposal[]): Promise<void> {
   const names = Object.fromEntries(proposals.map(({ name }) => [name, name]));
   const picked = await choose("Which tool?", names, proposals[0]?.name ?? "");
   const proposal = proposals.find(({ name }) => name === picked);
-  if (proposal) show(["", ...proposalView(paint, { ...proposal, previous: "" }), ""]);
+  if (proposal) show(["", ...proposalView(paint, whole(proposal)), ""]);
 }

@@ -22,6 +22,7 @@ export type Trial = () => Promise<CaseResult>;
 /** Runs the source on the screen with a request that the person types. Gives the run, if it came to its own end. */
 export async function tryIt(proposal: Proposal, options: Options): Promise<Trial | undefined> {
   const { name, purpose, limits, source, tests } = proposal;
+  const shared = Object.fromEntries(proposal.shared?.map((one) => [one.file, one.source]) ?? []);
   const sample = tests.cases[0]?.request;
   if (sample !== undefined)
     show([paint.dim(`For example: ${oneLine(JSON.stringify(sample), 200)}`)]);
@@ -34,7 +35,7 @@ export async function tryIt(proposal: Proposal, options: Options): Promise<Trial
     options,
     async (run) => {
       const { host, recording } = run;
-      const candidate = await buildCandidate(host, { name, purpose, limits }, source);
+      const candidate = await buildCandidate(host, { name, purpose, limits, shared }, source);
       return runCandidate(run, candidate, request).finally(() => {
         const keeper = recording?.keeper;
         trial = keeper && (async () => caseFromRun(host, candidate, await keeper.kept()));

@@ -24,9 +24,14 @@ export function proposalView(
   { runIds = false } = {},
 ): string[] {
   const { source, previous, tests } = proposal;
-  const code = showsDiff(proposal)
-    ? diffView(paint, previous, source, tests.untested)
-    : sourceView(paint, source, tests.untested);
+  const shared = sharedView(paint, proposal.shared);
+  const code = [
+    ...shared,
+    ...(shared.length > 0 ? [paint.bold("impl.ts")] : []),
+    ...(showsDiff(proposal)
+      ? diffView(paint, previous, source, tests.untested)
+      : sourceView(paint, source, tests.untested)),
+  ];
   const evidence = [heading(paint, proposal), "", ...evidenceView(paint, proposal, runIds)];
   const scrolls = Number.isFinite(paint.columns);
   return scrolls ? [...code, "", ...evidence] : [...evidence, "", ...code];
@@ -55,6 +60,24 @@ function evidenceView(
   ];
 }
 
+/** Each shared module: whole if it is new, a diff if it has changed, and otherwise only its name. */
+export function sharedView(paint: Paint, modules: Proposal["shared"] = []): string[] {
+  return modules.flatMap(({ file, source, previous }) => {
+    const heading = (remark: string): string =>
+      `${paint.bold(oneLine(file))} ${paint.dim(`(${remark})`)}`;
+    if (previous === source) return [heading("shared, as last approved"), ""];
+    return previous
+      ? [heading("shared, changes shown"), ...diffView(paint, previous, source), ""]
+      : [heading("shared"), ...sourceView(paint, source), ""];
+  });
+}
+
+/** A proposal with no diff in it. */
+export function whole(proposal: Proposal): Proposal {
+  const shared = proposal.shared?.map((module) => ({ ...module, previous: "" }));
+  return { ...proposal, previous: "", shared };
+}
+
 export function showsDiff({ source, previous }: Proposal): boolean {
   return previous !== "" && previous !== source;
 }
@@ -74,9 +97,9 @@ export function changesView(
   { breaking, changedCases, changedRuns = [], differences = [], approvedAt }: VersionChanges,
   runIds = true,
 ): string[] {
-  const results = changedCases.map(({ request, before, after, case: whole }) =>
-    whole
-      ? describeFailedCase(whole)
+  const results = changedCases.map(({ request, before, after, case: result }) =>
+    result
+      ? describeFailedCase(result)
       : `for ${excerpt(request)}: was ${excerpt(before)}, now ${describeAnswer(after)}`,
   );
   const fate = "Saving rewrites each such case to its new result, and drops one that has none.";

@@ -1,7 +1,7 @@
 import { type Proposal, plural } from "#core";
 import { limitsView, powersView } from "./facts.js";
 import { labelled, wrapped } from "./layout.js";
-import { changesView, showsDiff } from "./proposal.js";
+import { changesView, sharedView, showsDiff } from "./proposal.js";
 import { diffView } from "./source.js";
 import { testsView } from "./tests.js";
 import { oneLine, type Paint, visible } from "./text.js";
@@ -16,7 +16,11 @@ export function severalView(paint: Paint, proposals: Proposal[], failed: string[
     ]),
   ];
   const width = Math.max(...rows.map(([name = ""]) => name.length)) + 2;
+  // Many tools have the same change to the same module, and it is shown once.
+  const modules = proposals.flatMap(({ shared = [] }) => shared);
+  const changed = modules.filter(({ source, previous }) => source !== previous);
   return [
+    ...sharedView(paint, [...new Map(changed.map((one) => [JSON.stringify(one), one])).values()]),
     ...proposals.flatMap((proposal) => [...toolView(paint, proposal), ""]),
     ...rows.flatMap(([name = "", summary = ""]) =>
       wrapped(paint, summary, width, { trim: true }).map(

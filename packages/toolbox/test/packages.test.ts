@@ -1,0 +1,78 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createPatch } from "diff";
+import { expect, test } from "vitest";
+import { CODE_FILES } from "#core";
+import { plant } from "../../../test/support/files.js";
+import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+
+const USES_LIB = 'import { work } from "lib";\nexport const run = () => work();\n';
+
+function boxWith(code) {
+  const notes = [];
+  const box = testToolbox({
+    onEvent: ({ type, message }) => type === "note" && notes.push(message),
+  });
+  plant(join(box.dir, "node_modules/lib"), {
+    "package.json": '{ "name": "lib", "version": "1.0.0" }',
+    "index.d.ts": "export function work(): Promise<string>;",
+    "index.js": code,
+  });
+  return Object.assign(box, { notes });
+}
+
+test.each([
+  ["needs a page", "document.title;", /In the package lib: .*document is not defined/],
+  ["needs Node's I/O", 'require("node:net");', /In the package lib: .*Node's "net"/],
+  [
+    "passes the memory limit",
+    "for (const all = []; ; ) all.push(Array(1e5).fill(1));",
+    /maxMemory/,
+  ],
+])("a package that %s as it starts fails the check", async (_, code, cause) => {
+  const box = boxWith(`${code} exports.work = () => "";`);
+  const written = await box.writeTool({ name: "a", purpose: "A.", source: USES_LIB });
+  expect(errorOf(written, "check_failed").message).toMatch(cause);
+  expect(okValue(await box.listTools())).toEqual([]);
+});
+
+test("the trial start neither calls the tool nor blames it for an early effect", async () => {
+  const box = boxWith('exports.work = () => { throw new Error("called"); };');
+  await save(box, "a", USES_LIB);
+  const early =
+    'import { env } from "std:env"; export const permissions = { env: ["A"] }; env("A");';
+  await save(box, "b", `${early}\n${USES_LIB}`);
+  expect(errorOf(await box.runTool("a", {}), "tool_error").message).toContain("called");
+});
+
+test("a package that hides a refused fetch ends as denied with no net, and gets a note with some", async () => {
+  const box = boxWith(
+    'exports.work = () => fetch("http://127.0.0.1:9/").catch(() => { throw new Error("Network Error"); });',
+  );
+  const line = 'net: ["127.0.0.1:9"]';
+  await save(box, "none", USES_LIB);
+  expect(errorOf(await box.runTool("none", {}), "denied").message).toContain(line);
+  await save(box, "some", `${USES_LIB} export const permissions = { net: ["a.example"] };`);
+  errorOf(await box.runTool("some", {}), "tool_error");
+  expect(box.notes).toEqual([expect.stringContaining(line)]);
+});
+
+test("a one-line change to a tool with a 2 MB package is a diff of under 20 KB", async () => {
+  const names = Array.from({ length: 30_000 }, (_, at) => `f${at}`);
+  const functions = names.map(
+    (name) => `function ${name}(value) { const text = value + 1; return text; }`,
+  );
+  const box = boxWith(`${functions.join("\n")}\nexport const work = () => [${names}].length;`);
+  const files = () =>
+    [...CODE_FILES, "meta.json"].map((file) => readFileSync(join(box.dir, "a", file), "utf8"));
+  await save(box, "a", USES_LIB);
+  const before = files();
+  // In one scope with the package, these names would have all of its own renamed.
+  await save(box, "a", `const value = 1, text = value, f1 = text; console.log(f1);\n${USES_LIB}`, {
+    replace: true,
+  });
+
+  const diff = files().map((text, at) => createPatch("file", before[at], text));
+  expect(before.join().length).toBeGreaterThan(2_000_000);
+  expect(diff.join().length).toBeLessThan(20_000);
+});

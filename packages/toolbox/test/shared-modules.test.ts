@@ -1,0 +1,96 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { approve, pass } from "#core";
+import { link, plant } from "../../../test/support/files.js";
+import { startService } from "../../../test/support/service.js";
+import { errorOf, okValue, recorder, save, testToolbox } from "../../../test/support/toolbox.js";
+
+const TOOL = 'import { rate } from "#shared/tax";\nexport const run = () => rate;';
+const rate = (value) => `export const rate: number = ${value};\n`;
+const setRate = (box, value) => plant(box.dir, { "_shared/tax.ts": rate(value) });
+const result = async (box) => okValue(await box.runTool("tax", {}));
+const changed = async (box) => okValue(await box.listTools()).map((tool) => tool.sharedChanged);
+
+async function taxBox(options?) {
+  const box = testToolbox(options);
+  setRate(box, 1);
+  await save(box, "tax", TOOL);
+  return box;
+}
+
+test("a change to a shared module marks its tools, and reaches one only when that is approved", async () => {
+  const seen = recorder();
+  const box = await taxBox({ onInterrupt: [seen, () => approve()] });
+  await save(box, "unrelated", "export const run = () => 0;");
+  expect(await changed(box)).toEqual([undefined, undefined]);
+
+  setRate(box, 2);
+  expect(await changed(box)).toEqual([["_shared/tax.ts"], undefined]);
+  expect(await result(box)).toBe(1);
+  okValue(await box.verifyTool("tax"));
+
+  expect(okValue(await box.approveTool("tax")).meta.version).toBe(2);
+  expect(await result(box)).toBe(2);
+  expect(await changed(box)).toEqual([undefined, undefined]);
+  const [first, , second] = seen.dataOf("std::toolbox::save");
+  expect(first.shared).toEqual([{ file: "_shared/tax.ts", source: rate(1), previous: "" }]);
+  expect(second.shared).toEqual([{ file: "_shared/tax.ts", source: rate(2), previous: rate(1) }]);
+  expect(second.changes.differences).toEqual(["the shared module _shared/tax.ts"]);
+});
+
+test("verify and rollback use a version's own modules, even when the folder is gone", async () => {
+  const box = await taxBox();
+  setRate(box, 2);
+  okValue(await box.approveTool("tax"));
+  rmSync(join(box.dir, "_shared"), { recursive: true });
+
+  okValue(await box.verifyTool("tax"));
+  okValue(await box.rollbackTool("tax", 1));
+  expect(await result(box)).toBe(1);
+  expect(await changed(box)).toEqual([["_shared/tax.ts"]]);
+  expect(errorOf(await box.approveTool("tax"), "check_failed").message).toContain(
+    "no _shared/tax.ts",
+  );
+});
+
+test("a module saved with a BOM and CRLF has not changed", async () => {
+  const box = await taxBox();
+  plant(box.dir, { "_shared/tax.ts": `\ufeff${rate(1).replace("\n", "\r\n")}` });
+  expect(await changed(box)).toEqual([undefined]);
+});
+
+test("a decision on a draft does not cover a module that changed while it waited", async () => {
+  const box = testToolbox({ onInterrupt: () => pass() });
+  setRate(box, 1);
+  const { details } = errorOf(
+    await box.writeTool({ name: "tax", purpose: "Tax.", source: TOOL }),
+    "paused",
+  );
+  setRate(box, 2);
+  expect(errorOf(await box.resumeDraft(details.id, approve()), "paused").message).toContain(
+    "not what was shown",
+  );
+});
+
+test("a module's effects need the permissions of the tool that imports it", async () => {
+  const { url, host } = await startService(() => "reply");
+  const box = testToolbox();
+  plant(box.dir, {
+    "_shared/http.ts": "export const get = async (url: string) => (await fetch(url)).text();",
+  });
+  const source = `import { get } from "#shared/http";\nexport const run = () => get("${url}");`;
+  errorOf(await box.writeTool({ name: "a", purpose: "A.", source }), "check_failed");
+  await save(box, "a", `${source}\nexport const permissions = { net: ["${host}"] };`);
+  await save(box, "b", `${source}\nexport const permissions = { net: ["other.example"] };`);
+  expect(okValue(await box.runTool("a", {}))).toBe("reply");
+  errorOf(await box.runTool("b", {}), "denied");
+});
+
+test("a module that is a link to another kind of file is refused, unread", async () => {
+  const box = testToolbox();
+  plant(box.dir, { "key.pem": "private words", "_shared/tax.ts": link("../key.pem") });
+  const written = await box.writeTool({ name: "tax", purpose: "Tax.", source: TOOL });
+  expect(errorOf(written, "invalid_argument").message).toContain("is a link");
+  expect(JSON.stringify(written)).not.toContain("private words");
+});
