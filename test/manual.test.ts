@@ -48,7 +48,9 @@ test.each(blocks("js"))(
 );
 
 test.each(blocks("ts"))("the tool at %s saves", async (_place, source) => {
-  expect(await save(withPackages(testToolbox()), "example", source)).toMatchObject({ approved: true });
+  expect(await save(withPackages(testToolbox()), "example", source)).toMatchObject({
+    approved: true,
+  });
 });
 
 test.each(pages)("the links of %s lead somewhere", (page) => {

@@ -81,7 +81,9 @@ test("OAuth client credentials", async () => {
 
 test("a webhook URL", async () => {
   const path = `/services/T01/${MARK}?sig=${MARK}%2Fa`;
-  const { host, url } = await checking((sent) => sent.url === path && sent.body === '{"text":"hi"}');
+  const { host, url } = await checking(
+    (sent) => sent.url === path && sent.body === '{"text":"hi"}',
+  );
   const { seen } = await follow("A webhook URL", {
     host,
     request: { text: "hi" },
@@ -145,7 +147,9 @@ test("SigV4 through aws4fetch", async () => {
 
 test("a JWT signed with a PEM key through jose", async () => {
   const pairs = [1, 2].map(() => generateKeyPairSync("rsa", { modulusLength: 2048 }));
-  const [pem, other] = pairs.map((pair) => pair.privateKey.export({ type: "pkcs1", format: "pem" }));
+  const [pem, other] = pairs.map((pair) =>
+    pair.privateKey.export({ type: "pkcs1", format: "pem" }),
+  );
   const signatures = [];
   const { host } = await checking(({ headers }) => {
     const [head, claims, signature] = headers.authorization.replace("Bearer ", "").split(".");

@@ -79,7 +79,10 @@ test("pairs of keys are imported, sign and verify as in Node", () => {
 
 test.each([
   [`crypto.subtle.generateKey(${HMAC}, true, ["sign"])`, "has digest, importKey, sign and verify"],
-  ['crypto.subtle.importKey("raw", new Uint8Array(16), "AES-GCM", true, [])', "no keys for AES-GCM"],
+  [
+    'crypto.subtle.importKey("raw", new Uint8Array(16), "AES-GCM", true, [])',
+    "no keys for AES-GCM",
+  ],
 ])("%s says what a tool has instead", async (call, advice) => {
   expect((await errorFrom(`await ${call};`)).message).toContain(advice);
 });

@@ -9,7 +9,7 @@ import tls from "node:tls";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { errorOf, okValue } from "../../../test/support/toolbox.js";
 import { resolveTo, serve, temporaryFolder } from "../../capabilities/test/host.js";
-import { opening, probe, MARK } from "./secret-support.js";
+import { MARK, opening, probe } from "./secret-support.js";
 
 const GET = "return (await fetch(url)).text();";
 const PROXIED = { useProxy: true };
@@ -100,7 +100,9 @@ test("the proxy is asked for nothing that the address rules refuse", async () =>
   resolveTo("127.0.0.1");
   const { run } = await probe({ net: ["*"] }, GET);
   for (const url of ["http://site.test", server.url])
-    expect(errorOf(await run({ url }, PROXIED), "denied").message).toContain("not a public address");
+    expect(errorOf(await run({ url }, PROXIED), "denied").message).toContain(
+      "not a public address",
+    );
   expect([asked, server.requests]).toEqual([[], []]);
 });
 

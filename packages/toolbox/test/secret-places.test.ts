@@ -1,8 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { describePermissions } from "#capabilities";
-import { reject } from "#toolkiln";
+import { approve, reject } from "#toolkiln";
 import { allText, startService } from "../../../test/support/service.js";
-import { errorOf, okValue, on, recorder, save, testToolbox } from "../../../test/support/toolbox.js";
+import {
+  errorOf,
+  okValue,
+  on,
+  recorder,
+  save,
+  testToolbox,
+} from "../../../test/support/toolbox.js";
 import { MARK, opening, probe, sourceOf, VALUE } from "./secret-support.js";
 
 const lineFor = (place) => `secretsIn: { KEY: ["${place}"] }`;
@@ -17,16 +24,12 @@ describe("the permission", () => {
   });
 
   test("a new place is an added permission, in words, and can wait for a review", async () => {
-    const { box } = await probe(opening(["url"], "x.test"), HOLD);
+    const box = testToolbox({ onInterrupt: [] });
+    okValue(await box.writeTool({ ...tool(["url"]), onInterrupt: () => approve() }));
     const wider = { ...tool(["url", "body", "signature", "program"]), replace: true };
-    const { pause } = await import("#toolkiln");
-    const onInterrupt = recorder();
-    const paused = await box.writeTool({
-      ...wider,
-      onInterrupt: [onInterrupt, on("std::toolbox::review", pause())],
-    });
-    expect(paused.ok).toBe(false);
-    const [{ permissions, changes }] = onInterrupt.dataOf("std::toolbox::review");
+    const { id, interrupt } = errorOf(await box.writeTool(wider), "paused").details;
+    okValue(await box.resumeDraft(id, approve()));
+    const { permissions, changes } = interrupt.data;
     const added = changes.addedPermissions;
     expect(added).toEqual({ secretsIn: { KEY: ["body", "signature", "program"] } });
     expect(describePermissions(permissions, added).slice(-4)).toEqual([
@@ -114,7 +117,9 @@ describe('"url"', () => {
   test("when it is closed, the line to add is named", async () => {
     const service = await startService();
     const { run, notes } = await probe(opening([], service.host), GET, `${service.url}/${MARK}`);
-    expect(errorOf(await run({ url: `${service.url}/` }), "denied").message).toContain(lineFor("url"));
+    expect(errorOf(await run({ url: `${service.url}/` }), "denied").message).toContain(
+      lineFor("url"),
+    );
     errorOf(await run(), "tool_error");
     expect(notes()).toContain(lineFor("url"));
     expect(service.seen).toEqual([]);
@@ -142,7 +147,11 @@ describe('"body"', () => {
     for (const [type, text, read] of [
       ["application/json; charset=utf-8", '{"a":"?"}', (body) => JSON.parse(body).a],
       ["text/plain", '{"a":"?"}', (body) => JSON.parse(body).a],
-      ["application/x-www-form-urlencoded", "a=?&b=1", (body) => new URLSearchParams(body).get("a")],
+      [
+        "application/x-www-form-urlencoded",
+        "a=?&b=1",
+        (body) => new URLSearchParams(body).get("a"),
+      ],
       ["text/xml", "?", (body) => body.replace(/&#(\d+);/g, (_, n) => String.fromCharCode(n))],
       ["text/plain", "?", (body) => body],
     ]) {
@@ -163,6 +172,18 @@ describe('"body"', () => {
     expect(own.seen.map(({ body }) => body)).toEqual([VALUE, VALUE]);
     expect(other.seen[0].body).toMatch(/^toolkiln-secret-\w+$/);
     expect(notes()).toContain("redirected to another origin");
+  });
+
+  test("a kept upload loses a token that is among its bytes", async () => {
+    const { host, url } = await startService(() => "issued-token");
+    const body = `const form = new FormData();
+      form.set("token", await (await fetch(url)).text());
+      form.set("file", new Blob([Uint8Array.of(255)]));
+      return (await fetch(url, { method: "POST", body: form })).status;`;
+    const { run, box } = await probe({ net: [host] }, body);
+    const kept = okValue(await box.keepRun((await run({ url })).runId));
+    const shared = JSON.stringify(kept) + atob(kept.does.fetch[0].base64);
+    expect(shared).not.toContain("issued-token");
   });
 
   test("it goes to no host but the secret's", async () => {
@@ -192,7 +213,8 @@ describe('"program"', () => {
   test("the program gets the value, and the tool none of its echoes", async () => {
     const { run, box } = await probe(node(["program"]), running(`{ ${GIVE} }`));
     const onInterrupt = recorder();
-    const text = "console.error(process.env.KEY), process.env.KEY.length + JSON.stringify(process.env.KEY)";
+    const text =
+      "console.error(process.env.KEY), process.env.KEY.length + JSON.stringify(process.env.KEY)";
     const { stdout, stderr } = okValue(await run({ text }, { onInterrupt }));
     expect(stdout).toBe(`${VALUE.length}"${stderr.trim()}"\n`);
     expect(stderr).toMatch(/^toolkiln-secret-\w+\n$/);

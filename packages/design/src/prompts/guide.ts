@@ -18,7 +18,10 @@ export async function authoringGuide(): Promise<string> {
   this tool's permissions, such as \`net\` for a package that fetches.
 - Plain computation needs no permission. For anything else, export \`permissions\` as a literal that
   asks for the least that will do. A person will read it, and the code, before the tool is saved.
-- Never put a key or password in the code: use \`secret()\`.
+- Never put a key or password in the code, or read one with \`env()\`: use \`secret()\`. That goes for a
+  webhook's address too. A placeholder cannot be decoded or hashed, so put it where the value belongs,
+  and open that place with \`secretsIn\` unless it is a header or a query parameter.
+- \`crypto.subtle\` has only digest, importKey, sign and verify.
 
 ${stdReference()}`;
 }
@@ -39,7 +42,8 @@ export const SEALED_CASES = `A sealed case gives the tool a world, so that it ru
   "does": { "fetch": [{ "method": "POST", "url": "https://api.x.com/items", "json": { "title": "a" } }],
             "files": { "out/b.txt": "its whole new text", "data/a.txt": null } } }
 
-- Give only the kinds that are needed. \`files\` is the whole workspace. Secrets are supplied for you.
+- Give only the kinds that are needed. \`files\` is the whole workspace. Secrets are supplied for you:
+  write * for one, for a signature, and for the path of an address that is secret.
 - In a pattern * stands for any text, and a field left out matches anything. An effect gets the first
   match that is unused, else the last match. One that nothing matches fails the case.
 - A fetch reply has \`json\` or \`text\`. Any entry may have "error": "message" in place of \`reply\`.

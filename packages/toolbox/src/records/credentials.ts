@@ -2,6 +2,7 @@
 import { sealedPlaceholder } from "#capabilities";
 import { type Case, type FetchReply, type FetchRequest, isRecord, literalPattern } from "#core";
 import type { JournalEntry } from "#store";
+import { swapped } from "../recording/swap.js";
 
 /** The names under which a credential is sent, and those under which one is handed out. */
 const SENT = /auth|token|key|secret|session|passw|sig(nature)?$|jwt|csrf|credential/i;
@@ -11,6 +12,7 @@ const HANDED_OUT =
 const HARMLESS =
   /(page|cursor|continuation|next|idempotency)[-_]?(token|key)|keyword|author(?!iz)/gi;
 const SHORTEST = 6;
+const MULTIPART_FIELD = /; name="([^"]*)"\r\n\r\n(.*)/g;
 
 /** The case with a stand-in wherever it had a placeholder, a variable's value, a cookie, a token or a signature. */
 export function withoutCredentials(one: Case, entries: JournalEntry[]): Case {
@@ -47,11 +49,15 @@ export function withoutCredentials(one: Case, entries: JournalEntry[]): Case {
       return value.length < SHORTEST ? `(?<![\\p{L}\\p{N}])${text}(?![\\p{L}\\p{N}])` : text;
     });
   const anyValue = new RegExp(patterns.join("|"), "gu");
-  return JSON.parse(JSON.stringify(one), (_, value) =>
-    typeof value === "string"
-      ? value.replace(anyValue, (found) => standIns.get(found) ?? found)
-      : value,
-  );
+  const hide = (text: string): string =>
+    text.replace(anyValue, (found) => standIns.get(found) ?? found);
+  // Bytes can hold text too, as an upload does. A short value would match by chance there.
+  const pairs = [...standIns].filter(([value]) => value.length >= SHORTEST);
+  const inBytes = (base64: string): string => swapped({ value: base64 }, pairs).value;
+  return JSON.parse(JSON.stringify(one), (key, value) => {
+    if (typeof value !== "string") return value;
+    return key === "base64" ? inBytes(value) : hide(value);
+  });
 }
 
 /** A secret that is an address is given with its origin. */
@@ -79,6 +85,10 @@ function tokensIn({ args, reply }: JournalEntry): string[] {
     ...headers,
     ...(URL.parse(url)?.searchParams ?? []),
     ...new URLSearchParams(/^\w+=/.test(sent) ? sent : ""),
+    ...Array.from(
+      sent.matchAll(MULTIPART_FIELD),
+      ([, name = "", text = ""]) => [name, text] as const,
+    ),
   ];
   const cookies = [...headers, ...((reply as FetchReply | undefined)?.headers ?? [])]
     .filter(([name]) => /^(set-)?cookie$/i.test(name))
