@@ -27,8 +27,8 @@ const NOT_QUICK = [
   "packages/model/test/{command,faults}.test.ts",
   "packages/sandbox/test/{effects,host,limits,neighbours,payloads,pool}.test.ts",
   "packages/store/test/loading.test.ts",
-  "packages/toolbox/test/{calls,crowding,durable,frame,replay,sealed-*,secrets-in-records,versions}.test.ts",
-  "test/{manual,user-files}.test.ts",
+  "packages/toolbox/test/{calls,crowding,durable,frame,proxy,replay,sealed-*,secret*,versions}.test.ts",
+  "test/{manual,recipes,user-files}.test.ts",
   "test/packs/**",
 ];
 

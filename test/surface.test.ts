@@ -17,7 +17,7 @@ const ENTRIES = {
   "toolkiln/mcp": "packages/agents/src/entries/mcp.ts",
 };
 const { options } = ts.convertCompilerOptionsFromJson(
-  JSON.parse(readFileSync("tsconfig.json", "utf8")).compilerOptions,
+  ts.readConfigFile("tsconfig.json", ts.sys.readFile).config.compilerOptions,
   ".",
 );
 const program = ts.createProgram(

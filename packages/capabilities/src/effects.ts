@@ -14,8 +14,7 @@ import { authorizer } from "./authorize.js";
 import type { Grant } from "./grant.js";
 import type { Operation, Scope } from "./operation.js";
 import { previewer } from "./preview.js";
-import { noteUnswapped } from "./secrets/places.js";
-import { vaultOf } from "./secrets/vault.js";
+import { noteBadAddress, noteDeadEnd } from "./secrets/stranded.js";
 
 /** The host side of one run. */
 export interface Effects {
@@ -67,12 +66,7 @@ export function createEffects(grant: Grant, layers: readonly EffectLayer[] = [])
         inFlight.delete(work);
       }
     },
-    explain(message) {
-      // The tool's own URL parser refuses a bare placeholder, so no effect ever shows it.
-      if (!message.includes("Invalid URL")) return;
-      for (const { name } of vaultOf(scope).mentionedIn(message))
-        noteUnswapped(grant, name, "url", "an address", "Its value must be a whole https address.");
-    },
+    explain: (message) => noteBadAddress(message, scope),
     async close() {
       closed = true;
       await Promise.allSettled(inFlight);
@@ -90,6 +84,7 @@ function costLimit(budget: Budget): EffectLayer {
 }
 
 async function dispatch(call: EffectCall, scope: Scope): Promise<Json> {
+  if (scope.grant.permissions.secrets) await noteDeadEnd(call, scope);
   const [family = ""] = call.operation.split(".", 1);
   const operations = loaded.get(family) ?? (await own(FAMILIES, family)?.());
   if (operations) loaded.set(family, operations);

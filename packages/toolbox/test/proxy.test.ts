@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import tls from "node:tls";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { toolkiln } from "../../../test/support/cli.js";
 import { errorOf, okValue } from "../../../test/support/toolbox.js";
 import { resolveTo, serve, temporaryFolder } from "../../capabilities/test/host.js";
 import { MARK, opening, probe } from "./secret-support.js";
@@ -82,6 +83,13 @@ test("it is used only if the host opts in, and not for NO_PROXY or loopback", as
   vi.stubEnv("NO_PROXY", "site.test");
   await isDirect();
   expect(asked.map(({ url }) => url)).toEqual(["site.test:80"]);
+});
+
+test("the command line opts in with --use-proxy", async () => {
+  await startProxy("HTTP_PROXY", await serve());
+  const { box } = await probe({ net: ["site.test"] }, GET);
+  const args = ["run", "probe", '{"url":"http://site.test"}', "--use-proxy", "--json"];
+  expect(await toolkiln(box, args)).toMatchObject({ stderr: "", json: { value: "ok" } });
 });
 
 test('for "*" the proxy is asked for the address that was judged', async () => {

@@ -36,6 +36,18 @@ test("bytes that hold a placeholder sign and verify in the host, each time as an
   errorOf(await run({}, { onInterrupt: policy([rule]) }), "denied");
 });
 
+test("a sealed case signs with a key that its author knows", async () => {
+  const made = createHmac("sha256", "the sealed value of KEY").update("a").digest();
+  const examples = [
+    { request: { text: "a" }, given: {}, expected: [[...made], true, false, false] },
+  ];
+  const checked = await testToolbox().checkTool({ source: sourceOf(SIGNS, HMAC), examples });
+  expect(okValue(checked).tests.cases[0].did[1]).toMatchObject({
+    operation: "sign",
+    target: "KEY",
+  });
+});
+
 test("without the place nothing is signed, and the line to add is named", async () => {
   const { run } = await probe(opening([]), HMAC);
   expect(errorOf(await run(), "denied").message).toContain('secretsIn: { KEY: ["signature"] }');

@@ -56,6 +56,14 @@ describe("the permission", () => {
     expect(error.message).toContain("secretsIn");
   });
 
+  test("no place is a file, and a note says so", async () => {
+    const body = 'await writeFile("out.txt", secret("KEY")); return null;';
+    const { run, box, notes } = await probe({ ...opening(["body"]), write: ["out.txt"] }, body);
+    okValue(await run());
+    expect(allText(box.workspace)).toMatch(/^toolkiln-secret-\w+$/);
+    expect(notes()).toContain("the secret KEY in a file, where it always stays a placeholder");
+  });
+
   test("lookups get the call's context", async () => {
     const box = testToolbox({
       secrets: (name, { context }) => context.secrets[name],

@@ -7,6 +7,7 @@ export const VALUE = `${MARK}/+= &"é\\<`;
 export function sourceOf(permissions, body) {
   return `
     import { secret, secretKey } from "std:env";
+    import { writeFile } from "std:fs";
     import { exec } from "std:shell";
     export type Request = { url?: string; type?: string; text?: string; args?: string[] };
     export const permissions = ${JSON.stringify(permissions)};

@@ -1,0 +1,33 @@
+// Notes on placeholders that are in no request, key or program, where nothing else would tell of them.
+import { type EffectCall, own } from "#core";
+import type { Scope } from "../operation.js";
+import { noteUnswapped } from "./places.js";
+import { vaultOf } from "./vault.js";
+
+/** No permission opens these to a secret. */
+const DEAD_ENDS: Record<string, string> = {
+  "fs.writeFile": "a file",
+  "fs.writeFiles": "a file",
+  "llm.llm": "a prompt",
+  "tools.call": "a request to another tool",
+};
+
+export async function noteDeadEnd(call: EffectCall, scope: Scope): Promise<void> {
+  const { grant } = scope;
+  const where = own(DEAD_ENDS, call.operation);
+  const text = where && JSON.stringify(call.args);
+  if (!text?.includes("toolkiln-secret-")) return;
+  await vaultOf(scope).reissue(call.signal);
+  for (const { name } of vaultOf(scope).mentionedIn(text))
+    grant.note?.(
+      `${grant.tool} put the secret ${name} in ${where}, where it always stays a placeholder.`,
+    );
+}
+
+/** The tool's own URL parser refuses a bare placeholder, so only the run's error shows it. */
+export function noteBadAddress(message: string, scope: Scope): void {
+  if (!message.includes("Invalid URL")) return;
+  const rule = "Its value must be a whole https address.";
+  for (const { name } of vaultOf(scope).mentionedIn(message))
+    noteUnswapped(scope.grant, name, "url", "an address", rule);
+}
