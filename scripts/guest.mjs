@@ -10,7 +10,8 @@ const STAND_INS = {
   os: 'require("os-browserify/browser.js")',
   path: 'require("path-browserify")',
   querystring: 'require("querystring-es3")',
-  stream: 'require("readable-stream/lib/ours/browser.js")',
+  // The package's own entry is Readable, where Node's is the Stream that old packages inherit from.
+  stream: 'require("readable-stream/lib/stream.js")',
   "stream-promises": 'require("node:stream").promises',
   "stream-web": 'bridge.load("streams")',
   "string-decoder": 'require("string_decoder/lib/string_decoder.js")',

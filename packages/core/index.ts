@@ -1,6 +1,8 @@
 export { type AskGuard, Budget } from "./src/budget.js";
 export {
+  APART_OPENING,
   isSharedFile,
+  PACKAGE_HEADING,
   SHARED_FOLDER,
   type SharedSources,
   trailerOf,

@@ -5,4 +5,5 @@ export { REPLAY_END, UNAWAITED } from "./src/effects.js";
 export { own } from "./src/json.js";
 export { findJsonFault } from "./src/json-fault.js";
 export { MAX } from "./src/limits.js";
+export { APART_OPENING, PACKAGE_HEADING } from "./src/bundle-trailer.js";
 export { NODE_STAND_INS } from "./src/node-stand-ins.js";

@@ -195,6 +195,7 @@ describe("a package", () => {
     ['require("node:path").join("a", "../b")', "b"],
     ['require("util").format("%s:%d", "a", 1)', "a:1"],
     ['new (require("stream").Readable)() instanceof require("events")', true],
+    ['require("stream").name', "Stream"],
     ['require("buffer").Buffer === Buffer', true],
     ['require("stream/web").ReadableStream === ReadableStream', true],
     ['((z) => `${z.gunzipSync(z.gzipSync("a"))}`)(require("zlib"))', "a"],

@@ -10,6 +10,11 @@ export function isSharedFile(file: string): boolean {
 /** The source of shared modules, by file: `_shared/name.ts`. */
 export type SharedSources = Record<string, string>;
 
+/** How a bundle starts if its packages are built apart. */
+export const APART_OPENING = '"use strict";\n((require) => {';
+/** What heads the code of a package's file in a bundle. */
+export const PACKAGE_HEADING = "\n// node_modules/";
+
 /**
  * What ends the bundle of a tool with packages or shared modules. Each text in it is stored as a
  * list of lines, so that git shows a small change as a small one.

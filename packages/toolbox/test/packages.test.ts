@@ -76,3 +76,10 @@ test("a one-line change to a tool with a 2 MB package is a diff of under 20 KB",
   expect(before.join().length).toBeGreaterThan(2_000_000);
   expect(diff.join().length).toBeLessThan(20_000);
 });
+
+test("text that looks like a package's heading costs a tool none of its globals", async () => {
+  const box = testToolbox();
+  await save(box, "a", "export const run = () => new Blob([`\n// node_modules/a`]).size;");
+  expect(okValue(await box.runTool("a", {}))).toBe(18);
+  okValue(await box.verifyTool("a"));
+});

@@ -1,4 +1,4 @@
-import { MAX, withTrailer } from "#core";
+import { APART_OPENING, MAX, PACKAGE_HEADING, withTrailer } from "#core";
 import { tooLarge } from "./esbuild.js";
 import type { Bundled, BundleJob } from "./job.js";
 import { buildOwnCode } from "./own-code.js";
@@ -10,12 +10,12 @@ import { portableBundle } from "./portable.js";
 /** How a bundle is put together: all in one scope, or with its packages apart. */
 export type Layout = 1 | 2;
 
-const OPENING = '"use strict";\n((require) => {';
-
 /** Builds bundle.js from a checked source. A tool that is one file is the same in both layouts. */
 export async function bundleTool(job: BundleJob, layout: Layout = 2): Promise<Bundled> {
   const isOneFile = job.imports.length === 0 && Object.keys(job.shared).length === 0;
-  const bundled = await (isOneFile || layout === 1 ? inOneScope(job) : withPackagesApart(job));
+  // The sandbox would take such text for a package in one scope, and hold back the newer globals.
+  const isPlain = isOneFile && !job.source.includes(PACKAGE_HEADING);
+  const bundled = await (isPlain || layout === 1 ? inOneScope(job) : withPackagesApart(job));
   if (Buffer.byteLength(bundled.bundle) > MAX.bundleBytes) throw tooLarge();
   return bundled;
 }
@@ -38,7 +38,7 @@ async function inOneScope(job: BundleJob): Promise<Bundled> {
 async function withPackagesApart(job: BundleJob): Promise<Bundled> {
   const nowhere = new Owners();
   const [own, asModule] = await Promise.all([
-    buildOwnCode(job, nowhere, { packages: "external", banner: { js: OPENING } }),
+    buildOwnCode(job, nowhere, { packages: "external", banner: { js: APART_OPENING } }),
     buildOwnCode(job, nowhere, { packages: "external", format: "esm" }),
   ]);
   const entry = packageEntry(asModule.code);

@@ -1,3 +1,4 @@
+import { APART_OPENING, PACKAGE_HEADING } from "#core/portable";
 import { WEB_GLOBALS } from "../guest/more-globals.js";
 
 /** One of those globals, or a way to come by one without naming it. */
@@ -22,6 +23,5 @@ export function preludesFor(code: string): string[] {
  * other paths if they found more.
  */
 function hasPackagesInOneScope(code: string): boolean {
-  const firstPackage = code.indexOf("\n// node_modules/");
-  return firstPackage >= 0 && firstPackage < code.indexOf("\n// impl.ts\n");
+  return !code.startsWith(APART_OPENING) && code.includes(PACKAGE_HEADING);
 }
