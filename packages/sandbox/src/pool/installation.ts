@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Failure, messageOf } from "#core/errors";
+import { stepsToInstall } from "./package-manager.js";
 
 /** Where the files that a worker needs are. */
 export interface Installation {
@@ -35,9 +36,8 @@ export function isRefused(version: string): boolean {
 export function installAdvice(): string {
   const release = NODE_MAJOR >= 26 ? "7.0.2" : NODE_MAJOR >= 22 ? "6.2.0" : "5.0.4";
   return (
-    `Node ${NODE_MAJOR} needs isolated-vm@^${release}: install that (pnpm and yarn may pick ` +
-    "another), with its install script allowed, or run `npm rebuild isolated-vm` if Node has " +
-    "changed. Node 20, odd Node versions and Intel Macs compile it, with Python and a C++ compiler."
+    `Node ${NODE_MAJOR} needs isolated-vm@^${release}: ${stepsToInstall(`^${release}`)} ` +
+    "Node 20, odd Node versions and Intel Macs compile it, with Python and a C++ compiler."
   );
 }
 
