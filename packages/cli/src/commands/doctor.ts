@@ -1,4 +1,12 @@
-import { attempt, type Options, plural, type ToolkilnError, unwrap } from "#core";
+import {
+  attempt,
+  messageOf,
+  type Options,
+  plural,
+  type Result,
+  type ToolkilnError,
+  unwrap,
+} from "#core";
 import { describeSandbox } from "#sandbox";
 import { Host } from "#toolbox";
 import { loadScreens, temporaryToolbox, visible } from "#toolkiln";
@@ -44,7 +52,11 @@ export const doctor: CommandSpec = {
 };
 
 async function examine(check: () => Promise<Finding>): Promise<Finding> {
-  const result = await attempt(check);
+  // Elsewhere an unexpected error is a bug, and rejects. Here it is a sign of a broken installation.
+  const result = await attempt(check).catch((thrown: unknown): Result<Finding> => {
+    const message = `${messageOf(thrown)}\nThe installation may be damaged. Reinstall Toolkiln.`;
+    return { ok: false, error: { code: "io_error", message, details: {} } };
+  });
   return result.ok
     ? result.value
     : { status: "failed", detail: result.error.message, error: result.error };
