@@ -51,8 +51,20 @@ const builds = await Promise.all([
     format: "esm",
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
-    // An inlined CommonJS package still requires Node's own modules.
-    banner: { js: "const require = process.getBuiltinModule;" },
+    banner: {
+      js: [
+        // In every file, and with a call: a host's bundler drops unused files and bare imports.
+        'import { guard as __guard } from "#dist/toolkiln-guard.js"; __guard(import.meta.url);',
+        // An inlined CommonJS package still requires Node's own modules.
+        "const require = process.getBuiltinModule;",
+      ].join("\n"),
+    },
+  }),
+  build({
+    ...onNode,
+    entryPoints: ["packages/system/src/toolkiln-guard.ts"],
+    outdir: "dist",
+    format: "esm",
   }),
   // Subprocesses and threads: one file each, so that a worker needs leave to read only that.
   build({

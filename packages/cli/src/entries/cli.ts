@@ -2,6 +2,8 @@
 import { launchEarly } from "#sandbox/early";
 
 const argv = process.argv.slice(2);
+// Where Yarn's loader rules Toolkiln out, the library refuses to load, and says what to change.
+if (process.versions.pnp) await import(new URL("main.js", import.meta.url).href).catch(refuse);
 // A worker takes as long to boot as the rest of the command takes to load, so the two overlap.
 if (argv[0] === "run") launchEarly();
 const { main } = await import("../main.js");
@@ -12,3 +14,10 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 process.exitCode = await main(argv);
+
+function refuse({ message }: Error): never {
+  const error = { code: "sandbox_error", message, details: {} };
+  if (argv.includes("--json")) console.log(JSON.stringify({ ok: false, error }));
+  else console.error(`✗ ${message} [${error.code}]`);
+  process.exit(1);
+}
