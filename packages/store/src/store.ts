@@ -1,4 +1,4 @@
-import type { CodeFiles, Pause, TestCase, ToolContent, ToolMeta } from "#core";
+import type { CodeFiles, Pause, SharedSources, TestCase, ToolContent, ToolMeta } from "#core";
 import type { Records } from "./records.js";
 
 /**
@@ -9,6 +9,7 @@ export interface Store {
   tools: Tools;
   drafts: Drafts;
   approvals: Approvals;
+  shared: SharedModules;
   /** Loaded when first needed, which a plain run does only once it has its result. */
   records(): Promise<Records>;
   /** What holds for everyone who uses the toolbox. */
@@ -50,11 +51,21 @@ export interface PublishOptions {
   replaces?: { version: number; digest: string };
 }
 
+/** The modules that tools may import, as they are today. A file is named as `_shared/http.ts`. */
+export interface SharedModules {
+  list(): Promise<string[]>;
+  read(file: string): Promise<string | undefined>;
+}
+
 export interface Approvals {
   /** `digest` may be any text. */
   has(name: string, digest: string): Promise<boolean>;
-  /** Approves this content of a tool, and no other. */
-  grant(name: string, digest: string): Promise<void>;
+  /** Approves this digest of a tool, and no other. `content` is what it is the digest of. */
+  grant(name: string, digest: string, content?: ToolContent): Promise<void>;
+  /** The content that is approved, if it was given or published. No change to the tool alters it. */
+  content(name: string): Promise<ToolContent | undefined>;
+  /** When a digest was last approved, in ISO 8601, even if that has since been revoked. */
+  approvedAt(name: string, digest: string): Promise<string | undefined>;
 }
 
 /** A draft is some files, and at most one pause. It waits when it has a pause and no holder. */
@@ -101,6 +112,8 @@ export interface ScannedTool extends Files {
   meta: ToolMeta;
   /** Why it will not run, and how to mend it. */
   broken?: string;
+  /** The shared modules in its bundle, unless it is broken or is an earlier version. */
+  shared?: SharedSources;
 }
 
 export interface StoredTool extends ScannedTool {

@@ -10,6 +10,7 @@ import {
   own,
   parseLimits,
   parseName,
+  type SharedSources,
 } from "#core";
 import type { ScannedTool } from "#store";
 import { limitsToSave } from "../host/ceiling.js";
@@ -27,6 +28,10 @@ export interface Brief {
   /** The saved version that this one is to follow. If another gets there first, the save fails. */
   replaces?: { version: number; digest: string };
   known?: KnownCallees;
+  /** The digest that the source was built into before, which may have been in an older layout. */
+  rebuilds?: string;
+  /** The shared modules to build it with. Default: the toolbox's, as they are now. */
+  shared?: SharedSources;
   /** What the audit list calls its save, if it is not a plain one. */
   action?: "approve" | "rollback";
 }
@@ -43,15 +48,22 @@ export interface BriefInput extends LimitOptions {
   replace?: boolean;
 }
 
-/** Checks a caller's arguments, and that the name can be had, before any work is done. */
-export async function briefFrom(host: Host, input: BriefInput): Promise<Brief> {
+/**
+ * Checks a caller's arguments, and that the name can be had, before any work is done. `replaced` is
+ * the saved tool, if the caller has read it already.
+ */
+export async function briefFrom(
+  host: Host,
+  input: Partial<BriefInput>,
+  replaced?: ScannedTool,
+): Promise<Brief> {
   const name = parseName(input.name);
-  const purpose = parseText("purpose", input.purpose).trim();
+  const saved = replaced ?? (input.replace ? await findSaved(host, name) : undefined);
+  const purpose = parseText("purpose", input.purpose ?? (saved?.meta.purpose || undefined)).trim();
   const request =
     input.request === undefined ? undefined : parseText("request", input.request).trim();
   if (own(host.options.external, name)) throw nameTaken(name);
 
-  const saved = input.replace ? await findSaved(host, name) : undefined;
   if (!saved) await host.store.tools.assertNameFree(name);
   const limits = limitsToSave(input, host.ceiling, saved?.broken ? undefined : saved?.meta);
   return { name, purpose, request, limits, ...(saved && following(saved)) };
@@ -73,10 +85,10 @@ export function briefOfEdited({ name, meta, broken }: ScannedTool): Brief {
 
 /** The brief from which a saved version's source builds into that version again. */
 export function briefOfSaved(version: ScannedTool): Brief {
-  const { request } = version.meta;
+  const { request, digest } = version.meta;
   // Text that is too long to be given was read from the source.
   const given = Buffer.byteLength(request) <= MAX.sourceBytes;
-  return { ...briefOfEdited(version), ...(given && { request }) };
+  return { ...briefOfEdited(version), ...(given && { request }), rebuilds: digest };
 }
 
 export function findSaved(host: Host, name: string): Promise<ScannedTool | undefined> {
