@@ -12,7 +12,7 @@ const SLOW = [
   "packages/core/test/schema-sizes.test.ts",
   "packages/store/test/{counting,crashes,disks}.test.ts",
   "packages/toolbox/test/{replay-properties,resume}.test.ts",
-  "test/{install,limits}.test.ts",
+  "test/{install,install-managers,limits}.test.ts",
   "test/packs/{add,code-search,git,notes-processes,sealed}.test.ts",
 ];
 
