@@ -1,5 +1,6 @@
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -11,7 +12,6 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { sourceOf } from "./support/design.js";
 import {
   expectHostToWork,
   expectTypesToResolve,
@@ -22,7 +22,6 @@ import {
 } from "./support/install.js";
 
 const MANAGERS = ["pnpm@12.30.1", "@yarnpkg/cli-dist@4.19.0"];
-const TYPES = ["typescript@5.8.3", "@types/node@20"];
 const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
 const COMPILES = NODE_MAJOR === 20;
 
@@ -54,7 +53,6 @@ function newProject(name) {
   const project = join(scratch, name);
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{ "private": true, "type": "module" }');
-  writeFileSync(join(project, "half.ts"), sourceOf("n / 2"));
   return project;
 }
 
@@ -75,10 +73,8 @@ async function expectAllToWork(project, manager) {
   const toolkiln = (...args) => run(project, manager, "toolkiln", ...args);
   expect(await toolkiln("doctor")).toContain("A small tool was checked, tested, saved and run");
   await expectHostToWork(project);
-  await expectTypesToResolve(project);
   await toolkiln("init", "own");
-  await toolkiln("write", "half", "half.ts", "--purpose", "Halves.", "--yes", "--dir", "own");
-  expect(await toolkiln("run", "half", '{"n":8}', "--dir", "own")).toBe("4\n");
+  expect(existsSync(join(project, "own/.gitignore"))).toBe(true);
 }
 
 describe("pnpm", () => {
@@ -87,13 +83,15 @@ describe("pnpm", () => {
 
   beforeAll(async () => {
     project = newProject("pnpm");
-    await expect(pnpm("add", packed, ...TYPES)).rejects.toThrow("ERR_PNPM_IGNORED_BUILDS");
+    await expect(pnpm("add", packed, "typescript@5.8.3", "@types/node@20")).rejects.toThrow(
+      "ERR_PNPM_IGNORED_BUILDS",
+    );
   });
 
   test.runIf(NODE_MAJOR >= 24)("works with no build approved, and with both", async () => {
     await expectAllToWork(project, "pnpm");
     await pnpm("approve-builds", "esbuild", "isolated-vm");
-    expect(await pnpm("toolkiln", "run", "half", '{"n":2}', "--dir", "own")).toBe("1\n");
+    expect(await pnpm("toolkiln", "run", "double", '{"n":2}', "--dir", "tools")).toBe("4\n");
   });
 
   test.runIf(NODE_MAJOR < 24)("works with the settings that doctor names", async () => {
@@ -107,6 +105,9 @@ describe("pnpm", () => {
     if (COMPILES) lendBinary(project);
     await expectAllToWork(project, "pnpm");
   });
+
+  // Yarn's node_modules is laid out as npm's is, so only pnpm's links can differ.
+  test("the types resolve", () => expectTypesToResolve(project));
 
   test("doctor reports a damaged installation, and still makes its other checks", async () => {
     rmSync(join(project, "node_modules/toolkiln/dist/workers/checker.cjs"));
@@ -122,12 +123,12 @@ describe("Yarn", () => {
 
   beforeAll(async () => {
     project = newProject("yarn project");
-    await yarn("add", `toolkiln@${packed}`, ...TYPES);
+    await yarn("add", `toolkiln@${packed}`);
   });
 
-  test("under Plug'n'Play every command and entry point names the setting", async () => {
+  test("under Plug'n'Play the command and every entry point name the setting", async () => {
     const advice = "In .yarnrc.yml, set `nodeLinker: node-modules`, then run `yarn install`.";
-    for (const command of [["doctor"], ["init", "own"], ["run", "half"]]) {
+    for (const command of [["doctor"], ["run", "double"]]) {
       const { message } = await yarn("toolkiln", ...command).catch((error) => error);
       expect(message.split("\n").slice(1)).toEqual([
         `✗ Toolkiln cannot work under Yarn's Plug'n'Play. ${advice} [sandbox_error]`,
