@@ -1,7 +1,7 @@
 // What every implementation of `Store` must do. Nothing here knows where things are kept.
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { attempt } from "#core";
+import { attempt, withTrailer } from "#core";
 import { digestOf, readCases, readCodeFiles, readSource } from "#store";
 import { failureOf } from "./helpers.js";
 import { casesOf, contentOf, hold, saveTo } from "./tools.js";
@@ -55,6 +55,16 @@ export function describeStore(newToolbox) {
       const tool = await store.tools.load("add");
       expect([tool.files, await readCases(tool)]).toEqual([content.files, casesOf("\0")]);
       expect(Object.keys(tool.meta.requestSchema.properties)).toEqual(["zz", "a"]);
+    });
+
+    test("a tool comes with the shared modules that its bundle carries", async () => {
+      const { tools } = newStore();
+      const content = contentOf("add");
+      const shared = { "_shared/a.ts": "export const a = 1;\n" };
+      content.files["bundle.js"] = withTrailer("", { shared, sources: [], mappings: "" });
+      await tools.publish(content, { cases: [] });
+      const found = [await tools.load("add"), await tools.scan("add"), ...(await tools.scanAll())];
+      expect(found.map((tool) => tool.shared)).toEqual([shared, shared, shared]);
     });
 
     test("a listing is by name, and a name that is not there gets the similar ones", async () => {

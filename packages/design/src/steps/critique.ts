@@ -17,7 +17,7 @@ export async function critique(design: Design, candidate: Candidate): Promise<vo
   if (state.critique?.source === source) return;
 
   design.begin("critique");
-  const messages = reviewerPrompt(state, source, (await design.surroundings()).similar);
+  const messages = reviewerPrompt(state, candidate.files, (await design.surroundings()).similar);
   state.critique = {
     source,
     ...((await askJson(design, "reviewer", messages, findingsIn)) ?? UNREAD),

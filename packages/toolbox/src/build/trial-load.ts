@@ -1,9 +1,9 @@
 import { checkFailed, Failure, formatTime, type ToolkilnError, trailerStart } from "#core";
 import { runBundle } from "#sandbox";
-import { CASE_TIME, PINNED_TIME } from "../cases/run-case.js";
 import type { Host } from "../host/host.js";
 import type { Code } from "./candidate.js";
 
+const START_TIME = 10_000;
 const NO_MAIN = "\nmodule.exports = { main: () => null };\n";
 
 /**
@@ -21,14 +21,14 @@ export async function assertStarts(
     name,
     bundle: { key: `start ${digest}`, code: bundle.slice(0, end) + NO_MAIN + bundle.slice(end) },
     request: "{}",
-    limits: { maxTime: CASE_TIME, maxCost: 0, maxMemory: manifest.maxMemory },
+    limits: { maxTime: START_TIME, maxCost: 0, maxMemory: manifest.maxMemory },
     async effects() {
       asked = true;
       throw new Failure("denied", "A trial start has no effects.", { reason: "sealed" });
     },
     signal: host.options.signal,
     ...host.share(),
-    control: { pinnedTime: Date.parse(PINNED_TIME), sealed: true, seed: "" },
+    control: { pinnedTime: Date.now(), sealed: true, seed: "" },
   });
   if (result.ok) return;
   if (/aborted|sandbox_error/.test(result.error.code)) throw Failure.from(result.error);
@@ -36,7 +36,8 @@ export async function assertStarts(
 }
 
 function causeOf(error: ToolkilnError): string {
-  if (error.code === "time_limit") return `Its imports took over ${formatTime(CASE_TIME)} to load.`;
+  if (error.code === "time_limit")
+    return `Its imports took over ${formatTime(START_TIME)} to load.`;
   const stack = error.code === "tool_error" ? (error.details.stack ?? "") : "";
   const owner = /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(stack)?.[1];
   return owner ? `In the package ${owner}: ${error.message}` : error.message;
