@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { approve, reject } from "#toolkiln";
 import { cases, code, sourceOf, TASK } from "../../../test/support/design.js";
+import { plant } from "../../../test/support/files.js";
 import { errorOf, okValue, on, recorder, save, staged } from "../../../test/support/toolbox.js";
 import { workshop } from "./harness.js";
 
@@ -230,6 +231,22 @@ test("the author is shown the host's ceiling and the tools that fit, and the rev
   expect(prompts.author[0]).toContain('{"tools":["twice"]}');
   expect(prompts.author[0]).not.toContain("weather");
   expect(reviews[0].notes).toEqual(["A similar tool already exists: twice (Doubles any number.)"]);
+});
+
+test("the author is shown every shared module, and the review agent those that the draft uses", async () => {
+  const author = code("twice(n)").replace(
+    "export type",
+    'import { twice } from "#shared/sums";\n$&',
+  );
+  const { box, prompts } = await workshop({ author, tester, reviewer: '{"blocking":[]}' });
+  plant(box.dir, {
+    "_shared/sums.ts": "export const twice = (n: number) => n + n;",
+    "_shared/other.ts": "export const unrelated = 1;",
+  });
+  okValue(await box.designTool({ ...TASK, review: true }));
+  expect(prompts.author[0]).toMatch(/unrelated[\s\S]*n \+ n/);
+  expect(prompts.reviewer[0]).toContain("n + n");
+  expect(prompts.reviewer[0]).not.toContain("unrelated");
 });
 
 test("reviseTool starts from the saved source, and shows what changes for callers", async () => {
