@@ -20,6 +20,7 @@ const ROWS: Record<string, () => Promise<{ measure(): Promise<Finding[]> }>> = {
   write: () => import("./rows/write.js"),
   sealed: () => import("./rows/sealed.js"),
   records: () => import("./rows/records.js"),
+  stats: () => import("./rows/stats.js"),
   catalog: () => import("./rows/catalog.js"),
   payload: () => import("./rows/payload.js"),
   memory: () => import("./rows/memory.js"),

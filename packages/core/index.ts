@@ -156,6 +156,7 @@ export {
   MOST_LISTED_EFFECTS,
   type RecordLevel,
   RUN_STATUSES,
+  type RunBucket,
   type RunEffect,
   type RunRecord,
   type RunStatus,

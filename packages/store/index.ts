@@ -21,7 +21,9 @@ export type {
   KeptLevel,
   Records,
   RunChange,
+  RunRange,
   RunSetup,
+  RunTotals,
   StoredPolicy,
   StoredRun,
 } from "./src/records.js";

@@ -69,6 +69,7 @@ export { cancelRun } from "./src/records/cancel.js";
 export { caseFromRun, type KeepOptions, keepRun } from "./src/records/keep.js";
 export { type ReplayOptions, replayRun } from "./src/records/replay.js";
 export { resumeRun } from "./src/records/resume.js";
+export { runStats } from "./src/records/stats.js";
 export { runCandidate } from "./src/run/execute.js";
 export { loadGranted } from "./src/run/granted.js";
 export { requestText } from "./src/run/request.js";

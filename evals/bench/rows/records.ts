@@ -1,9 +1,7 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import Database from "libsql";
-import { leastRunId, RECORDS_FOLDER, type RecordLevel, unwrap } from "#core";
+import { type RecordLevel, unwrap } from "#core";
 import type { Toolbox } from "#toolkiln";
 import { compared, type Finding } from "../harness/findings.js";
+import { recordRuns } from "../harness/many-runs.js";
 import { temporaryToolbox } from "../harness/product.js";
 import { REQUEST, RESULT, SMALL_TOOL } from "../harness/small-tool.js";
 import { watched } from "../harness/stalls.js";
@@ -42,28 +40,11 @@ async function recording(toolbox: Toolbox): Promise<Finding> {
   return compared("a small tool, warm, back to back", 1.1, series);
 }
 
-/** One real run's record is copied, as if the tool had run once a second. */
 async function lister(toolbox: Toolbox & { home: string }, count: number): Promise<Contestant> {
-  unwrap(await toolbox.writeTool(SMALL_TOOL));
-  const { runId } = await toolbox.runTool(SMALL_TOOL.name, REQUEST);
-  const folder = join(toolbox.home, RECORDS_FOLDER);
-  const database = new Database(join(folder, readdirSync(folder).sort()[0] as string));
-  const now = Date.now();
-  const ids = Array.from(
-    { length: count - 1 },
-    (_, n) => leastRunId(now - (count - n) * 1000) + runId.slice(9),
-  );
-  database
-    .prepare(`
-      INSERT INTO runs (id, name, version, status, ended, cost, summary)
-      SELECT value, name, version, status, ended, cost, json_set(summary, '$.id', value)
-      FROM json_each(?), runs WHERE runs.id = ?`)
-    .run(JSON.stringify(ids), runId);
-  database.close();
-
+  const ids = await recordRuns(toolbox, count);
   const list = async (): Promise<string[]> => unwrap(await toolbox.listRuns()).map(({ id }) => id);
   return {
     label: `of ${count.toLocaleString("en")}`,
-    sample: timed(watched(list), [runId, ...ids.slice(-49).reverse()]),
+    sample: timed(watched(list), ids.slice(-50).reverse()),
   };
 }

@@ -78,6 +78,18 @@ export interface RunRecord {
   logs?: string[];
 }
 
+/** The runs that began in one step of time. */
+export interface RunBucket {
+  /** In ISO 8601. */
+  start: string;
+  runs: number;
+  failures: number;
+  /** The mean duration of those that have ended, or 0 if none has. */
+  ms: number;
+  /** Dollars. */
+  cost: number;
+}
+
 /** Something that a person or a program decided. */
 export interface AuditEntry {
   /** In ISO 8601. */

@@ -37,6 +37,13 @@ export interface Records {
   list(filter: RunFilter): Promise<RunRecord[]>;
   /** By tool, how many runs of a saved version are on record, and when the last began. */
   uses(): Promise<Record<string, { uses: number; lastUsedAt: string }>>;
+  /** Sums up the start of a range: as much of it as takes a few milliseconds, and at least one run. */
+  totals(range: RunRange): Promise<RunTotals>;
+  /**
+   * Tells cheaply whether totals still hold. It changes when an unfinished run in the range is
+   * written to or ends, and when the range's oldest runs are removed. A new run need not change it.
+   */
+  mark(range: RunRange): Promise<string>;
   addAudit(entry: AuditEntry): Promise<void>;
   /** Newest first. */
   audit(filter: { name?: string; limit?: number }): Promise<AuditEntry[]>;
@@ -56,6 +63,27 @@ export interface RunFilter {
   from?: string;
   before?: string;
   limit: number;
+}
+
+export interface RunRange {
+  name?: string;
+  /** Ids, or their starts: the least, and the first that is left out. */
+  from: string;
+  before: string;
+}
+
+export interface RunTotals {
+  /** Where the part that was summed up ends. The rest of the range begins here. */
+  before: string;
+  /** That part's mark, from before it was summed up. */
+  mark: string;
+  runs: number;
+  failures: number;
+  /** How many have ended, and their milliseconds together. */
+  ended: number;
+  ms: number;
+  /** A caller's cost includes its callees', so a run is left out if any of its callers fits `name`. */
+  cost: number;
 }
 
 export interface RunChange {

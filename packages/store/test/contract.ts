@@ -1,10 +1,10 @@
 // What every implementation of `Store` must do. Nothing here knows where things are kept.
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { attempt, withTrailer } from "#core";
+import { attempt, leastRunId, withTrailer } from "#core";
 import { digestOf, readCases, readCodeFiles, readSource } from "#store";
 import { failureOf } from "./helpers.js";
-import { casesOf, contentOf, hold, saveTo } from "./tools.js";
+import { casesOf, contentOf, hold, putRun, runIdAt, saveTo } from "./tools.js";
 
 const [ONE, TWO] = ["one", "two"].map((word) => digestOf(contentOf("add", word)));
 const approved = ({ approvals }) => Promise.all([ONE, TWO].map((one) => approvals.has("add", one)));
@@ -202,6 +202,58 @@ export function describeStore(newToolbox) {
     await saveTo(store, "add", "two");
     expect(await store.approvals.approvedAt("add", ONE)).toBe(date);
     expect(await approved(store)).toEqual([false, true]);
+  });
+
+  describe("totals of runs", () => {
+    const range = { from: leastRunId(1000), before: leastRunId(9000) };
+
+    test("they cover a range and a name, and count no cost twice", async () => {
+      const records = await newStore().records();
+      expect(await records.totals(range)).toMatchObject({ runs: 0, before: range.before });
+      const root = runIdAt(1000);
+      for (const [id, run] of [
+        [runIdAt(999), { cost: 100 }],
+        [root, { cost: 8, ms: 30 }],
+        [`${root}-0001`, { name: "sum", cost: 4, ms: 20, status: "failed" }],
+        [`${root}-0001-0001`, { cost: 2, ms: 10 }],
+        [runIdAt(8999), { cost: 1, ms: 500, status: "paused", endedAt: undefined }],
+        [runIdAt(9000), { cost: 100 }],
+      ])
+        await putRun(records, id, run);
+      const totals = await Promise.all(
+        [undefined, "add", "sum"].map((name) => records.totals({ ...range, name })),
+      );
+      expect(totals).toMatchObject([
+        { runs: 4, failures: 1, ended: 3, ms: 60, cost: 9, before: range.before },
+        { runs: 3, failures: 0, ended: 2, ms: 40, cost: 9 },
+        { runs: 1, failures: 1, ended: 1, ms: 20, cost: 4 },
+      ]);
+    });
+
+    test("a range that is read in parts has each run once", async () => {
+      const records = await newStore().records();
+      const effects = Array(1000).fill({ target: "x".repeat(200) });
+      for (let n = 0; n < 30; n++) await putRun(records, runIdAt(1000 + n), { effects });
+      let runs = 0;
+      for (let { from } = range; from < range.before; ) {
+        const part = await records.totals({ ...range, from });
+        expect(part.mark).toBe(await records.mark({ from, before: part.before }));
+        runs += part.runs;
+        from = part.before;
+      }
+      expect(runs).toBe(30);
+    });
+
+    test("the mark changes when a run in the range ends, and not for one outside it", async () => {
+      const records = await newStore().records();
+      await putRun(records, runIdAt(1000));
+      await putRun(records, runIdAt(2000), { status: "paused", endedAt: undefined });
+      const { mark } = await records.totals(range);
+      await putRun(records, runIdAt(9000), { status: "paused", endedAt: undefined });
+      expect(await records.mark(range)).toBe(mark);
+      await putRun(records, runIdAt(2000));
+      expect(await records.mark(range)).not.toBe(mark);
+    });
   });
 
   describe("drafts", () => {

@@ -1,5 +1,5 @@
 // Made-up tools, for the tests and for the processes that they start.
-import { attempt, CODE_FILES, DEFAULT_LIMITS, newPause } from "#core";
+import { attempt, CODE_FILES, DEFAULT_LIMITS, leastRunId, newPause, startOfRun } from "#core";
 
 /** Every file, and the purpose, says `word`, so that a mixture of versions shows. */
 export function contentOf(name, word = "one") {
@@ -36,4 +36,13 @@ export async function hold(draft, word = "paused", name = "add") {
   const pause = newPause(name, { kind: "test", interrupt: word, state: word });
   await draft.hold(pause);
   return pause.id;
+}
+
+export const runIdAt = (instant) => leastRunId(instant).padEnd(22, "0");
+
+/** Puts a run on record: by default a success of `add`. */
+export function putRun(records, id, more = {}) {
+  const startedAt = new Date(startOfRun(id)).toISOString();
+  const run = { id, name: "add", kind: "tool", status: "succeeded", startedAt, endedAt: startedAt };
+  return records.write({ id, record: { ...run, ms: 1, cost: 0, effects: [], ...more } });
 }

@@ -7,12 +7,15 @@ import type {
   Records,
   RunChange,
   RunFilter,
+  RunRange,
+  RunTotals,
   StoredRun,
 } from "../../records.js";
 import { thisOwner } from "../disk/owner.js";
 import { endBursts, joinBurst } from "./burst.js";
 import { Database } from "./database.js";
 import { putChange, type RunRow, recordOf, UNFINISHED } from "./rows.js";
+import { markOf, totalsOf } from "./totals.js";
 import { findInterrupted, interrupt, prune, type Retention, settle } from "./upkeep.js";
 
 export function closeAll(): void {
@@ -158,6 +161,15 @@ export class SqliteRecords implements Records {
         { uses, lastUsedAt: new Date(startOfRun(last)).toISOString() },
       ]),
     );
+  }
+
+  async totals(range: RunRange): Promise<RunTotals> {
+    const none = { before: range.before, mark: "", runs: 0, failures: 0, ended: 0, ms: 0, cost: 0 };
+    return this.reading(none, (database) => totalsOf(database, range));
+  }
+
+  async mark(range: RunRange): Promise<string> {
+    return this.reading("", (database) => markOf(database, range));
   }
 
   async addAudit(entry: AuditEntry): Promise<void> {
