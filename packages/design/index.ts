@@ -1,5 +1,6 @@
 export type { DesignOutcome } from "./src/begin.js";
 export {
+  type DesignTask,
   type DesignToolInput,
   designTool,
   type ReviseOptions,

@@ -1,5 +1,5 @@
 import type { Answer, Behaviour, CaseResult, Dispute, TestReport } from "./cases.js";
-import type { Json, JsonObject } from "./json.js";
+import type { Json, JsonObject, JsonSchema } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Permissions, Reach, ToolEffect } from "./permissions.js";
 
@@ -7,6 +7,9 @@ import type { Permissions, Reach, ToolEffect } from "./permissions.js";
 export interface Proposal {
   name: string;
   purpose: string;
+  /** The request's type as TypeScript text, and its schema. A draft from an older release has neither. */
+  request?: string;
+  requestSchema?: JsonSchema;
   source: string;
   /** The last source shown or saved, else `""`. */
   previous: string;
@@ -52,6 +55,8 @@ export interface SampleRun extends Behaviour {
 export interface Review extends Proposal {
   /** What the author chose where the task was silent, such as units and rounding. */
   assumptions?: string[];
+  /** No request type was given, so `request` is the author's choice. */
+  requestProposed?: boolean;
   sampleRuns?: SampleRun[];
   stagingDir: string;
   /** Whether any case was run. */

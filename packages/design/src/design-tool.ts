@@ -22,13 +22,18 @@ export interface DesignToolInput extends BriefInput, DesignOptions {
   request: string;
 }
 
+/** Without `request`, the author proposes the type. */
+export type DesignTask = BriefInput & DesignOptions;
+
 export interface ReviseOptions extends DesignOptions, LimitOptions {}
 
 /** Has a model write a tool, which is checked, tested and reviewed, and saved if it is accepted. */
-export function designTool(input: DesignToolInput): Promise<DesignOutcome> {
+export function designTool(input: DesignTask): Promise<DesignOutcome>;
+// `Parameters` reads the last signature, so a program that takes its type from there keeps a string.
+export function designTool(input: DesignToolInput): Promise<DesignOutcome>;
+export function designTool(input: DesignTask): Promise<DesignOutcome> {
   return measureDesign(async (tally) => {
-    if (input === undefined)
-      throw invalidArgument("The argument", "{ name, purpose, request }", input);
+    if (input === undefined) throw invalidArgument("The argument", "{ name, purpose }", input);
     const host = new Host(input);
     const brief = await briefFrom(host, input);
     const state = newState(
@@ -37,9 +42,11 @@ export function designTool(input: DesignToolInput): Promise<DesignOutcome> {
       await examplesFor(host, brief, input),
     );
     state.samples = await parseSamples(host, input.samples);
-    const { requestSchemaOf } = await import("#compiler");
-    const schema = await requestSchemaOf(parseText("request", brief.request));
-    await refuseInvalidExamples(brief.name, schema, state.examples);
+    if (brief.request === undefined) state.requestProposed = true;
+    else {
+      const { requestSchemaOf } = await import("#compiler");
+      await refuseInvalidExamples(brief.name, await requestSchemaOf(brief.request), state.examples);
+    }
     return beginDesign(host, brief, state, { tally, fresh: input.fresh });
   });
 }

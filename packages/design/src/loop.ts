@@ -45,6 +45,7 @@ async function showForReview(
     blocking: state.critique?.blocking ?? [],
     unresolved: state.unresolved,
     assumptions: state.assumptions ?? [],
+    requestProposed: state.requestProposed,
     sampleRuns,
     disputes,
     resumed,
@@ -76,7 +77,7 @@ async function takeChanges(design: Design, shown: Evidence, changes: Changes): P
   const { state, brief } = design;
   const { feedback, examples } = changes;
   state.pendingChanges = inWords(changes);
-  // Feedback on a revision may change the request's type.
+  // Feedback may change a request's type that was not given.
   if (brief.request || !feedback)
     await refuseInvalidExamples(brief.name, shown.candidate.manifest.requestSchema, examples);
 

@@ -94,7 +94,9 @@ async function review(draft: WorkingDraft, offer: Offer): Promise<ToolEntry> {
   const submission = await examine(draft, source, cases);
   const { similar } = await surroundingsOf(draft.host, draft.brief);
   const notes = [...new Set([...similar, ...(earlier?.notes ?? [])])];
-  const interrupt = reviewOf(draft, submission, { ...earlier, notes, assumptions });
+  const requestProposed = draft.brief.request === undefined;
+  const findings = { ...earlier, notes, assumptions, requestProposed };
+  const interrupt = reviewOf(draft, submission, findings);
 
   const call = { kind: "proposal", cases, added, feedback } as const;
   const changes = await changesIn(await draft.decide(interrupt, call, { durable: true }));

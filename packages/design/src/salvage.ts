@@ -27,6 +27,7 @@ async function keepDraft(design: Design, checked: Candidate, { message }: Failur
       previous,
       notes,
       assumptions: state.assumptions ?? [],
+      requestProposed: state.requestProposed,
       cost: state.spent,
     }),
     design.call,

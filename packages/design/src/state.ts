@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Dispute, TestCase } from "#core";
+import type { Dispute, JsonSchema, TestCase } from "#core";
 import { parseAs } from "#core/forms";
 
 export interface DesignSettings {
@@ -45,6 +45,9 @@ export interface DesignState {
   task: string;
   /** The change that `reviseTool` was asked for. */
   change?: string;
+  /** `designTool` was given no request type. The schema is that of the latest draft's. */
+  requestProposed?: boolean;
+  proposedSchema?: JsonSchema;
   spent: number;
   round: number;
 

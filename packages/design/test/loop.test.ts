@@ -210,7 +210,7 @@ test("the budget ends a design, unless a handler raises it", async () => {
 test.each([
   [{ name: "9lives" }, "invalid_argument"],
   [{ request: "{ n: Date }" }, "invalid_argument"],
-  [{ request: undefined }, "invalid_argument"],
+  [{ request: " " }, "invalid_argument"],
   [{ maxRounds: 0 }, "invalid_argument"],
   [{ budget: "a lot" }, "invalid_argument"],
   [{ examples: [{ request: { n: "1" }, expected: 2 }] }, "invalid_argument"],

@@ -1,11 +1,13 @@
 import { invalidArgument, type Options } from "#core";
-import type { designTool, resumeDraft, reviseTool } from "#design";
+import type { DesignOutcome, DesignTask, DesignToolInput, resumeDraft, reviseTool } from "#design";
 import * as toolbox from "#toolbox";
 import { Binding } from "./binding.js";
 
 /** Toolkiln's functions with options bound. A call's own options go over them. */
 export interface Toolbox {
-  designTool: typeof designTool;
+  // As methods, so that a program's own function of a `DesignToolInput` still fits here.
+  designTool(input: DesignTask): Promise<DesignOutcome>;
+  designTool(input: DesignToolInput): Promise<DesignOutcome>;
   reviseTool: typeof reviseTool;
   writeTool: typeof toolbox.writeTool;
   checkTool: typeof toolbox.checkTool;
@@ -54,7 +56,7 @@ const design = () => import("#design");
 export function openToolbox(options: Options = {}): Toolbox {
   const binding = new Binding(options);
   const functions: Toolbox = {
-    designTool: binding.bind(async (...args) => (await design()).designTool(...args), 0),
+    designTool: binding.bind(async (task: DesignTask) => (await design()).designTool(task), 0),
     reviseTool: binding.bind(async (...args) => (await design()).reviseTool(...args), 2),
     writeTool: binding.bind(
       (input: toolbox.WriteToolInput | toolbox.ReplaceToolInput) => toolbox.writeTool(input),

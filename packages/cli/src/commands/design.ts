@@ -69,7 +69,7 @@ export const design: CommandSpec = {
   summary: "have a model write a tool, then review and save it",
   flags: [
     PURPOSE,
-    flag("-r, --request <type>", "the request's TypeScript type").makeOptionMandatory(),
+    flag("-r, --request <type>", "the request's TypeScript type (default: the model proposes one)"),
     REPLACE,
     ...LOOP_FLAGS,
   ],
@@ -78,7 +78,7 @@ export const design: CommandSpec = {
     --example '{"request": {"title": "Crème Brûlée!"}, "expected": "creme-brulee"}'`,
   ],
 
-  async run(invocation: Invocation<LoopFlags & BriefFlags & { request: string }>, name: string) {
+  async run(invocation: Invocation<LoopFlags & BriefFlags>, name: string) {
     const { purpose, request, replace } = invocation.flags;
     const input = { name, purpose, request, replace, ...(await loopOptions(invocation.flags)) };
     return savedReport(await followDrafts(invocation, () => invocation.toolbox.designTool(input)));

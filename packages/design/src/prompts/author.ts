@@ -18,6 +18,10 @@ const ASKING = `If the task depends on a fact that you were not given and cannot
 an address, a rule of the user's own), do not invent it. Reply instead with one line and no code:
 QUESTION: <all that you need to know>`;
 
+const PROPOSING = `No type was given, so choose \`Request\` yourself: an object with the fewest plainly named fields that
+serve the purpose, each with a doc comment. The request of every example must fit it. Once you have
+chosen, change it only if an example or the user calls for that.`;
+
 const CHANGE = `Make the last change that the user asked for, and leave the rest as it is. If that makes the purpose
 untrue, add a line outside the code block:
 PURPOSE: <the purpose as it now stands>`;
@@ -43,6 +47,7 @@ export async function authorPrompt(
     `# The tool ${brief.name}`,
     ...taskSections(state),
     typeSection("Request, to be exported exactly as it is here", brief.request),
+    section("Request", state.requestProposed ? PROPOSING : undefined),
     ...surroundingSections(around),
     typeSection("The current impl.ts", state.source),
     section("What you assumed for it", bullets(state.assumptions ?? [])),

@@ -5,6 +5,7 @@ import { assign, type DesignState } from "../state.js";
 import { critique, sendBackFindings } from "./critique.js";
 import { writeDraft } from "./draft.js";
 import { imagineCases, notesOnWorlds } from "./imagine-cases.js";
+import { followType, sortByFit } from "./proposed-type.js";
 import { secondDraft } from "./second-draft.js";
 import { secondOpinion, settle } from "./settle.js";
 import { trySamples } from "./try-samples.js";
@@ -27,6 +28,7 @@ export async function refine(design: Design): Promise<Evidence> {
   const { state } = design;
   for (;;) {
     const candidate = await writeDraft(design);
+    if (state.requestProposed && (await sendBackType(design, candidate))) continue;
     await consultOthers(design, candidate);
     if (sendBackFindings(state)) continue;
 
@@ -41,6 +43,17 @@ export async function refine(design: Design): Promise<Evidence> {
     design.nextRound(cause, { report: tests });
     assign(state, { kind: "fix_cases", failures: described });
   }
+}
+
+/** A proposed type must admit the examples, and nobody is paid to test one that does not. */
+async function sendBackType(design: Design, candidate: Candidate): Promise<boolean> {
+  await followType(design, candidate);
+  const { faults } = await sortByFit(candidate, design.state.examples);
+  if (faults.length === 0) return false;
+  const cause = `the draft's request type refuses ${plural(faults.length, "example")}.`;
+  design.nextRound([cause, ...faults].join("\n"));
+  assign(design.state, { kind: "fix_cases", failures: faults });
+  return true;
 }
 
 /** The review agent, the tester and the second author need nothing from each other. */

@@ -19,6 +19,7 @@ type Findings = Partial<
   Pick<
     Review,
     | "assumptions"
+    | "requestProposed"
     | "sampleRuns"
     | "previous"
     | "notes"

@@ -70,7 +70,7 @@ export function proposalOf(
   tests: TestReport,
   baseline?: ToolContent,
 ): Proposal {
-  const { purpose, effects, permissions, packages, reach } = manifest;
+  const { purpose, request, requestSchema, effects, permissions, packages, reach } = manifest;
   const asked = { effects, permissions, limits: parseLimits(manifest), packages };
   const before = baseline && sharedIn(baseline);
   const shared = Object.entries(sharedIn({ files })).map(([file, source]) => ({
@@ -82,6 +82,8 @@ export function proposalOf(
   return {
     name,
     purpose,
+    request,
+    requestSchema,
     ...code,
     ...(shared.length > 0 && { shared }),
     ...asked,

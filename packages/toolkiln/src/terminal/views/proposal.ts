@@ -46,6 +46,7 @@ function evidenceView(
   return [
     ...warnings(paint, "Assumptions", assumptions),
     ...labelled(paint, "Purpose", [visible(proposal.purpose)]),
+    ...labelled(paint, "Request", proposedType(paint, proposal)),
     ...powersView(paint, proposal, changes?.addedPermissions),
     ...limitsView(paint, proposal.limits),
     ...labelled(paint, "Tests", testsView(paint, proposal.tests, ", marked ! in the source")),
@@ -58,6 +59,11 @@ function evidenceView(
     ...findingsView(paint, proposal),
     ...labelled(paint, "Cost so far", cost === undefined ? [] : [formatDollars(cost)]),
   ];
+}
+
+function proposedType(paint: Paint, { request, requestProposed }: Partial<Review>): string[] {
+  if (!request || !requestProposed) return [];
+  return [...visible(request).split("\n"), paint.dim("(proposed by the author)")];
 }
 
 /** Each shared module: whole if it is new, a diff if it has changed, and otherwise only its name. */
