@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { buildGuestScripts } from "./guest.mjs";
 import { writeNotices } from "./notices.mjs";
+import { buildPage, writeApiSchemas } from "./page.mjs";
 
 /** The files of every `packages/<folder>/src/<kind>/`. */
 function sources(kind) {
@@ -77,7 +78,9 @@ const builds = await Promise.all([
     define: { "import.meta.url": "__filename" },
   }),
   ...buildGuestScripts(sources("guest/scripts"), shared),
+  buildPage(shared),
 ]);
+writeApiSchemas();
 
 const metafiles = builds.map(({ metafile }) => metafile);
 writeNotices(metafiles, "dist/THIRD_PARTY_NOTICES");

@@ -16,13 +16,15 @@ const FLOORS = {
   design: 5,
   toolkiln: 6,
   agents: 7,
+  web: 7,
   cli: 8,
+  page: 8,
 };
 
 function importsOf(folder) {
   const src = join("packages", folder, "src");
   return readdirSync(src, { recursive: true })
-    .filter((file) => file.endsWith(".ts"))
+    .filter((file) => /\.tsx?$/.test(file))
     .flatMap((name) => {
       const file = join(src, name);
       return ts
@@ -63,7 +65,7 @@ test.each(readdirSync("packages"))("no folder of %s is in a cycle of imports", (
     for (const node of reached) for (const next of edges.get(node) ?? []) reached.add(next);
     return reached.has(start);
   };
-  expect([...edges.keys()].filter((node) => !node.endsWith(".ts") && reachesItself(node))).toEqual(
+  expect([...edges.keys()].filter((node) => !node.includes(".") && reachesItself(node))).toEqual(
     [],
   );
 });
@@ -73,7 +75,7 @@ test("no text below the command line names one of its commands or flags", () => 
   const commands = buildProgram().commands.map((command) => `toolkiln ${command.name()}`);
   const advice = new RegExp(`(${[...flags, ...commands].join("|")})\\b`);
   const files = readdirSync("packages")
-    .filter((folder) => folder !== "cli")
+    .filter((folder) => FLOORS[folder] < FLOORS.cli)
     .flatMap((folder) => importsOf(folder).map(({ file }) => file));
   expect([...new Set(files)].filter((file) => advice.test(readFileSync(file, "utf8")))).toEqual([]);
 });

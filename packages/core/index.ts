@@ -131,6 +131,7 @@ export {
   type SecretPlace,
   type ToolEffect,
 } from "./src/permissions.js";
+export { describeProgress } from "./src/progress.js";
 export {
   formatDollars,
   formatTime,
@@ -173,6 +174,7 @@ export {
   normalizeText,
   plural,
   shellWord,
+  visible,
 } from "./src/text.js";
 export {
   type CallSchemas,

@@ -1,2 +1,3 @@
 export { expandPath, isMissing, realPath } from "./src/paths.js";
 export { runProcess } from "./src/process/run.js";
+export { hasBearer, listen, parseToken } from "./src/serving.js";

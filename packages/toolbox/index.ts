@@ -21,8 +21,10 @@ export {
   sameDemand,
 } from "./src/cases/examples.js";
 export { describeDid, narrate } from "./src/cases/narrate.js";
+export { describeGiven, rulingsOn } from "./src/cases/rulings.js";
 export { answerOf, PINNED_TIME, refusalOf, runSealed } from "./src/cases/run-case.js";
 export { runCases, summarize } from "./src/cases/run-cases.js";
+export { describeChangedCase, describeLines, storyOf } from "./src/cases/story.js";
 export { testTool } from "./src/cases/test-tool.js";
 export {
   assertPassed,
@@ -64,11 +66,14 @@ export {
   type ListRunsOptions,
   listAudit,
   listRuns,
+  waitingRuns,
 } from "./src/records/browse.js";
 export { cancelRun } from "./src/records/cancel.js";
 export { caseFromRun, type KeepOptions, keepRun } from "./src/records/keep.js";
 export { type ReplayOptions, replayRun } from "./src/records/replay.js";
 export { resumeRun } from "./src/records/resume.js";
+export { nestedRuns, type RunStep, stepsOf } from "./src/records/steps.js";
+export { replayOn, tryProposal } from "./src/records/trial.js";
 export { runCandidate } from "./src/run/execute.js";
 export { loadGranted } from "./src/run/granted.js";
 export { requestText } from "./src/run/request.js";

@@ -14,12 +14,13 @@ import { review } from "./commands/review.js";
 import { run } from "./commands/run.js";
 import { audit, runs } from "./commands/runs.js";
 import { test } from "./commands/test.js";
+import { ui } from "./commands/ui.js";
 import { history, remove, rollback } from "./commands/versions.js";
 import { write } from "./commands/write.js";
 import { COMMON_FLAGS, type Flags } from "./flags/flags.js";
 
 const GROUPS: Record<string, CommandSpec[]> = {
-  "Make tools:": [design, check, tryCommand, write, add, review],
+  "Make tools:": [design, check, tryCommand, write, add, review, ui],
   "Use them:": [run, runs, list, search, show, mcp],
   "Change them:": [revise, edit, test, history, rollback, remove],
   "Look after a toolbox:": [init, approveCommand, verify, audit, doctor],

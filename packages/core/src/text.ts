@@ -57,3 +57,14 @@ export function formatBytes(bytes: number): string {
 export function literalPattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
+
+/** What a screen would obey or hide: controls, direction marks, invisible letters. Not emoji's selector. */
+export const UNSEEN =
+  /(?![\n\t]|\uFE0F)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Text from a user, a model or a tool, made safe to show. The escapes are also valid in JSON. */
+export function visible(text: string): string {
+  const escaped = (unit: string): string =>
+    `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text.replace(UNSEEN, (unseen) => unseen.split("").map(escaped).join(""));
+}

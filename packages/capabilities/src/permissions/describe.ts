@@ -1,4 +1,4 @@
-import { own, type Permissions, type SecretPlace } from "#core";
+import { own, type Permissions, type Reach, type SecretPlace } from "#core";
 import { isLoopback, mayBePublic } from "./addresses.js";
 import { parseHosts } from "./hosts.js";
 import {
@@ -43,6 +43,16 @@ export function describePermissions(
     ...(writesOrExecs(permissions) ? conditionLines(permissions, added) : []),
     ...(fetchesOrCalls(permissions) ? confirmAllLines(permissions, added) : []),
   ];
+}
+
+/** A line for each tool that can be called, with what that may do. */
+export function describeReach(reach: Reach): string[] {
+  return Object.entries(reach).map(([name, { permissions, external }]) => {
+    const risk = permissions.readOnly ? "marked read-only" : "may change anything";
+    if (external) return `${name}: outside the sandbox, and ${risk}`;
+    const allowed = describePermissions(permissions).map(({ text }) => text);
+    return `${name}: ${allowed.join("; ") || "no permissions"}`;
+  });
 }
 
 function lineIf(shown: boolean | undefined, text: string, added = false): PermissionLine[] {

@@ -1,18 +1,8 @@
-import { formatDiagnostic, formatDollars, plural, type Step, type ToolkilnEvent } from "#core";
+import { describeProgress, formatDollars, type ToolkilnEvent } from "#core";
 import { oneLine, paintFor, visible } from "#toolkiln";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const CLEAR_LINE = "\r\u001b[K";
-
-const DOING: Record<Step, string | undefined> = {
-  draft: "Drafting",
-  check: "Checking",
-  critique: "Having a review agent read",
-  test: "Testing",
-  settle: "Getting a second opinion on",
-  review: undefined,
-  save: undefined,
-};
 
 /** Shows events on stderr: a line a step, which on a terminal ticks while the step lasts. */
 export class ProgressDisplay {
@@ -25,38 +15,12 @@ export class ProgressDisplay {
   show(event: ToolkilnEvent): void {
     if (event.type === "note") this.say(this.paint.yellow(visible(event.message)));
     if (!this.wanted) return;
-    switch (event.type) {
-      case "step": {
-        const { name, step, round = 1, attempt = 1 } = event;
-        const counts = [round > 1 && `round ${round}`, attempt > 1 && `try ${attempt}`].filter(
-          Boolean,
-        );
-        this.finish();
-        if (DOING[step]) this.begin([`${DOING[step]} ${name}`, ...counts].join(", "));
-        break;
-      }
-      case "check_failed": {
-        const [first = "", ...more] = event.diagnostics.map(formatDiagnostic);
-        this.finish();
-        this.aside(
-          `  ${oneLine(first, 100)}${more.length > 0 ? ` (and ${more.length} more)` : ""}`,
-        );
-        break;
-      }
-      case "tested":
-        if (event.report.failed === 0) break;
-        this.finish();
-        this.aside(
-          `  ${event.report.failed} of ${plural(event.report.cases.length, "case")} failed`,
-        );
-        break;
-      case "model":
-        this.spent = event.spent;
-        break;
-      case "log":
-        this.aside(visible(event.text));
-        break;
-    }
+    if (event.type === "model") this.spent = event.spent;
+    if (event.type === "log") this.aside(visible(event.text));
+    const text = describeProgress(event);
+    if (text || event.type === "step") this.finish();
+    if (text && event.type === "step") this.begin(text);
+    else if (text) this.aside(`  ${oneLine(text)}`);
   }
 
   /** Ends the ticking line, so that something else can use the terminal. */

@@ -1,11 +1,10 @@
-import { attempt, excerpt, invalidArgument, type RunRecord, unwrap } from "#core";
-import type { Draft } from "#toolbox";
-import { loadScreens, oneLine, paintFor, type Toolbox } from "#toolkiln";
+import { excerpt, invalidArgument, type RunRecord, unwrap } from "#core";
+import { type Draft, waitingRuns } from "#toolbox";
+import { bound, loadScreens, oneLine, paintFor } from "#toolkiln";
 import type { Invocation } from "../invocation.js";
 import { type Report, table, when } from "../output/report.js";
 import { FOR_DRAFTS, type ReviewFlags } from "./flags.js";
 
-const PAGE = 500;
 /** The room that a menu takes beside an entry, once that is picked. */
 const MENU_MARGIN = 18;
 const DECIDING = ["yes", "reject", "retry", "reply", ...FOR_DRAFTS];
@@ -25,7 +24,7 @@ export async function pickWaiting({
     );
 
   const drafts = unwrap(await toolbox.listDrafts());
-  const found = await attempt(() => waitingRuns(toolbox));
+  const found = await bound(toolbox).call(waitingRuns);
   if (!found.ok)
     progress.show({ type: "note", message: `No run is listed. ${found.error.message}` });
   const runs = found.ok ? found.value : [];
@@ -34,19 +33,6 @@ export async function pickWaiting({
   // `value` is released as a list of drafts, so the runs stand beside it.
   const result = { ok: true, value: drafts, ...(runs.length > 0 && { runs }) } as const;
   return picked ?? { result, lines: waitingView(drafts, runs) };
-}
-
-/** Oldest first, as drafts are. */
-async function waitingRuns(toolbox: Toolbox): Promise<RunRecord[]> {
-  const runs: RunRecord[] = [];
-  for (const status of ["paused", "interrupted"] as const) {
-    let page: RunRecord[] = [];
-    do {
-      page = unwrap(await toolbox.listRuns({ status, limit: PAGE, before: page.at(-1)?.id }));
-      runs.push(...page.filter(({ durable, parent }) => durable && !parent));
-    } while (page.length === PAGE);
-  }
-  return runs.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 async function pick(drafts: Draft[], runs: RunRecord[]): Promise<string | undefined> {

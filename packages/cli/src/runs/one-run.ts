@@ -4,13 +4,12 @@ import {
   Failure,
   invalidArgument,
   isRunId,
-  MAX,
   pass,
   type RunRecord,
   unwrap,
 } from "#core";
 import { CASES_FILE } from "#store";
-import { Host } from "#toolbox";
+import { Host, nestedRuns } from "#toolbox";
 import { loadScreens, paintFor, type Toolbox, visible } from "#toolkiln";
 import { readInput } from "../flags/input.js";
 import type { Invocation } from "../invocation.js";
@@ -70,10 +69,9 @@ async function wholeId(toolbox: Toolbox, part: string): Promise<string> {
 }
 
 async function show({ options, flags }: Invocation, run: RunRecord): Promise<Report> {
-  const records = await new Host(options).store.records();
-  // "." sorts just after the "-" with which the id of a nested run goes on.
-  const range = { from: `${run.id}-`, before: `${run.id}.`, limit: MAX.effectsPerRun };
-  const nested = (await records.list(range)).reverse();
+  const host = new Host(options);
+  const records = await host.store.records();
+  const nested = await nestedRuns(host, run.id);
   const code = run.error?.details && run.digest ? await records.code(run.digest) : undefined;
   const review = commandLine(["review", run.pause?.id ?? run.id], "runs", flags);
   const lines = runView(await loadScreens(), run, { nested, source: code?.source, review });

@@ -17,6 +17,8 @@ import { type Host, withHost } from "../host/host.js";
 import { findRun } from "../recording/kept.js";
 import { Writer } from "../recording/writer.js";
 
+const PAGE = 500;
+
 export interface ListRunsOptions extends Options {
   name?: string;
   status?: RunStatus;
@@ -49,6 +51,22 @@ export function listRuns(options: ListRunsOptions = {}): Promise<Result<RunRecor
     };
     await showRunning(host);
     return (await host.store.records()).list(filter);
+  });
+}
+
+/** The durable runs that wait for a person, oldest first. */
+export function waitingRuns(options: Options): Promise<Result<RunRecord[]>> {
+  return withHost(options, async (host) => {
+    const records = await host.store.records();
+    const runs: RunRecord[] = [];
+    for (const status of ["paused", "interrupted"] as const) {
+      let page: RunRecord[] = [];
+      do {
+        page = await records.list({ status, limit: PAGE, before: page.at(-1)?.id });
+        runs.push(...page.filter(({ durable, parent }) => durable && !parent));
+      } while (page.length === PAGE);
+    }
+    return runs.sort((a, b) => (a.id < b.id ? -1 : 1));
   });
 }
 

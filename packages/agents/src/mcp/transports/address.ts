@@ -1,5 +1,6 @@
 import { BlockList, isIP } from "node:net";
 import { badArgument, excerpt, invalidArgument, isRecord } from "#core";
+import { parseToken } from "#system";
 import type { HttpOptions } from "../options.js";
 
 /** Where it is safe to listen. */
@@ -7,8 +8,6 @@ export interface Address extends HttpOptions {
   host: string;
   loopback: boolean;
 }
-
-const TOKEN = /^[!-~]{16,}$/;
 
 export function parseAddress(given: HttpOptions): Address {
   if (!isRecord(given)) throw invalidArgument("http", "{ port, host?, token? }", given);
@@ -23,12 +22,6 @@ export function parseAddress(given: HttpOptions): Address {
   const loopback = isLoopback(host);
   if (loopback || token) return { port, host, token, loopback };
   const message = `Other machines could reach ${excerpt(host)}, so serving there needs a bearer token. Set TOOLKILN_MCP_TOKEN to a long random text.`;
-  throw badArgument("token", message);
-}
-
-function parseToken(token: unknown): string | undefined {
-  if (token === undefined || (typeof token === "string" && TOKEN.test(token))) return token;
-  const message = "The token must be 16 or more ASCII characters, with no spaces. Choose another.";
   throw badArgument("token", message);
 }
 

@@ -1,7 +1,7 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { hostHeaderValidation, originValidation } from "@modelcontextprotocol/node";
 import { localhostAllowedHostnames } from "@modelcontextprotocol/server";
+import { hasBearer } from "#system";
 import type { Address } from "./address.js";
 
 export const PATH = "/mcp";
@@ -27,12 +27,8 @@ export function refusal(message: string): object {
 }
 
 function bearer(token: string): Guard {
-  // Digests have one length, so the time taken says nothing of the token, not even how long it is.
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  const wanted = digest(token);
   return (request, response) => {
-    const [, given = ""] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "") ?? [];
-    if (timingSafeEqual(digest(given), wanted)) return true;
+    if (hasBearer(request.headers.authorization, token)) return true;
     response.setHeader("www-authenticate", "Bearer");
     return refuse(response, 401, "Send this server's token as `Authorization: Bearer <token>`.");
   };

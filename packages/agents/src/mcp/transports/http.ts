@@ -1,9 +1,8 @@
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
-import { errnoOf, Failure, MAX, messageOf } from "#core";
+import { MAX } from "#core";
+import { listen } from "#system";
 import type { McpService } from "../options.js";
 import type { Service } from "../server/service.js";
 import type { Address } from "./address.js";
@@ -14,7 +13,7 @@ const BODY_LIMIT = { maxRequestBodySize: MAX.payloadBytes };
 
 export async function listenOnHttp(service: Service, address: Address): Promise<McpService> {
   const server = createServer();
-  const url = await listen(server, address);
+  const url = new URL(PATH, await listen(server, address));
 
   const sessions = new Sessions(service);
   const modern = createMcpHandler(() => service.connection("modern"), {
@@ -43,15 +42,4 @@ export async function listenOnHttp(service: Service, address: Address): Promise<
       server.closeAllConnections();
     },
   };
-}
-
-async function listen(server: Server, { host, port }: Address): Promise<URL> {
-  try {
-    await once(server.listen(port, host), "listening");
-  } catch (thrown) {
-    const message = `The server cannot listen there (${messageOf(thrown)}). Choose another port or address.`;
-    throw new Failure("io_error", message, { errno: errnoOf(thrown) });
-  }
-  const { address, family, port: taken } = server.address() as AddressInfo;
-  return new URL(`http://${family === "IPv6" ? `[${address}]` : address}:${taken}${PATH}`);
 }

@@ -1,5 +1,5 @@
 import { excerpt, type Json, type Options, type Proposal } from "#core";
-import { getRun, replayRun } from "#toolbox";
+import { replayOn } from "#toolbox";
 import { labelled } from "../views/layout.js";
 import { errorView } from "../views/outcome.js";
 import { oneLine } from "../views/text.js";
@@ -7,25 +7,19 @@ import { paint, show } from "./console.js";
 
 const LONGEST = 600;
 
-/** A real run's values are fetched here, for this screen alone: a proposal has only the ids. */
 export async function showChangedRuns(
   { changes, source }: Proposal,
   options: Options,
 ): Promise<void> {
   for (const id of changes?.changedRuns ?? []) {
-    const found = await getRun(id, options);
+    const found = await replayOn(source, id, options);
     if (!found.ok) {
       show(["", ...errorView(paint, found.error)]);
       continue;
     }
-    const { request, result, error } = found.value;
-    // A replay whose result is the same says in a note which effects it left out.
-    const notes: string[] = [];
-    const now = await replayRun(id, {
-      ...options,
-      source,
-      onEvent: (event) => event.type === "note" && notes.push(oneLine(event.message)),
-    });
+    const { was, now } = found.value;
+    const { request, result, error } = was;
+    const notes = found.value.notes.map((note) => oneLine(note));
     show([
       "",
       ...labelled(paint, "Run", [oneLine(id)]),

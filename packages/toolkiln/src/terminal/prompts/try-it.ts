@@ -9,7 +9,7 @@ import {
   type Options,
   type Proposal,
 } from "#core";
-import { buildCandidate, caseFromRun, Run, runCandidate, sameDemand } from "#toolbox";
+import { sameDemand, tryProposal } from "#toolbox";
 import { labelled } from "../views/layout.js";
 import { errorView, valueText } from "../views/outcome.js";
 import { caseView } from "../views/tests.js";
@@ -21,35 +21,20 @@ export type Trial = () => Promise<CaseResult>;
 
 /** Runs the source on the screen with a request that the person types. Gives the run, if it came to its own end. */
 export async function tryIt(proposal: Proposal, options: Options): Promise<Trial | undefined> {
-  const { name, purpose, limits, source, tests } = proposal;
-  const shared = Object.fromEntries(proposal.shared?.map((one) => [one.file, one.source]) ?? []);
-  const sample = tests.cases[0]?.request;
+  const sample = proposal.tests.cases[0]?.request;
   if (sample !== undefined)
     show([paint.dim(`For example: ${oneLine(JSON.stringify(sample), 200)}`)]);
   const request = await askJson("Request, as JSON");
   if (request === undefined) return undefined;
 
-  let trial: Trial | undefined;
-  const subject = { name, kind: "draft", request, journalled: true } as const;
-  const outcome = await Run.frame(
-    options,
-    async (run) => {
-      const { host, recording } = run;
-      const candidate = await buildCandidate(host, { name, purpose, limits, shared }, source);
-      return runCandidate(run, candidate, request).finally(() => {
-        const keeper = recording?.keeper;
-        trial = keeper && (async () => caseFromRun(host, candidate, await keeper.kept()));
-      });
-    },
-    { subject },
-  );
+  const { outcome, asCase } = await tryProposal(proposal, request, options);
   show([
     ...outcome.logs.map((line) => paint.dim(visible(line))),
     ...(outcome.ok ? [visible(valueText(outcome.value))] : errorView(paint, outcome.error)),
     ...(outcome.usage.cost > 0 ? [paint.dim(`It cost ${formatDollars(outcome.usage.cost)}.`)] : []),
     "",
   ]);
-  return outcome.ok || outcome.error.code === "tool_error" ? trial : undefined;
+  return asCase;
 }
 
 /** The case holds real replies and is likely to go into git, so the person sees it first. */

@@ -1,12 +1,5 @@
-import { describePermissions } from "#capabilities";
-import {
-  formatDollars,
-  formatTime,
-  type Limits,
-  type Manifest,
-  type Permissions,
-  type Reached,
-} from "#core";
+import { describePermissions, describeReach } from "#capabilities";
+import { formatDollars, formatTime, type Limits, type Manifest, type Permissions } from "#core";
 import { labelled } from "./layout.js";
 import { oneLine, type Paint, visible } from "./text.js";
 
@@ -24,7 +17,11 @@ export function powersView(
   return [
     ...labelled(paint, "Effects", [effects.length > 0 ? visible(effects.join(", ")) : "none"]),
     ...labelled(paint, "Permissions", allowed.length > 0 ? allowed : ["none"]),
-    ...labelled(paint, "Reaches", Object.entries(reach).map(describeReached)),
+    ...labelled(
+      paint,
+      "Reaches",
+      describeReach(reach).map((line) => oneLine(line)),
+    ),
     ...labelled(
       paint,
       "Packages",
@@ -37,13 +34,4 @@ export function limitsView(paint: Paint, { maxTime, maxCost, maxMemory }: Limits
   return labelled(paint, "Limits", [
     `${formatTime(maxTime)}, ${formatDollars(maxCost)} and ${maxMemory} MB a run`,
   ]);
-}
-
-function describeReached([name, { permissions, external }]: [string, Reached]): string {
-  if (external)
-    return oneLine(
-      `${name}: outside the sandbox, and ${permissions.readOnly ? "marked read-only" : "may change anything"}`,
-    );
-  const allowed = describePermissions(permissions).map(({ text }) => text);
-  return oneLine(`${name}: ${allowed.join("; ") || "no permissions"}`);
 }

@@ -1,12 +1,5 @@
-import {
-  type Behaviour,
-  type CaseResult,
-  excerpt,
-  type Json,
-  type SampleRun,
-  type TestReport,
-} from "#core";
-import { describeAnswer, faultsOf, narrate, thrownText } from "#toolbox";
+import type { Behaviour, CaseResult, Json, SampleRun, TestReport } from "#core";
+import { describeLines, faultsOf, storyOf } from "#toolbox";
 import { hanging } from "./layout.js";
 import { oneLine, type Paint } from "./text.js";
 
@@ -21,11 +14,10 @@ export function testsView(paint: Paint, report: TestReport, marked = ""): string
     failed > 0 && paint.red(`${failed} failed`),
     notRun > 0 && `${notRun} ${NOT_RUN}`,
   ].filter(Boolean);
-  const lines = `${untested.length > 1 ? "lines" : "line"} ${rangesOf(untested)}`;
   return [
     counts.join(", ") || "none",
     ...cases.flatMap((result) => caseView(paint, result)),
-    ...(untested.length > 0 ? [paint.yellow(`Untested: ${lines}${marked}`)] : []),
+    ...(untested.length > 0 ? [paint.yellow(`Untested: ${describeLines(untested)}${marked}`)] : []),
   ];
 }
 
@@ -50,26 +42,6 @@ export function sampleView(paint: Paint, run: SampleRun): string[] {
   return [`${mark} ${oneLine(run.sample)}`, ...hanging(paint, " ", story(run.request, run))];
 }
 
-/** Such as `For {"id":1} it GETs x.com/1 (200), and gives "Ada"`. */
 function story(request: Json, seen: Partial<Behaviour>): string {
-  const { actual, did = [] } = seen;
-  const acts = did.length > 0 ? `${narrate(seen)}, and ` : "";
-  const ending =
-    actual && "value" in actual
-      ? `gives ${describeAnswer(actual)}`
-      : `fails: ${thrownText(actual?.error.message ?? "")}`;
-  return oneLine(
-    `For ${excerpt(request, 200)} it ${acts}${seen.unanswered && !(actual && "value" in actual) ? "gets no answer" : ending}`,
-    LONGEST,
-  );
-}
-
-/** Such as `4, 9-12`. */
-function rangesOf(lines: number[]): string {
-  const all = new Set(lines);
-  const firsts = lines.filter((line) => !all.has(line - 1));
-  const lasts = lines.filter((line) => !all.has(line + 1));
-  return firsts
-    .map((first, at) => (first === lasts[at] ? first : `${first}-${lasts[at]}`))
-    .join(", ");
+  return oneLine(storyOf(request, seen), LONGEST);
 }

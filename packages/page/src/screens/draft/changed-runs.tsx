@@ -1,0 +1,27 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { excerpt, plural } from "#core/portable";
+import { useApi, useSession } from "../../hooks.js";
+import { Facts } from "../../parts/facts.js";
+import { Loaded } from "../../parts/states.js";
+
+export function ChangedRuns({ id, count }: { id: string; count: number }): ReactNode {
+  return (
+    <div className="box warn">
+      <h2>{plural(count, "recorded run")} would go differently</h2>
+      {useSession().may("reviewer") && <Replays id={id} />}
+    </div>
+  );
+}
+
+function Replays({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded from={useApi("GET /drafts/{id}/changed-runs", { subject: id })}>
+      {(runs) =>
+        runs.map(({ id, request, was, now }) => (
+          <Facts key={id} of={{ For: <Link href={`/runs/${id}`}>{excerpt(request, 300)}</Link>, Was: was, Now: now }} />
+        ))
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { shellWord } from "#core/portable";
+import type { ToolView } from "#web/wire";
+import { BASE } from "../../client.js";
+import { Pre } from "../../parts/facts.js";
+import { Section } from "../../parts/screen.js";
+
+export function Calling({ name, signature, cases }: ToolView): ReactNode {
+  const request = JSON.stringify(cases[0]?.written.request ?? {});
+  const address = shellWord(`${location.origin}${BASE}/api/tools/${name}/run`);
+  const server = { command: "toolkiln", args: ["mcp"] };
+  const ways = {
+    "Its type": signature,
+    "From code": `import { runTool } from "toolkiln";\n\nconst result = await runTool("${name}", ${request});`,
+    "From the command line": `toolkiln run ${name} ${shellWord(request)}`,
+    "Over HTTP": `curl ${address} \\\n  --header "Authorization: Bearer $TOOLKILN_UI_TOKEN" \\\n  --data-raw ${shellWord(request)}`,
+    "From an MCP client": JSON.stringify({ mcpServers: { toolkiln: server } }, null, 2),
+  };
+  return (
+    <>
+      {Object.entries(ways).map(([title, text]) => <Section key={title} title={title}><Pre>{text}</Pre></Section>)}
+      <p className="hint">These use the default toolbox. For another, set TOOLKILN_DIR, or give <code>dir</code> or <code>--dir</code>.</p>
+    </>
+  );
+}

@@ -1,0 +1,2 @@
+export { serveWorkbench, type WorkbenchService } from "./src/serve.js";
+export { workbench } from "./src/workbench.js";

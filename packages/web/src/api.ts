@@ -1,0 +1,110 @@
+import { isUtf8 } from "node:buffer";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { attempt, badArgument, Failure, formatBytes, MAX, type Options, parseJson } from "#core";
+import { withHost } from "#toolbox";
+import { bound, type Toolbox } from "#toolkiln";
+import { Jobs, unexpected } from "./jobs.js";
+import { describeApi } from "./openapi.js";
+import { refusal, respond } from "./respond.js";
+import type { Call, Operation, Route, Routes } from "./route.js";
+import { authoringRoutes } from "./routes/authoring.js";
+import { draftRoutes } from "./routes/drafts.js";
+import { inboxRoutes } from "./routes/inbox.js";
+import { runRoutes } from "./routes/runs.js";
+import { toolRoutes } from "./routes/tools.js";
+import { assertFits, readSchemas, type Schemas } from "./schemas.js";
+import type { Role, Visitor } from "./wire.js";
+
+type Authenticate = (request: Request) => Promise<Visitor | undefined | null>;
+type Env = { Variables: { visitor: Visitor } };
+
+const ROLES: Role[] = ["viewer", "runner", "reviewer"];
+const ROUTES: Routes = {
+  ...inboxRoutes,
+  ...draftRoutes,
+  ...authoringRoutes,
+  ...toolRoutes,
+  ...runRoutes,
+};
+
+const limitBody = bodyLimit({
+  maxSize: MAX.payloadBytes,
+  onError: () => refusal(413, `The body is over ${formatBytes(MAX.payloadBytes)}.`, "too_large"),
+});
+
+/** All that is under `/api`. No body is read until its sender is known, and may send it. */
+export function api(toolbox: Toolbox, authenticate: Authenticate, base: string): Hono<Env> {
+  const schemas = readSchemas();
+  const jobs = new Jobs();
+  const app = new Hono<Env>();
+  app.onError((thrown) =>
+    respond(
+      thrown instanceof Failure ? { ok: false, error: thrown.toError() } : unexpected(thrown),
+    ),
+  );
+  app.use(async (context, next) => {
+    const visitor = await authenticate(context.req.raw);
+    if (!visitor) return refusal(401, "Sign in, or send `Authorization: Bearer <token>`.");
+    context.set("visitor", parseVisitor(visitor));
+    return next();
+  });
+  app.get("/openapi.json", (context) =>
+    context.body(describeApi(schemas, ROUTES, base), 200, { "content-type": "application/json" }),
+  );
+
+  for (const operation of Object.keys(ROUTES) as Operation[]) {
+    const [least, answer] = ROUTES[operation] as Route<Operation>;
+    const [method = "", path = ""] = operation.split(" ");
+    app.on(
+      method,
+      path.replace(/\{\w+\}/, ":subject"),
+      async (context, next) =>
+        ROLES.indexOf(context.var.visitor.role) < ROLES.indexOf(least)
+          ? refusal(403, `Only a ${least} can do that.`)
+          : next(),
+      limitBody,
+      async (context) => {
+        const { visitor } = context.var;
+        const notes = new Set<string>();
+        const options: Options = {
+          by: visitor.by,
+          onEvent: (event) => event.type === "note" && notes.add(event.message),
+        };
+        const call = {
+          ...(await inputOf(context, schemas, operation)),
+          ...{ toolbox, jobs, visitor, options },
+          withHost: (work) => bound(toolbox).call((merged) => withHost(merged, work), options),
+        } as Call;
+        const done = await attempt(() => answer(call));
+        const result = done.ok ? done.value : done;
+        return respond({ ...result, ...(notes.size > 0 && { notes: [...notes] }) }, visitor.role);
+      },
+    );
+  }
+  return app.all("*", () => refusal(404, "There is no such operation.", "not_found"));
+}
+
+async function inputOf(
+  { req }: Context,
+  schemas: Schemas,
+  operation: Operation,
+): Promise<{ subject: string; query: unknown; body: unknown }> {
+  const { limit, ...texts } = req.query();
+  const query = { ...texts, ...(limit !== undefined && { limit: Number(limit) }) };
+  const body = parseJson(textOf(await req.arrayBuffer()) || "{}", "The body");
+  await assertFits(schemas, operation, "query", query);
+  await assertFits(schemas, operation, "body", body);
+  return { subject: req.param("subject") ?? "", query, body };
+}
+
+function textOf(bytes: ArrayBuffer): string {
+  if (!isUtf8(bytes)) throw badArgument("body", "The body is not UTF-8.");
+  return Buffer.from(bytes).toString();
+}
+
+/** A misspelt role must not pass for any of them. */
+function parseVisitor({ by, role }: Visitor): Visitor {
+  if (typeof by === "string" && by && ROLES.includes(role)) return { by, role };
+  throw new TypeError(`authenticate must give { by, role }, with one of ${ROLES.join(", ")}.`);
+}

@@ -1,0 +1,80 @@
+import { type Json, type Result, type ToolEntry, unwrap } from "#core";
+import { ok, type Routes } from "../route.js";
+import { testsView } from "../views/review.js";
+import { toolSummary, toolView } from "../views/tools.js";
+import type { ToolSummary } from "../wire.js";
+
+const MOST_FOUND = 200;
+
+export const toolRoutes = {
+  "GET /tools": [
+    "viewer",
+    async ({ toolbox, options, query: { q, state, effect, limit = 50 } }) => {
+      const found = q?.trim()
+        ? await toolbox.searchTools(q, { ...options, limit: MOST_FOUND })
+        : await toolbox.listTools(options);
+      const hasEffect = ({ effects }: ToolSummary): boolean =>
+        !effect || (effect === "none" ? effects.length === 0 : effects.includes(effect));
+      const tools = unwrap(found)
+        .map(toolSummary)
+        .filter((tool) => (!state || tool.state === state) && hasEffect(tool));
+      return ok({ tools: tools.slice(0, limit), total: tools.length });
+    },
+  ],
+
+  "GET /tools/{name}": [
+    "viewer",
+    async ({ toolbox, subject, options, withHost }) => {
+      const entry = unwrap(await toolbox.getTool(subject, options));
+      return withHost((host) => toolView(host, entry));
+    },
+  ],
+
+  "GET /tools/{name}/versions": [
+    "viewer",
+    ({ toolbox, subject, options }) => toolbox.toolHistory(subject, options),
+  ],
+
+  "POST /tools/{name}/run": [
+    "runner",
+    ({ toolbox, subject, body, query, options }) =>
+      toolbox.runTool(subject, body, {
+        ...options,
+        durable: query.durable === "true" || undefined,
+      }),
+  ],
+
+  "POST /tools/{name}/test": [
+    "runner",
+    async ({ toolbox, subject, options }) => {
+      const tested = await toolbox.testTool(subject, options);
+      const failed = !tested.ok && tested.error.code === "tests_failed" && tested.error.details;
+      return ok(testsView(failed ? failed.report : unwrap(tested)));
+    },
+  ],
+
+  "POST /tools/{name}/approve": [
+    "reviewer",
+    async ({ toolbox, subject, options }) =>
+      summarised(await toolbox.approveTool(subject, options)),
+  ],
+
+  "POST /tools/{name}/rollback": [
+    "reviewer",
+    async ({ toolbox, subject, body, options }) =>
+      summarised(await toolbox.rollbackTool(subject, body.version, options)),
+  ],
+
+  "DELETE /tools/{name}": [
+    "reviewer",
+    async ({ toolbox, subject, options }) => {
+      unwrap(await toolbox.removeTool(subject, options));
+      return ok(null);
+    },
+  ],
+} satisfies Partial<Routes>;
+
+/** The end of a call that saves a tool. */
+export function summarised(saved: Result<ToolEntry>): Result<ToolSummary & Json> {
+  return saved.ok ? ok({ ...toolSummary(saved.value) }) : { ok: false, error: saved.error };
+}
