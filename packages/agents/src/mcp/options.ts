@@ -11,6 +11,8 @@ export interface McpOptions extends AgentToolsOptions {
 /** The command line's own: `advise` gives a sentence to add to an error that the agent is shown. */
 export interface AdvisedOptions extends McpOptions {
   advise?: Advise;
+  /** The address at which a person can review a draft. A prompt then has it in place of the source. */
+  linkTo?: (draftId: string) => string;
 }
 
 export interface HttpOptions {

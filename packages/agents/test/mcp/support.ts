@@ -51,7 +51,7 @@ export async function startHttp(toolbox, flags = []) {
   });
   const address = /^Serving MCP at (.+)\n/m;
   await eventually(() => log).toMatch(address);
-  return { url: address.exec(log)[1], stop };
+  return { url: address.exec(log)[1], stop, log };
 }
 
 /**

@@ -1,17 +1,20 @@
 import { InvalidArgumentError } from "commander";
 import type { AdvisedOptions, AgentMode } from "#agents";
-import { badArgument, onAbort, type ToolkilnEvent, unwrap } from "#core";
+import { badArgument, isRunId, onAbort, type ToolkilnEvent, unwrap } from "#core";
 import { oneLine, openToolbox } from "#toolkiln";
+import type { WorkbenchService } from "#web";
 import type { CommandSpec } from "../command.js";
 import {
   BRIDGE,
   flag,
   GUARD_FLAGS,
   MODEL_FLAGS,
+  number,
   once,
   RECORD_FLAGS,
   TRUST_FLAGS,
 } from "../flags/flags.js";
+import { systemUser } from "../flags/options.js";
 import type { Invocation } from "../invocation.js";
 import { adviceOn } from "../output/advice.js";
 
@@ -21,6 +24,7 @@ interface McpFlags {
   durable?: boolean;
   http?: AdvisedOptions["http"];
   token?: string;
+  ui?: true | number;
 }
 
 export const mcp: CommandSpec = {
@@ -33,6 +37,11 @@ export const mcp: CommandSpec = {
     ).choices(["all", "search", "code"]),
     flag("--author", "let the agent propose tools, for a person to approve").conflicts("readOnly"),
     flag("--durable", "let a call wait for `toolkiln review` when the client cannot ask"),
+    flag(
+      "--ui [port]",
+      "serve the workbench page too, and link to it (default: a free port)",
+      number,
+    ),
     flag("--http <[host:]port>", "serve Streamable HTTP, not stdio (host: 127.0.0.1)", address),
     flag("--token <text>", "the bearer token for --http (default: $TOOLKILN_MCP_TOKEN)", once),
     ...RECORD_FLAGS,
@@ -43,6 +52,7 @@ export const mcp: CommandSpec = {
   ],
   examples: [
     "toolkiln mcp --author --workspace ~/project",
+    "toolkiln mcp --author --ui 3930",
     "toolkiln mcp --http 3920 --mode search --bridge servers.json",
   ],
 
@@ -50,13 +60,23 @@ export const mcp: CommandSpec = {
     const { serveMcp } = await import("#agents");
     const serving = servingOptions(flags);
     const toolbox = openToolbox({ ...options, onEvent: noteTaker() });
+    let page: WorkbenchService | undefined;
     try {
-      const service = unwrap(await serveMcp(toolbox, serving));
+      if (flags.ui !== undefined) {
+        const { serveWorkbench } = await import("#web");
+        const { ui, by = systemUser() } = flags;
+        page = await serveWorkbench(toolbox, { port: ui === true ? 0 : ui, by });
+        process.stderr.write(`The workbench is at ${page.addressWithToken}\n`);
+      }
+      const service = unwrap(
+        await serveMcp(toolbox, { ...serving, ...guidance(flags, page?.url) }),
+      );
       if (service.url) process.stderr.write(`Serving MCP at ${service.url}\n`);
       else if (process.stdin.isTTY) process.stderr.write("Waiting for an MCP client on stdin.\n");
       onAbort([signal], () => void service.close());
       await service.closed;
     } finally {
+      await page?.close();
       await toolbox.close();
     }
     return undefined;
@@ -68,8 +88,20 @@ function servingOptions(flags: Invocation<McpFlags>["flags"]): AdvisedOptions {
   if (token !== undefined && !http) {
     throw badArgument("--token", "--token is for --http. Add that, or drop it.");
   }
-  const advise: AdvisedOptions["advise"] = (error) => adviceOn(error, "mcp", flags);
-  return { mode, readOnly, author, durable, http: http && { ...http, token }, advise };
+  return { mode, readOnly, author, durable, http: http && { ...http, token } };
+}
+
+/** Where a person is sent to decide. The agent reads all of it, so `page` must hold no token. */
+function guidance(flags: Invocation<McpFlags>["flags"], page?: string): AdvisedOptions {
+  if (!page) return { advise: (error) => adviceOn(error, "mcp", flags) };
+  const linkTo = (id: string): string => `${page}${isRunId(id) ? "runs" : "drafts"}/${id}`;
+  return {
+    linkTo,
+    advise(error) {
+      const id = "id" in error.details && error.details.id;
+      return id ? `A person can decide on it at ${linkTo(id)}` : adviceOn(error, "mcp", flags);
+    },
+  };
 }
 
 function address(text: string): AdvisedOptions["http"] {

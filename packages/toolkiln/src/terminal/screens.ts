@@ -10,6 +10,6 @@ export { effectView } from "./views/effect.js";
 export { limitsView, powersView } from "./views/facts.js";
 export { LABEL_WIDTH, labelled } from "./views/layout.js";
 export { frameView } from "./views/outcome.js";
-export { changesView, proposalView } from "./views/proposal.js";
+export { changesView, outlineView, proposalView } from "./views/proposal.js";
 export { sourceView } from "./views/source.js";
 export { testsView } from "./views/tests.js";

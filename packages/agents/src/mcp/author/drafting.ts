@@ -95,8 +95,10 @@ export const proposeDraft: AuthorTool = {
   requestSchema: DRAFT,
   readOnly: false,
   async run(draft: DraftRequest, context) {
+    const since = new Date().toISOString();
     const proposed = await bound(context.toolbox).call(proposeTool, draft);
-    const state = await stateAfter(draft.name, await putToPerson(proposed, context), context);
+    const outcome = await putToPerson(proposed, context);
+    const state = await stateAfter(draft.name, since, outcome, context);
     if (state.state === "saved") await context.onSaved();
     return state;
   },

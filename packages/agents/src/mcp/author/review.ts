@@ -32,26 +32,30 @@ const FIELDS: Form["requestedSchema"] = {
  */
 export async function putToPerson(
   proposed: Result<ToolEntry>,
-  { toolbox, caller }: AuthorContext,
+  { toolbox, caller, linkTo }: AuthorContext,
 ): Promise<Result<ToolEntry>> {
   if (proposed.ok || proposed.error.code !== "paused" || caller.cannotAsk) return proposed;
   const { id, interrupt } = proposed.error.details;
   if (interrupt.effect !== "std::toolbox::review") return proposed;
 
-  const decision = decisionIn(await caller.ask(await formFor(interrupt.data)));
+  const decision = decisionIn(await caller.ask(await formFor(interrupt.data, linkTo?.(id))));
   if (!decision) return proposed;
   const resumed = await toolbox.resumeDraft(id, decision);
-  // It was decided at a terminal, or replaced, while the prompt was open.
+  // It was decided elsewhere, or replaced, while the prompt was open.
   return !resumed.ok && resumed.error.code === "not_found" ? proposed : resumed;
 }
 
-async function formFor(review: Review): Promise<Form> {
-  const { proposalView } = await loadScreens();
+async function formFor(review: Review, link: string | undefined): Promise<Form> {
+  const { outlineView, proposalView } = await loadScreens();
   // A prompt passes through the agent's client, which is to learn nothing of real runs.
   const changes = review.changes && { ...review.changes, changedRuns: undefined };
-  const screen = proposalView(paintFor({}), { ...review, changes, cost: undefined }).join("\n");
+  const view = link ? outlineView : proposalView;
+  const screen = view(paintFor({}), { ...review, changes, cost: undefined }).join("\n");
+  const elsewhere = link
+    ? `\n\nRead its code and cases first, at ${link}\nIf you decide there, choose "later" here.`
+    : "";
   // Fenced, so that a client which renders Markdown hides no part of the code.
-  const message = `The agent proposes a tool. Save it?\n\n${fenced(screen)}`;
+  const message = `The agent proposes a tool. Save it?\n\n${fenced(screen)}${elsewhere}`;
   return { message, requestedSchema: FIELDS };
 }
 

@@ -1,9 +1,13 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Json, JsonSchema } from "#core";
 import { Failure, type Result, type ToolEntry, unwrap } from "#core";
 import type { Draft } from "#toolbox";
 import type { Toolbox } from "#toolkiln";
 import type { Caller } from "../calls/call.js";
-import type { Advise } from "../options.js";
+import type { Advise, AdvisedOptions } from "../options.js";
+
+/** How long a decision that was made elsewhere is given to be carried out. */
+const SETTLING = { looks: 150, ms: 200 };
 
 /** What an agent is told of its proposal. `next` says what to do about it. */
 type ProposalState = {
@@ -15,18 +19,46 @@ type ProposalState = {
   next: string;
 };
 
-/** Where a proposal stands once it has been made. Throws if it never got as far as a review. */
+/** Where a proposal stands that was made at `since`. Throws if it never got as far as a review. */
 export async function stateAfter(
   name: string,
+  since: string,
   outcome: Result<ToolEntry>,
   context: AuthorContext,
 ): Promise<ProposalState> {
   if (outcome.ok) return saved(outcome.value);
   const { error } = outcome;
-  if (error.code === "paused") return stateOf(name, digestIn(error.details), context);
+  if (error.code === "paused") return settledState(name, digestIn(error.details), since, context);
   if (error.code !== "rejected") throw Failure.from(error);
   if (error.details.id) return stateOf(name, undefined, context);
-  const feedback = error.details.reason ? [error.details.reason] : [];
+  return rejected(name, error.details.reason);
+}
+
+/**
+ * A person may have decided elsewhere while the prompt was open. While that is being carried out the
+ * draft is neither waiting nor saved, and afterwards only the audit list tells of a rejection.
+ */
+async function settledState(
+  name: string,
+  digest: string | undefined,
+  since: string,
+  context: AuthorContext,
+): Promise<ProposalState> {
+  for (let looks = 1; ; looks++) {
+    const audit = await context.toolbox.listAudit({ name });
+    const end = (audit.ok ? audit.value : []).find(
+      ({ at, action, runId }) => at >= since && !runId && action !== "answer",
+    );
+    const state = await stateOf(name, digest, context);
+    if (state.state !== "none") return state;
+    if (end?.action === "reject") return rejected(name, end.note);
+    if (end || looks === SETTLING.looks || context.caller.signal.aborted) return state;
+    await sleep(SETTLING.ms);
+  }
+}
+
+function rejected(name: string, reason: string | undefined): ProposalState {
+  const feedback = reason ? [reason] : [];
   return { name, state: "rejected", feedback, next: "Do not propose it again unless asked to." };
 }
 
@@ -79,6 +111,7 @@ export interface AuthorContext {
   toolbox: Toolbox;
   caller: Caller;
   advise: Advise;
+  linkTo: AdvisedOptions["linkTo"];
   durable: boolean;
   /** Tells clients of a new tool, so that they know of it by the time the call is answered. */
   onSaved(): Promise<void>;

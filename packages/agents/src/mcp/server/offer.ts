@@ -49,13 +49,14 @@ export class Offer {
 
   async call(name: string, args: unknown, caller: Caller): Promise<ServedResult> {
     const authorTool = this.options.author ? findAuthorTool(name) : undefined;
-    const { advise = () => undefined, durable = false } = this.options;
+    const { advise = () => undefined, durable = false, linkTo } = this.options;
     const result = await this.#onBehalfOf(caller, (toolbox) =>
       authorTool
         ? callAuthorTool(authorTool, args, {
             toolbox,
             caller,
             advise,
+            linkTo,
             durable,
             onSaved: this.onSaved,
           })

@@ -37,6 +37,18 @@ export function proposalView(
   return scrolls ? [...code, "", ...evidence] : [...evidence, "", ...code];
 }
 
+/** For a prompt that links to the whole review: no source, and only the counts of cases. */
+export function outlineView(paint: Paint, proposal: Proposal & Partial<Review>): string[] {
+  const { purpose, changes, tests } = proposal;
+  return [
+    heading(paint, { ...proposal, previous: "" }),
+    "",
+    ...labelled(paint, "Purpose", [visible(purpose)]),
+    ...powersView(paint, proposal, changes?.addedPermissions),
+    ...labelled(paint, "Tests", testsView(paint, { ...tests, cases: [], untested: [] })),
+  ];
+}
+
 function evidenceView(
   paint: Paint,
   proposal: Proposal & Partial<Review>,
