@@ -74,6 +74,7 @@ export { type ReplayOptions, replayRun } from "./src/records/replay.js";
 export { resumeRun } from "./src/records/resume.js";
 export { nestedRuns, type RunStep, stepsOf } from "./src/records/steps.js";
 export { replayOn, tryProposal } from "./src/records/trial.js";
+export { runStats } from "./src/records/stats.js";
 export { runCandidate } from "./src/run/execute.js";
 export { loadGranted } from "./src/run/granted.js";
 export { requestText } from "./src/run/request.js";

@@ -17,7 +17,10 @@ const TOKEN_KEY = `toolkiln token ${BASE}`;
 /** Takes a token, or an address that carries one. It is kept, so that a link opens in any tab. */
 export function signIn(given: string): void {
   const carried = /#token=(.*)$/.exec(given)?.[1];
-  localStorage.setItem(TOKEN_KEY, encodeURIComponent(carried ? decodeURIComponent(carried) : given));
+  localStorage.setItem(
+    TOKEN_KEY,
+    encodeURIComponent(carried ? decodeURIComponent(carried) : given),
+  );
 }
 
 /** Rejects only if the server gives no answer of its own. */

@@ -89,7 +89,9 @@ export function useGoOn(): (answer: Answer<unknown>) => void {
 
 export function useSession(): Value<"GET /session"> & { may(role: Role): boolean } {
   const { answer } = useApi("GET /session");
-  const session = answer?.ok ? answer.value : ({ by: "", role: "viewer", hasModel: false } as const);
+  const session = answer?.ok
+    ? answer.value
+    : ({ by: "", role: "viewer", hasModel: false } as const);
   return { ...session, may: (role) => session.role === "reviewer" || session.role === role };
 }
 
@@ -116,7 +118,9 @@ export function useSettled<T>(value: T, ms: number): T {
 
 /** State that outlasts a reload of the tab, so that typing is not lost. */
 export function useKept<T>(key: string, first: T): [T, (value: T) => void] {
-  const [value, setValue] = useState<T>(() => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? first);
+  const [value, setValue] = useState<T>(
+    () => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? first,
+  );
   const keep = (next: T): void => {
     setValue(next);
     sessionStorage.setItem(key, JSON.stringify(next));

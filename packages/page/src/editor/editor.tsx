@@ -24,9 +24,15 @@ export default function Editor(props: EditorProps): ReactNode {
   const view = useRef<EditorView>(null);
   const changed = useEffectEvent((text: string) => onChange?.(text));
   const open = useEffectEvent(() => {
-    const doc = Text.of((onChange ? source : visible(source)).replace(/\n$/, onChange ? "\n" : "").split("\n"));
+    const doc = Text.of(
+      (onChange ? source : visible(source)).replace(/\n$/, onChange ? "\n" : "").split("\n"),
+    );
     const mode = onChange ? editing(changed) : reading(doc, previous?.replace(/\n$/, ""), untested);
-    return new EditorView({ doc, extensions: [basics(label), mode], parent: parent.current ?? undefined });
+    return new EditorView({
+      doc,
+      extensions: [basics(label), mode],
+      parent: parent.current ?? undefined,
+    });
   });
 
   useEffect(() => {
@@ -40,7 +46,12 @@ export default function Editor(props: EditorProps): ReactNode {
     const marks = diagnostics.map(({ message, file, line = 1, column = 1 }) => {
       const { from: start, to: end } = state.doc.line(file ? 1 : Math.min(line, state.doc.lines));
       const from = Math.min(start + column - 1, end);
-      return { from, to: state.wordAt(from)?.to ?? end, severity: "error", message: visible(message) } as const;
+      return {
+        from,
+        to: state.wordAt(from)?.to ?? end,
+        severity: "error",
+        message: visible(message),
+      } as const;
     });
     view.current?.dispatch(setDiagnostics(state, marks));
   }, [diagnostics]);

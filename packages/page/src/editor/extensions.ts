@@ -4,7 +4,15 @@ import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/
 import { lintGutter, lintKeymap } from "@codemirror/lint";
 import { unifiedMergeView } from "@codemirror/merge";
 import { EditorState, type Extension, RangeSet, type Text } from "@codemirror/state";
-import { Decoration, EditorView, GutterMarker, gutter, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  GutterMarker,
+  gutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { UNSEEN, visible } from "#core/portable";
 
@@ -34,7 +42,9 @@ export function editing(onChange: (source: string) => void): Extension {
     lintGutter(),
     highlightSpecialChars({ specialChars: new RegExp(UNSEEN), render }),
     keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
-    EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange(state.doc.toString())),
+    EditorView.updateListener.of(
+      ({ docChanged, state }) => docChanged && onChange(state.doc.toString()),
+    ),
   ];
 }
 
@@ -42,12 +52,19 @@ export function reading(doc: Text, previous: string | undefined, untested: numbe
   const starts = untested.filter((line) => line <= doc.lines).map((line) => doc.line(line).from);
   const shaded = Decoration.line({ class: "untested" });
   const merge = (original: string): Extension =>
-    unifiedMergeView({ original, mergeControls: false, collapseUnchanged: { margin: 3, minSize: 6 } });
+    unifiedMergeView({
+      original,
+      mergeControls: false,
+      collapseUnchanged: { margin: 3, minSize: 6 },
+    });
   return [
     EditorState.readOnly.of(true),
     EditorView.editable.of(false),
     EditorView.decorations.of(Decoration.set(starts.map((start) => shaded.range(start)))),
-    gutter({ class: "marks", markers: () => RangeSet.of(starts.map((start) => UNTESTED.range(start))) }),
+    gutter({
+      class: "marks",
+      markers: () => RangeSet.of(starts.map((start) => UNTESTED.range(start))),
+    }),
     previous === undefined ? [] : merge(visible(previous)),
   ];
 }

@@ -29,7 +29,10 @@ export function Button({ children, tone, disabled, onClick, isBusy }: ButtonProp
   );
 }
 
-export function ActionButton({ action, ...props }: ButtonProps & { action: Action<void, unknown> }): ReactNode {
+export function ActionButton({
+  action,
+  ...props
+}: ButtonProps & { action: Action<void, unknown> }): ReactNode {
   return <Button {...props} isBusy={action.isBusy} onClick={() => action.start()} />;
 }
 
@@ -64,13 +67,24 @@ interface FieldProps {
   required?: boolean;
 }
 
-export function Field({ label, hint, value, onChange, kind = "line", required }: FieldProps): ReactNode {
+export function Field({
+  label,
+  hint,
+  value,
+  onChange,
+  kind = "line",
+  required,
+}: FieldProps): ReactNode {
   const id = useId();
   const Control = kind === "text" || kind === "code" ? "textarea" : "input";
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      {hint && <p id={`${id}hint`} className="hint">{hint}</p>}
+      {hint && (
+        <p id={`${id}hint`} className="hint">
+          {hint}
+        </p>
+      )}
       <Control
         {...{ id, value, required }}
         {...(kind === "search" && { type: "search" })}
@@ -86,29 +100,50 @@ export function Field({ label, hint, value, onChange, kind = "line", required }:
 
 interface ChoiceProps<Key extends string> {
   label: string;
-  options: Partial<Record<Key, string>>;
+  options: Partial<Record<NoInfer<Key>, string>>;
   value: Key;
-  onChange(value: Key): void;
+  onChange(value: NoInfer<Key>): void;
 }
 
-export function Select<Key extends string>({ label, options, value, onChange }: ChoiceProps<Key>): ReactNode {
+export function Select<Key extends string>({
+  label,
+  options,
+  value,
+  onChange,
+}: ChoiceProps<Key>): ReactNode {
   const id = useId();
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
       <select id={id} value={value} onChange={({ target }) => onChange(target.value as Key)}>
-        {Object.entries<string | undefined>(options).map(([key, text]) => <option key={key} value={key}>{text}</option>)}
+        {Object.entries<string | undefined>(options).map(([key, text]) => (
+          <option key={key} value={key}>
+            {text}
+          </option>
+        ))}
       </select>
     </div>
   );
 }
 
 /** A few ways to see one thing. */
-export function Toggle<Key extends string>({ label, options, value, onChange }: ChoiceProps<Key>): ReactNode {
+export function Toggle<Key extends string>({
+  label,
+  options,
+  value,
+  onChange,
+}: ChoiceProps<Key>): ReactNode {
   return (
     <fieldset className="toggle" aria-label={label}>
       {Object.entries<string | undefined>(options).map(([key, text]) => (
-        <button key={key} type="button" aria-pressed={key === value} onClick={() => onChange(key as Key)}>{text}</button>
+        <button
+          key={key}
+          type="button"
+          aria-pressed={key === value}
+          onClick={() => onChange(key as Key)}
+        >
+          {text}
+        </button>
       ))}
     </fieldset>
   );
@@ -150,7 +185,9 @@ export function DialogButton<T>(props: DialogProps<T>): ReactNode {
           <Trouble of={action.answer} />
           <div className="actions">
             <Button onClick={() => dialog.current?.close()}>Back</Button>
-            <Button tone={tone ?? "primary"} isBusy={action.isBusy}>{confirm}</Button>
+            <Button tone={tone ?? "primary"} isBusy={action.isBusy}>
+              {confirm}
+            </Button>
           </div>
         </Form>
       </dialog>

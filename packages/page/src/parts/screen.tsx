@@ -8,7 +8,10 @@ import { type Fetched, useApi } from "../hooks.js";
 export function useInbox(): Fetched<Waiting[]> & { count: number } {
   const inbox = useApi("GET /inbox", {}, { every: () => 2000, inBackground: true });
   const waiting = inbox.answer?.ok ? inbox.answer.value : [];
-  return { ...inbox, count: waiting.filter(({ kind }) => kind !== "job" && kind !== "author").length };
+  return {
+    ...inbox,
+    count: waiting.filter(({ kind }) => kind !== "job" && kind !== "author").length,
+  };
 }
 
 interface ScreenProps {
@@ -33,7 +36,9 @@ export function Screen({ title, badge, actions, children }: ScreenProps): ReactN
   return (
     <>
       <div className="heading">
-        <h1 ref={heading} tabIndex={-1}>{title}</h1>
+        <h1 ref={heading} tabIndex={-1}>
+          {title}
+        </h1>
         {badge}
         <div className="actions">{actions}</div>
       </div>
@@ -42,7 +47,15 @@ export function Screen({ title, badge, actions, children }: ScreenProps): ReactN
   );
 }
 
-export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }): ReactNode {
+export function Section({
+  title,
+  aside,
+  children,
+}: {
+  title: string;
+  aside?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   return (
     <section>
       <div className="heading">
@@ -55,12 +68,20 @@ export function Section({ title, aside, children }: { title: string; aside?: Rea
 }
 
 /** Links to a screen's parts, by their addresses. */
-export function Tabs({ label, links }: { label: string; links: Record<string, string> }): ReactNode {
+export function Tabs({
+  label,
+  links,
+}: {
+  label: string;
+  links: Record<string, string>;
+}): ReactNode {
   const [location] = useLocation();
   return (
     <nav className="tabs" aria-label={label}>
       {Object.entries(links).map(([href, text]) => (
-        <Link key={href} href={href} aria-current={href === location ? "page" : undefined}>{text}</Link>
+        <Link key={href} href={href} aria-current={href === location ? "page" : undefined}>
+          {text}
+        </Link>
       ))}
     </nav>
   );

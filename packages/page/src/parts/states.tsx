@@ -4,7 +4,11 @@ import type { Answer } from "#web/wire";
 import type { Fetched } from "../hooks.js";
 
 export function Loading(): ReactNode {
-  return <p role="status" className="loading">Loading…</p>;
+  return (
+    <p role="status" className="loading">
+      Loading…
+    </p>
+  );
 }
 
 export function Empty({ children }: { children: ReactNode }): ReactNode {
@@ -23,12 +27,22 @@ export function Trouble({ of: answer }: { of?: Answer<unknown> }): ReactNode {
           {typeof draft === "string" && <Link href={`/drafts/${draft}`}>Open the draft</Link>}
         </div>
       )}
-      {answer?.notes?.map((note) => <p key={note} className="box warn lines">{note}</p>)}
+      {answer?.notes?.map((note) => (
+        <p key={note} className="box warn lines">
+          {note}
+        </p>
+      ))}
     </>
   );
 }
 
-export function Loaded<T>({ from: { answer }, children }: { from: Fetched<T>; children(value: T): ReactNode }): ReactNode {
+export function Loaded<T>({
+  from: { answer },
+  children,
+}: {
+  from: Fetched<T>;
+  children(value: T): ReactNode;
+}): ReactNode {
   if (!answer) return <Loading />;
   return (
     <>
@@ -39,7 +53,10 @@ export function Loaded<T>({ from: { answer }, children }: { from: Fetched<T>; ch
 }
 
 /** Waits for a part that is loaded late, and keeps its failure from blanking the page. */
-export class Boundary extends Component<{ children: ReactNode; instead?: string }, { failed?: true }> {
+export class Boundary extends Component<
+  { children: ReactNode; instead?: string },
+  { failed?: true }
+> {
   override state: { failed?: true } = {};
 
   static getDerivedStateFromError(): { failed: true } {
@@ -48,7 +65,12 @@ export class Boundary extends Component<{ children: ReactNode; instead?: string 
 
   override render(): ReactNode {
     const { children, instead = "This could not be shown. Reload the page." } = this.props;
-    if (this.state.failed) return <p role="alert" className="box bad">{instead}</p>;
+    if (this.state.failed)
+      return (
+        <p role="alert" className="box bad">
+          {instead}
+        </p>
+      );
     return <Suspense fallback={<Loading />}>{children}</Suspense>;
   }
 }

@@ -17,7 +17,12 @@ export function Audit(): ReactNode {
     <Screen title="Audit list">
       <Tabs label="Records" links={RUN_TABS} />
       <search className="filters">
-        <Field label="Tool’s name" kind="search" value={name} onChange={(name) => change({ name })} />
+        <Field
+          label="Tool’s name"
+          kind="search"
+          value={name}
+          onChange={(name) => change({ name })}
+        />
       </search>
       <Loaded from={useApi("GET /audit", { query }, { keep: true })}>
         {(entries) =>
@@ -29,15 +34,26 @@ export function Audit(): ReactNode {
                 {entries.map(({ at, action, name, version, by, runId, note }, index) => (
                   // biome-ignore lint/suspicious/noArrayIndexKey: an entry has no id
                   <tr key={index}>
-                    <td className="plain"><Link href={`/tools/${name}`}>{name}</Link> <span className="hint">{version && `v${version}`}</span></td>
-                    <td className="plain">{action} {runId && <Link href={`/runs/${runId}`}>a run</Link>}</td>
+                    <td className="plain">
+                      <Link href={`/tools/${name}`}>{name}</Link>{" "}
+                      <span className="hint">{version && `v${version}`}</span>
+                    </td>
+                    <td className="plain">
+                      {action} {runId && <Link href={`/runs/${runId}`}>a run</Link>}
+                    </td>
                     <td className="plain">{by}</td>
-                    <td className="plain"><When time={at} /></td>
+                    <td className="plain">
+                      <When time={at} />
+                    </td>
                     <td>{note}</td>
                   </tr>
                 ))}
               </Table>
-              {entries.length === limit && limit < 10_000 && <div><Button onClick={() => setLimit(limit + PAGE)}>Show more</Button></div>}
+              {entries.length === limit && limit < 10_000 && (
+                <div>
+                  <Button onClick={() => setLimit(limit + PAGE)}>Show more</Button>
+                </div>
+              )}
             </>
           )
         }

@@ -10,7 +10,13 @@ import { Screen, Section } from "../parts/screen.js";
 import { Empty, Loaded, Trouble } from "../parts/states.js";
 
 const PAGE = 50;
-const STATES = { "": "Any", ready: "Ready", unapproved: "Not approved", broken: "Broken", outdated: "Shared code changed" };
+const STATES = {
+  "": "Any",
+  ready: "Ready",
+  unapproved: "Not approved",
+  broken: "Broken",
+  outdated: "Shared code changed",
+};
 const EFFECTS: Record<string, string> = {
   "": "Any",
   none: "None",
@@ -41,21 +47,54 @@ export function Catalog(): ReactNode {
       {isEmpty ? (
         <Empty>
           <h2>This toolbox is empty</h2>
-          {may("reviewer") ? <p><Link href="/new">Describe a tool</Link>, <Link href="/new/write">write one</Link>, or add a starter pack below.</p> : <p>A reviewer can add the first tool.</p>}
+          {may("reviewer") ? (
+            <p>
+              <Link href="/new">Describe a tool</Link>, <Link href="/new/write">write one</Link>, or
+              add a starter pack below.
+            </p>
+          ) : (
+            <p>A reviewer can add the first tool.</p>
+          )}
         </Empty>
       ) : (
         <>
           <search className="filters">
             <Field label="Search" kind="search" value={q} onChange={(q) => change({ q })} />
-            <Select label="Effects" options={EFFECTS} value={effect ?? ""} onChange={(effect) => change({ effect })} />
-            <Select label="State" options={STATES} value={state ?? ""} onChange={(state) => change({ state })} />
+            <Select
+              label="Effects"
+              options={EFFECTS}
+              value={effect ?? ""}
+              onChange={(effect) => change({ effect })}
+            />
+            <Select
+              label="State"
+              options={STATES}
+              value={state ?? ""}
+              onChange={(state) => change({ state })}
+            />
           </search>
           <Loaded from={found}>
             {({ tools, total }) => (
               <>
-                <p role="status" className="hint">{total > 0 ? plural(total, "tool") : "No tool matches. Try other words, or clear the filters."}</p>
-                {total > 0 && <ul className="rows">{tools.map((tool) => <Row key={tool.name} {...tool} />)}</ul>}
-                {total > tools.length && <div><Button onClick={() => setLimit(Math.min(limit + PAGE, 10_000))}>Show more</Button></div>}
+                <p role="status" className="hint">
+                  {total > 0
+                    ? plural(total, "tool")
+                    : "No tool matches. Try other words, or clear the filters."}
+                </p>
+                {total > 0 && (
+                  <ul className="rows">
+                    {tools.map((tool) => (
+                      <Row key={tool.name} {...tool} />
+                    ))}
+                  </ul>
+                )}
+                {total > tools.length && (
+                  <div>
+                    <Button onClick={() => setLimit(Math.min(limit + PAGE, 10_000))}>
+                      Show more
+                    </Button>
+                  </div>
+                )}
               </>
             )}
           </Loaded>
@@ -73,7 +112,11 @@ function Row({ name, purpose, effects, state, uses }: ToolSummary): ReactNode {
         <span className="heading">
           <strong>{name}</strong>
           <StateBadge state={state} />
-          {effects.map((effect) => <Badge key={effect} of="">{EFFECTS[effect] ?? effect}</Badge>)}
+          {effects.map((effect) => (
+            <Badge key={effect} of="">
+              {EFFECTS[effect] ?? effect}
+            </Badge>
+          ))}
           <span className="actions hint">{plural(uses, "use")}</span>
         </span>
         <span className="gist">{purpose}</span>
@@ -95,7 +138,9 @@ function Packs(): ReactNode {
                 <h3>{name}</h3>
                 <p>{description}</p>
                 <p className="hint">{tools.join(", ")}</p>
-                <Button isBusy={add.isBusy} onClick={() => add.start(name)}>Add {name}…</Button>
+                <Button isBusy={add.isBusy} onClick={() => add.start(name)}>
+                  Add {name}…
+                </Button>
               </li>
             ))}
           </ul>

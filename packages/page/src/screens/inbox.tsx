@@ -21,14 +21,24 @@ export function Inbox(): ReactNode {
       <Loaded from={useInbox()}>
         {(waiting) =>
           waiting.length > 0 ? (
-            <ul className="rows">{waiting.map((one) => <Row key={one.id} {...one} />)}</ul>
+            <ul className="rows">
+              {waiting.map((one) => (
+                <Row key={one.id} {...one} />
+              ))}
+            </ul>
           ) : (
             <Empty>
               <h2>Nothing is waiting</h2>
               <p>Drafts, authors’ questions and paused runs appear here as they come.</p>
               <p>
                 <Link href="/tools">Browse the tools</Link>
-                {may("reviewer") && <> or <Link href="/new">make a new one</Link></>}.
+                {may("reviewer") && (
+                  <>
+                    {" "}
+                    or <Link href="/new">make a new one</Link>
+                  </>
+                )}
+                .
               </p>
             </Empty>
           )
@@ -46,7 +56,9 @@ function Row({ kind, id, name, text, since }: Waiting): ReactNode {
         <span className="heading">
           <strong>{name}</strong>
           <Badge of={tone}>{label}</Badge>
-          <span className="actions hint"><When time={since} /></span>
+          <span className="actions hint">
+            <When time={since} />
+          </span>
         </span>
         <span className="gist">{text}</span>
       </Link>

@@ -11,7 +11,10 @@ export function SignIn(): ReactNode {
   return (
     <Form onSubmit={submit}>
       <h1>Sign in to Toolkiln</h1>
-      <p>This browser has no token that the server takes. If this page is part of a site of yours, sign in there.</p>
+      <p>
+        This browser has no token that the server takes. If this page is part of a site of yours,
+        sign in there.
+      </p>
       <Field
         label="Token"
         hint="Paste the address that the server printed when it started, or the value of TOOLKILN_UI_TOKEN. An MCP server prints it in its client’s log."
@@ -19,7 +22,9 @@ export function SignIn(): ReactNode {
         onChange={setGiven}
         required
       />
-      <div><Button tone="primary">Sign in</Button></div>
+      <div>
+        <Button tone="primary">Sign in</Button>
+      </div>
     </Form>
   );
 }

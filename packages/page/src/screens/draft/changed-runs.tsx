@@ -19,7 +19,14 @@ function Replays({ id }: { id: string }): ReactNode {
     <Loaded from={useApi("GET /drafts/{id}/changed-runs", { subject: id })}>
       {(runs) =>
         runs.map(({ id, request, was, now }) => (
-          <Facts key={id} of={{ For: <Link href={`/runs/${id}`}>{excerpt(request, 300)}</Link>, Was: was, Now: now }} />
+          <Facts
+            key={id}
+            of={{
+              For: <Link href={`/runs/${id}`}>{excerpt(request, 300)}</Link>,
+              Was: was,
+              Now: now,
+            }}
+          />
         ))
       }
     </Loaded>

@@ -11,10 +11,21 @@ export function Summary({ of: review }: { of: ReviewView }): ReactNode {
   return (
     <>
       <p className="lead lines">{purpose}</p>
-      <div className="box"><h2>It may</h2><PowersView of={review} /></div>
-      {proposedRequest && <div className="box"><h2>The author proposes this request</h2><Pre>{proposedRequest}</Pre></div>}
+      <div className="box">
+        <h2>It may</h2>
+        <PowersView of={review} />
+      </div>
+      {proposedRequest && (
+        <div className="box">
+          <h2>The author proposes this request</h2>
+          <Pre>{proposedRequest}</Pre>
+        </div>
+      )}
       {findings.map(({ title, items }) => (
-        <div key={title} className="box warn"><h2>{title}</h2><List of={items} /></div>
+        <div key={title} className="box warn">
+          <h2>{title}</h2>
+          <List of={items} />
+        </div>
       ))}
     </>
   );
@@ -26,16 +37,35 @@ export function Evidence({ of: review }: { of: ReviewView }): ReactNode {
   return (
     <>
       <Section title="What it did" aside={<span className="hint">{tally(tests)}</span>}>
-        {tests.cases.length > 0 ? <Cases of={tests.cases} /> : <p className="box warn">It has no cases, so none of its code has been run.</p>}
+        {tests.cases.length > 0 ? (
+          <Cases of={tests.cases} />
+        ) : (
+          <p className="box warn">It has no cases, so none of its code has been run.</p>
+        )}
         {samples.length > 0 && <h3>On your sample files</h3>}
         {samples.length > 0 && <Cases of={samples} />}
-        {notes.length > 0 && <div className="hint"><List of={notes} /></div>}
+        {notes.length > 0 && (
+          <div className="hint">
+            <List of={notes} />
+          </div>
+        )}
       </Section>
       <Section title="Source">
-        {tests.untestedText && <p className="hint">No case reached {tests.untestedText}, marked <span className="mark">!</span> below.</p>}
+        {tests.untestedText && (
+          <p className="hint">
+            No case reached {tests.untestedText}, marked <span className="mark">!</span> below.
+          </p>
+        )}
         <Source label="impl.ts" {...{ source, previous }} untested={tests.untested} />
-        {shared.map(({ file, ...texts }) => <Source key={file} label={file} {...texts} />)}
-        <Facts of={{ Digest: <span className="mono">{digest}</span>, "Cost so far": cost ? formatDollars(cost) : "" }} />
+        {shared.map(({ file, ...texts }) => (
+          <Source key={file} label={file} {...texts} />
+        ))}
+        <Facts
+          of={{
+            Digest: <span className="mono">{digest}</span>,
+            "Cost so far": cost ? formatDollars(cost) : "",
+          }}
+        />
       </Section>
     </>
   );
@@ -43,7 +73,10 @@ export function Evidence({ of: review }: { of: ReviewView }): ReactNode {
 
 export function tally({ cases }: TestsView): string {
   return (["passed", "failed", "not_run"] as const)
-    .map((wanted) => [cases.filter(({ status }) => status === wanted).length, wanted.replace("_", " ")])
+    .map((wanted) => [
+      cases.filter(({ status }) => status === wanted).length,
+      wanted.replace("_", " "),
+    ])
     .filter(([count]) => count)
     .map((words) => words.join(" "))
     .join(", ");

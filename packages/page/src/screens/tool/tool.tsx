@@ -33,7 +33,14 @@ export function Tool({ name, tab }: { name: string; tab?: string }): ReactNode {
   return (
     <Screen
       title={name}
-      badge={tool && <><Badge of="">Version {tool.version}</Badge><StateBadge state={tool.state} /></>}
+      badge={
+        tool && (
+          <>
+            <Badge of="">Version {tool.version}</Badge>
+            <StateBadge state={tool.state} />
+          </>
+        )
+      }
       actions={tool && may("reviewer") && <Changes name={name} />}
     >
       <Loaded from={fetched}>
@@ -42,11 +49,17 @@ export function Tool({ name, tab }: { name: string; tab?: string }): ReactNode {
             <p className="lead lines">{tool.purpose}</p>
             {tool.trouble && <Unready {...tool} />}
             <Tabs label="This tool" links={links} />
-            {tab === "source" ? <Source label="impl.ts" source={tool.source} />
-              : tab === "cases" ? <Tests {...tool} />
-              : tab === "versions" ? <Versions name={name} />
-              : tab === "call" ? <Calling {...tool} />
-              : <Running {...tool} />}
+            {tab === "source" ? (
+              <Source label="impl.ts" source={tool.source} />
+            ) : tab === "cases" ? (
+              <Tests {...tool} />
+            ) : tab === "versions" ? (
+              <Versions name={name} />
+            ) : tab === "call" ? (
+              <Calling {...tool} />
+            ) : (
+              <Running {...tool} />
+            )}
           </>
         )}
       </Loaded>
@@ -60,7 +73,9 @@ function Changes({ name: subject }: { name: string }): ReactNode {
   const goOn = useGoOn();
   return (
     <>
-      <Link href={`/tools/${subject}/edit`} className="button">Edit</Link>
+      <Link href={`/tools/${subject}/edit`} className="button">
+        Edit
+      </Link>
       {useSession().hasModel && (
         <DialogButton
           label="Revise"
@@ -79,7 +94,8 @@ function Changes({ name: subject }: { name: string }): ReactNode {
         work={() => send("DELETE /tools/{name}", { subject })}
         after={({ ok }) => ok && navigate("/tools")}
       >
-        Programs can no longer call it, and its waiting runs are cancelled. Its versions are kept, and the audit list leads back to them.
+        Programs can no longer call it, and its waiting runs are cancelled. Its versions are kept,
+        and the audit list leads back to them.
       </DialogButton>
     </>
   );
@@ -91,7 +107,11 @@ function Unready({ name, state, trouble }: ToolView): ReactNode {
     <div className={`box ${state === "broken" ? "bad" : "warn"}`}>
       <p className="lines">{trouble}</p>
       <Trouble of={approve.answer} />
-      {useSession().may("reviewer") && <div><ActionButton action={approve}>Review it for approval</ActionButton></div>}
+      {useSession().may("reviewer") && (
+        <div>
+          <ActionButton action={approve}>Review it for approval</ActionButton>
+        </div>
+      )}
     </div>
   );
 }
@@ -100,15 +120,26 @@ function Running(tool: ToolView): ReactNode {
   const { name, docstring, effects, requestSchema, cases } = tool;
   // Only a durable run can wait for an approval.
   const query = { durable: effects.length > 0 ? "true" : "false" } as const;
-  const { start, isBusy, answer } = useAction((body: Json) => send("POST /tools/{name}/run", { subject: name, query, body }));
+  const { start, isBusy, answer } = useAction((body: Json) =>
+    send("POST /tools/{name}/run", { subject: name, query, body }),
+  );
   // A case's request is made up, and one that is sent by a slip could change something real.
   const example = effects.length === 0 ? cases[0]?.written.request : undefined;
   return (
     <>
       {docstring && <p className="lines">{docstring}</p>}
-      <div className="box"><h2>It may</h2><PowersView of={tool} /></div>
+      <div className="box">
+        <h2>It may</h2>
+        <PowersView of={tool} />
+      </div>
       {useSession().may("runner") ? (
-        <RequestForm schema={requestSchema} example={example} label="Run" isBusy={isBusy} onSubmit={start} />
+        <RequestForm
+          schema={requestSchema}
+          example={example}
+          label="Run"
+          isBusy={isBusy}
+          onSubmit={start}
+        />
       ) : (
         <p className="hint">A viewer cannot run tools.</p>
       )}
@@ -122,13 +153,21 @@ function Tests({ name, cases, effects }: ToolView): ReactNode {
   const report = test.answer?.ok ? test.answer.value : undefined;
   const acts = effects.length > 0 && cases.some(({ written }) => !written.given);
   const mayRun = useSession().may("runner");
-  if (cases.length === 0) return <Empty>It has no cases. Run it, open the run, and keep that as a case.</Empty>;
+  if (cases.length === 0)
+    return <Empty>It has no cases. Run it, open the run, and keep that as a case.</Empty>;
   return (
     <>
-      {acts && <p className="box warn">Some of these cases are not sealed, so their effects really happen.</p>}
+      {acts && (
+        <p className="box warn">
+          Some of these cases are not sealed, so their effects really happen.
+        </p>
+      )}
       <div className="heading">
         {mayRun && <ActionButton action={test}>Run the cases</ActionButton>}
-        <span role="status" className="hint">{report && tally(report)}{report?.untestedText && `. No case reached ${report.untestedText}.`}</span>
+        <span role="status" className="hint">
+          {report && tally(report)}
+          {report?.untestedText && `. No case reached ${report.untestedText}.`}
+        </span>
       </div>
       <Trouble of={test.answer} />
       <Cases of={report?.cases ?? cases} />

@@ -29,13 +29,27 @@ export function Versions({ name, isRemoved }: { name: string; isRemoved?: boolea
                   <div className="heading">
                     <h2>Version {version}</h2>
                     {current && <Badge of="current" />}
-                    <span className="hint"><When time={createdAt} /></span>
+                    <span className="hint">
+                      <When time={createdAt} />
+                    </span>
                     <div className="actions">
-                      {!isOpen && <Button onClick={() => setOpened(version)}>Show version {version}</Button>}
-                      {decides && !current && <Button isBusy={rollback.isBusy} onClick={() => rollback.start(version)}>Roll back to {version}…</Button>}
+                      {!isOpen && (
+                        <Button onClick={() => setOpened(version)}>Show version {version}</Button>
+                      )}
+                      {decides && !current && (
+                        <Button isBusy={rollback.isBusy} onClick={() => rollback.start(version)}>
+                          Roll back to {version}…
+                        </Button>
+                      )}
                     </div>
                   </div>
-                  {isOpen && <Source label="impl.ts" source={source} previous={versions[index - 1]?.source} />}
+                  {isOpen && (
+                    <Source
+                      label="impl.ts"
+                      source={source}
+                      previous={versions[index - 1]?.source}
+                    />
+                  )}
                 </div>
               );
             })
