@@ -1,4 +1,6 @@
 // `npm start`: designs a pure tool and runs it, then one with effects, which is tested sealed.
+// With --ui, the second is left waiting in the workbench page.
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { ProgressDisplay } from "#cli";
 import {
@@ -21,16 +23,20 @@ import {
   temporaryToolbox,
   visible,
 } from "#toolkiln";
+import { serveWorkbench } from "#web";
 import { REQUEST, TASK, TASK_WITH_EFFECTS } from "./task.js";
 
 const paint = paintFor(process.stderr);
 const { hasTerminal, proposalView, show, terminal } = await loadScreens();
+const inPage = process.argv.includes("--ui");
 const live = hasModel({});
 const progress = new ProgressDisplay(true);
+const stopped = new AbortController();
 const person = terminal();
 
-/** Replies that a model wrote to this task's real prompts. */
-function recordedModel(name: string): Model {
+/** Unless a model is set, the replies that one wrote to this task's real prompts. */
+function modelFor({ name }: DesignToolInput): Model | undefined {
+  if (live) return undefined;
   const reply = (role: string): string => readFileSync(`demo/replies/${name}/${role}.txt`, "utf8");
   return scriptedModel({ author: [reply("author")], tester: [reply("tester")] });
 }
@@ -39,6 +45,7 @@ function recordedModel(name: string): Model {
 async function decide(interrupt: Interrupt, signal?: AbortSignal): Promise<Decision> {
   if (interrupt.fallback !== "pause") return pass();
   progress.finish();
+  if (inPage) return approve();
   if (live && hasTerminal()) return (await person(interrupt, signal)) ?? pass();
   if (interrupt.effect === "std::toolbox::review") {
     show([
@@ -52,16 +59,32 @@ async function decide(interrupt: Interrupt, signal?: AbortSignal): Promise<Decis
 }
 
 const toolbox = temporaryToolbox({
-  onInterrupt: decide,
+  onInterrupt: [],
+  record: "full",
+  signal: stopped.signal,
   onEvent: (event) => progress.show(event),
 });
 
 async function design(task: DesignToolInput): Promise<void> {
-  const model = live ? undefined : recordedModel(task.name);
-  const designed = await toolbox.designTool({ ...task, model });
+  const designed = await toolbox.designTool({
+    ...task,
+    model: modelFor(task),
+    onInterrupt: decide,
+  });
   const { name } = unwrap(designed);
   const cost = formatDollars(designed.usage.cost);
   show(["", `${paint.green("✓")} Saved in a temporary toolbox, for ${cost}: ${name}`]);
+}
+
+async function reviewInPage(task: DesignToolInput): Promise<void> {
+  const designed = await toolbox.designTool({ ...task, model: modelFor(task) });
+  if (designed.ok || designed.error.code !== "paused") unwrap(designed);
+  progress.finish();
+  const page = await serveWorkbench(toolbox, { port: 0, by: "you" });
+  show(["", `The draft is waiting for you at ${page.addressWithToken}`, "Ctrl-C ends the demo."]);
+  await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+  stopped.abort();
+  await page.close();
 }
 
 const outcome = await attempt(async () => {
@@ -80,6 +103,7 @@ const outcome = await attempt(async () => {
     "The next tool acts on the world. Its cases are sealed, so you see what it would do first.",
     "",
   ]);
+  if (inPage) return reviewInPage(TASK_WITH_EFFECTS);
   await design(TASK_WITH_EFFECTS);
   show([
     "  It has not been run for real: no request was sent, and none of your files was touched.",

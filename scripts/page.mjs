@@ -33,11 +33,7 @@ export function buildPage(options) {
 
 export function writeApiSchemas() {
   const config = { path: "packages/web/src/wire.ts", tsconfig: "tsconfig.json" };
-  const generated = createGenerator({ ...config, skipTypeCheck: true }).createSchema([
-    "Api",
-    "Fault",
-    "Extras",
-  ]);
+  const generated = createGenerator({ ...config, skipTypeCheck: true }).createSchema("*");
   // OpenAPI allows only plain names, and a generic type's is like `Answer<Json>`.
   const plain = (name) => decodeURIComponent(name).replace(/\W/g, "");
   const { Api, ...definitions } = JSON.parse(JSON.stringify(generated.definitions), (key, value) =>

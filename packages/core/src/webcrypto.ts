@@ -1,5 +1,5 @@
 // Node's WebCrypto, for keys that travel as JSON. It signs and verifies on Node's own pool of threads.
-import type { JsonWebKey, webcrypto } from "node:crypto";
+import { type JsonWebKey, webcrypto } from "node:crypto";
 
 export type KeyAlgorithm = {
   name: string;
@@ -41,7 +41,7 @@ export async function importKey(
   const key = await load(format, data, algorithm, extractable, usages);
   const open = Buffer.isBuffer(data) ? data : { ...data, ext: true };
   const exportable = extractable ? key : await load(format, open, algorithm, true, usages);
-  const jwk = (await crypto.subtle.exportKey("jwk", exportable)) as JsonWebKey;
+  const jwk = (await webcrypto.subtle.exportKey("jwk", exportable)) as JsonWebKey;
   checkSize(jwk);
   const { publicExponent } = key.algorithm as webcrypto.RsaKeyAlgorithm;
   const shown = {
@@ -60,8 +60,8 @@ export async function signOrVerify(
 ): Promise<string | boolean> {
   checkSize(jwk);
   const key = await load("jwk", jwk, algorithm, false, usages);
-  if (signature) return crypto.subtle.verify(parameters, key, signature, data);
-  return Buffer.from(await crypto.subtle.sign(parameters, key, data)).toString("base64");
+  if (signature) return webcrypto.subtle.verify(parameters, key, signature, data);
+  return Buffer.from(await webcrypto.subtle.sign(parameters, key, data)).toString("base64");
 }
 
 export function settled<T>(work: Promise<T>): Promise<Settled<T>> {

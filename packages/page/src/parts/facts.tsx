@@ -45,7 +45,6 @@ export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
 }
 
 export function List({ of }: { of: ReactNode[] }): ReactNode {
-  // biome-ignore lint/suspicious/noArrayIndexKey: the items are plain text, and may repeat
   return (
     <ul>
       {of.map((item, index) => (
@@ -93,7 +92,6 @@ export function Cases({ of }: { of: CaseView[] }): ReactNode {
   return (
     <div className="rows">
       {of.map(({ status, name, story, faults, written }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: names may repeat
         <details key={index} className={`case ${status}`}>
           <summary>
             <span role="img" aria-label={status.replace("_", " ")}>

@@ -88,7 +88,6 @@ function Rows({ label, rows }: { label: string; rows: Row[] }): ReactNode {
     <>
       <Table label={label} head={head}>
         {shown.map((row, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place
           <tr key={index}>
             {head.map((name) => (
               <td key={name} className="lines">

@@ -1,4 +1,6 @@
-import SchemaForm, { type FormProps, getDefaultRegistry } from "@rjsf/core";
+// The package's index would bring in ajv.
+import SchemaForm, { type FormProps } from "@rjsf/core/lib/components/Form.js";
+import getDefaultRegistry from "@rjsf/core/lib/getDefaultRegistry.js";
 import type { IconButtonProps, ValidatorType, WidgetProps } from "@rjsf/utils";
 import { type Schema, validate } from "jsonschema";
 import type { ReactNode } from "react";

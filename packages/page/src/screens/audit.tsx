@@ -32,7 +32,6 @@ export function Audit(): ReactNode {
             <>
               <Table label="Decisions" head={["Tool", "Action", "By", "When", "Note"]}>
                 {entries.map(({ at, action, name, version, by, runId, note }, index) => (
-                  // biome-ignore lint/suspicious/noArrayIndexKey: an entry has no id
                   <tr key={index}>
                     <td className="plain">
                       <Link href={`/tools/${name}`}>{name}</Link>{" "}

@@ -63,7 +63,6 @@ function Progress({ kind, progress, cost, end }: Job): ReactNode {
       )}
       <ol className={end ? "steps" : "steps going"} aria-live="polite">
         <li className="step">Starting</li>
-        {/* biome-ignore lint/suspicious/noArrayIndexKey: the list only grows */}
         {progress.map(({ type, text }, index) => (
           <li key={index} className={type}>
             {text}

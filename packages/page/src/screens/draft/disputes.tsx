@@ -23,7 +23,6 @@ export function Disputes({ of, rulings, onRule }: Props): ReactNode {
         const ruling = rulings[index];
         const isTyped = ruling && !sides.some(({ example }) => example === ruling);
         return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a ruling is known by its place
           <div key={index} className="box warn">
             <h3>{title}</h3>
             {story && <p>{story}</p>}

@@ -103,7 +103,6 @@ function Timeline({ steps, ms: total }: RunView): ReactNode {
   return (
     <Table label="Timeline" head={["Effect", "Outcome", "Took", "When"]}>
       {steps.map(({ at, ms, depth, text, outcome, decision, runId }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a step has no identity but its place
         <tr key={index}>
           <td style={{ paddingInlineStart: `${0.75 + depth}rem` }}>
             {runId ? <Link href={`/runs/${runId}`}>Run of {text}</Link> : text}
