@@ -15,8 +15,9 @@ export function writeNotices(metafiles, file) {
 }
 
 function noticeFor(folder) {
-  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  if (!licence && license === "Unlicense") return `${name} ${version}\n\nIn the public domain.`;
   if (!licence) throw new Error(`${name} has no licence file, so it cannot be bundled.`);
   return `${name} ${version}\n\n${readFileSync(join(folder, licence), "utf8").trim()}`;
 }
