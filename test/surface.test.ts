@@ -16,12 +16,15 @@ const ENTRIES = {
   "toolkiln/agents": "packages/agents/src/entries/agents.ts",
   "toolkiln/mcp": "packages/agents/src/entries/mcp.ts",
 };
+const PROGRAM = "test/fixtures/released-program.ts";
 const { options } = ts.convertCompilerOptionsFromJson(
   ts.readConfigFile("tsconfig.json", ts.sys.readFile).config.compilerOptions,
   ".",
 );
 const program = ts.createProgram(
-  [...Object.values(ENTRIES), "toolbox-template/types/std.d.ts"].map((file) => resolve(file)),
+  [...Object.values(ENTRIES), "toolbox-template/types/std.d.ts", PROGRAM].map((file) =>
+    resolve(file),
+  ),
   options,
 );
 const checker = program.getTypeChecker();
@@ -54,6 +57,11 @@ test("arguments, permissions and effect names", () => {
   expect(mapValues(surface.fields, (_, type) => namesOf(typeNamed(type).getProperties()))).toEqual(
     surface.fields,
   );
+});
+
+test("a program can call a lookup with a name alone", () => {
+  const faults = program.getSemanticDiagnostics(program.getSourceFile(resolve(PROGRAM)));
+  expect(faults.map(({ messageText }) => messageText)).toEqual([]);
 });
 
 test("error codes", () => {

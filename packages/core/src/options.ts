@@ -6,12 +6,15 @@ import type { Permissions } from "./permissions.js";
 import type { LimitOptions } from "./quantities.js";
 import type { RecordLevel } from "./runs.js";
 
-/** Values by name: a record, or a function that looks one up. */
+/**
+ * Values by name: a record, or a function that looks one up. Toolkiln always gives it one `call`. That
+ * is a rest parameter so that a program can call a lookup with the name alone.
+ */
 export type Lookup =
   | Readonly<Record<string, string | undefined>>
   | ((
       name: string,
-      call: { context: unknown },
+      ...call: { context: unknown }[]
     ) => string | undefined | Promise<string | undefined>);
 
 /** A function of the host program that agents and saved tools can call. No sandbox holds it. */
