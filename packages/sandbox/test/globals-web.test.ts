@@ -105,6 +105,11 @@ describe("as in Node", () => {
         return [seen, watched.signal instanceof EventTarget];
       })()`,
       `new Promise((done) => {
+        const stop = new AbortController();
+        stop.signal.onabort = done;
+        stop.abort("why");
+      }).then(({ target, currentTarget }) => [target.reason, currentTarget])`,
+      `new Promise((done) => {
         const { port1, port2 } = new MessageChannel(), sent = { a: [1] };
         port2.onmessage = ({ data }) => (port2.close(), done([data, data === sent]));
         port1.postMessage(sent);

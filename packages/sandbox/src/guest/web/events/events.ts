@@ -15,6 +15,13 @@ setWarningHandler(() => {});
 tagClass(Event, "Event");
 tagClass(EventTarget, "EventTarget");
 
+// The library clears an event's target once it is dispatched, where the standard keeps it.
+const { dispatchEvent } = EventTarget.prototype;
+EventTarget.prototype.dispatchEvent = function (this: EventTarget, event: Event): boolean {
+  Object.defineProperty(event, "target", { value: this, configurable: true });
+  return dispatchEvent.call(this, event);
+};
+
 type EventClass = new (type: string, init?: Record<string, unknown> | null) => Event;
 
 /** A class of events that have these fields, with these defaults. */
