@@ -112,6 +112,19 @@ describe('"url"', () => {
     expect(told + allText(box.home)).not.toContain(MARK);
   });
 
+  test("an id or a date in an address leaves replies whole, and a fragment is dropped", async () => {
+    const reply = { project: 12345678, day: "2016-06-01" };
+    const service = await startService(() => JSON.stringify({ ...reply, token: MARK }));
+    const body = 'return [secret("KEY"), await (await fetch(secret("KEY"))).json()];';
+    const address = `${service.url}/projects/12345678?version=2016-06-01&token=${MARK}`;
+    const { run } = await probe(opening(["url"], service.host), body, address);
+    const token = expect.stringMatching(/^toolkiln-secret-/);
+    expect(okValue(await run())[1]).toEqual({ ...reply, token });
+
+    const secrets = { KEY: `${service.url}/#${MARK}` };
+    expect(okValue(await run({}, { secrets }))[0]).toBe(`${service.url}/`);
+  });
+
   test("an address on a host that is not the secret's is refused", async () => {
     const [own, other] = [await startService(), await startService()];
     const permissions = { ...opening(["url"], own.host), net: [own.host, other.host] };
@@ -167,6 +180,13 @@ describe('"body"', () => {
       expect(read(seen.at(-1).body)).toBe(VALUE);
     }
     expect(allText(box.home)).not.toContain(MARK);
+  });
+
+  test("it is hidden in each way that HTML escapers write it", async () => {
+    const spellings = ["&apos;+=", "&#039;+=", "&#x27;+&#x3D;", "&#39;&#43;="];
+    const { host, url } = await startService(() => spellings.map((end) => MARK + end).join(" "));
+    const { run } = await probe(opening(["body"], host), POST, `${MARK}'+=`);
+    expect(okValue(await run(plain(url)))).toMatch(/^(toolkiln-secret-\w+ ?){4}$/);
   });
 
   test("it follows a redirect within its origin, and none to another", async () => {

@@ -19,7 +19,7 @@ export function splitAddress(
   }
   const path = url.pathname.slice(1);
   const rest = path + url.search;
-  if (!rest) return { value, given: value.trim(), parts: [] };
+  if (!rest) return { value, given: value.trim().replace(/#.*/s, ""), parts: [] };
 
   const inPath = [path, ...path.split("/")];
   const tokens = [...new Set([...inPath, ...url.searchParams.values()])]
@@ -34,12 +34,12 @@ export function splitAddress(
   return { value, given: `${url.origin}/${placeholder}`, parts };
 }
 
-/** What to look for in replies, and what to put there. A plain word counts only as a path. */
+/** What to look for in replies, and what to put there. What is no token counts only as a path. */
 export function echoOf({ value, placeholder }: Secret): [string, string] {
   return mayBeToken(value) ? [value, placeholder] : [`/${value}`, `/${placeholder}`];
 }
 
-/** Hiding a word such as "webhooks" would spoil replies. */
+/** Hiding a word such as "webhooks", or a date, would spoil replies. Hiding an id would break their JSON. */
 function mayBeToken(text: string): boolean {
-  return text.length >= 8 && !/^[a-z]{1,12}$/.test(text);
+  return text.length >= 8 && !/^([a-z]{1,12}|[\d-]{1,20})$/.test(text);
 }

@@ -3,12 +3,12 @@ import { Failure } from "#core";
 /** A stand-in can be far longer than its value, so this bounds how much a reply can grow. */
 const MOST_ECHOES = 100_000;
 
-const ENTITIES: Record<string, string[]> = {
-  "&": ["&amp;", "&#38;"],
-  "<": ["&lt;", "&#60;"],
-  ">": ["&gt;", "&#62;"],
-  '"': ["&quot;", "&#34;"],
-  "'": ["&apos;", "&#39;"],
+const ENTITIES: Record<string, string> = {
+  "&": "amp",
+  "<": "lt",
+  ">": "gt",
+  '"': "quot",
+  "'": "apos",
 };
 
 /** Finds known values in what comes back to a tool, and puts a stand-in where each was. */
@@ -75,13 +75,21 @@ function spellings(value: string): string {
       JSON.stringify(character).slice(1, -1),
       ...(character === "/" ? ["\\/"] : []),
       ...(character === " " ? ["+"] : []),
-      ...(ENTITIES[character] ?? []),
+      ...references(character),
       bytes.toString("latin1"),
       character,
     ]);
     // A regular expression reads `\uXXXX` as that very character, whatever it is.
     return `(?:${[...ways].map(unicodeEscapes).join("|")})`;
   });
+}
+
+/** XML's and HTML's, such as `&apos;`, `&#39;`, `&#039;` and `&#x27;`. */
+function references(character: string): string[] {
+  const code = character.codePointAt(0) as number;
+  const numbers = [code, String(code).padStart(3, "0"), `x${code.toString(16)}`];
+  const names = [ENTITIES[character] ?? [], numbers.map((number) => `#${number}`)].flat();
+  return names.map((name) => `&${name};`);
 }
 
 function unicodeEscapes(text: string): string {
