@@ -2,7 +2,7 @@ import { createHmac, generateKeyPairSync, verify } from "node:crypto";
 import { jwtVerify } from "jose";
 import { expect, test } from "vitest";
 import { policy } from "#toolkiln";
-import { allText } from "../../../test/support/service.js";
+import { allText, startService } from "../../../test/support/service.js";
 import {
   errorOf,
   okValue,
@@ -34,6 +34,20 @@ test("bytes that hold a placeholder sign and verify in the host, each time as an
 
   const rule = { effect: "std::secret", match: { operation: "sign" }, decision: "reject" };
   errorOf(await run({}, { onInterrupt: policy([rule]) }), "denied");
+});
+
+test("an HMAC covers a secret in a query just as that is sent", async () => {
+  const { host, url, seen } = await startService();
+  const body = `text = "key=" + secret("KEY"); await fetch(url + "/?" + text); ${HMAC}`;
+  const { run } = await probe(opening(["signature"], host), body, "a!b*(c)");
+  const [made] = okValue(await run({ url }));
+  expect(made).toEqual([...createHmac("sha256", "a!b*(c)").update(seen[0].url.slice(2)).digest()]);
+});
+
+test("a run that returns a signature is not kept, and the message says why", async () => {
+  const { run, box } = await probe(SIGNS, HMAC);
+  const { message } = errorOf(await box.keepRun((await run()).runId), "tests_failed");
+  expect(message).toContain("a stand-in takes the place of each secret key");
 });
 
 test("a sealed case signs with a key that its author knows", async () => {
@@ -73,6 +87,7 @@ test("secretKey takes each kind of key, as a PEM or a JWK, and a replay signs al
     ["ES512", generateKeyPairSync("ec", { namedCurve: "P-521" }), jwk],
     ["EdDSA", generateKeyPairSync("ed25519"), pem],
     ["HS256", shared, String],
+    ["HS384", { privateKey: "{text", publicKey: Buffer.from("{text") }, String],
     ["HS512", shared, (key) => JSON.stringify({ kty: "oct", k: key.toString("base64url") })],
   ];
   await save(box, "probe", source);
@@ -84,7 +99,7 @@ test("secretKey takes each kind of key, as a PEM or a JWK, and a replay signs al
 
   const sealed = source.replace("return token", 'return token.split(".").length');
   const examples = kinds.map(([type]) => ({ request: { type }, given: {}, expected: 3 }));
-  expect(okValue(await box.checkTool({ source: sealed, examples })).tests.passed).toBe(7);
+  expect(okValue(await box.checkTool({ source: sealed, examples })).tests.passed).toBe(8);
 });
 
 test("a secret that is no key, or an unknown algorithm, is refused without being quoted", async () => {

@@ -26,10 +26,8 @@ import { checkPlace, noteUnswapped } from "../secrets/places.js";
 import { vaultOf } from "../secrets/vault.js";
 import { asAlgorithm } from "./algorithm.js";
 import { hmacOver } from "./hmac.js";
-import { keyIn, sealedKey, sealedSignature } from "./secret-key.js";
+import { keyIn, sealedKey, sealedSignature, type Use } from "./secret-key.js";
 import { signedText } from "./signed-text.js";
-
-type Use = "sign" | "verify";
 
 /** Files and name lookups need Node's four threads too. */
 const throttle = pLimit(2);

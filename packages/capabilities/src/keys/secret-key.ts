@@ -7,7 +7,7 @@ import {
   type KeyDescription,
 } from "#core";
 
-type Use = "sign" | "verify";
+export type Use = "sign" | "verify";
 
 /** The key that a secret holds: a PEM, a JWK or, for HMAC, any text. To verify, its public half. */
 export async function keyIn(
@@ -17,7 +17,9 @@ export async function keyIn(
   use: Use,
 ): Promise<HeldKey> {
   try {
-    const written: JsonWebKey | undefined = /^\s*\{/.test(value) ? JSON.parse(value) : undefined;
+    const written: JsonWebKey | undefined = /^\s*\{.*"kty"/s.test(value)
+      ? JSON.parse(value)
+      : undefined;
     if (algorithm.name === "HMAC")
       return await importKey(
         written ? "jwk" : "raw",

@@ -24,7 +24,7 @@ export function withSecrets(hop: Hop, scope: Scope): Wire {
   const body = bodyWithSecrets(hop, scope, (secret) => checkDestination(secret, hop.url, scope));
   if (hop.strayed) return hop;
   const url = new URL(hop.url);
-  url.search = swap(url.search, hop, scope, ({ value }) => encodeURIComponent(value));
+  url.search = swap(url.search, hop, scope, ({ value }) => ESCAPES.form(value));
   swapInPath(url, hop, scope);
   const headers = hop.headers.map(
     ([name, value]): Header => [

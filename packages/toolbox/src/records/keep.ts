@@ -79,7 +79,10 @@ export async function caseFromRun(
     reports.push(report);
   }
   const [report] = reports as [TestReport];
-  const message = `The run is not kept, as ${code.name} fails it as a sealed case. The tool may have changed, or may depend on a variable's value, on time passing or on a file that it did not read.\n${describeFailedCase(report.cases[0] as CaseResult)}`;
+  const cause = kept.entries.some(({ operation }) => /^keys\.(sign|verify)$/.test(operation))
+    ? "There a stand-in takes the place of each secret key, so a result that holds a signature, or rests on checking one, will differ. Write that case by hand. Otherwise, the"
+    : "The";
+  const message = `The run is not kept, as ${code.name} fails it as a sealed case. ${cause} tool may have changed, or may depend on a variable's value, on time passing or on a file that it did not read.\n${describeFailedCase(report.cases[0] as CaseResult)}`;
   throw new Failure("tests_failed", message, { report });
 }
 
