@@ -82,3 +82,11 @@ test("a stack trace gives the line in a shared module", async () => {
   const { error } = await runInSandbox(files["bundle.js"]);
   expect(JSON.stringify(error)).toContain("_shared/http.ts:2:9");
 });
+
+test("a bundle carries its shared modules' sources whichever layout is asked for", async () => {
+  const { files } = await compile(using("twice", "twice(1)"), {
+    ...from({ http: HTTP }),
+    layout: 1,
+  });
+  expect(trailerOf(files["bundle.js"]).shared).toEqual({ "_shared/http.ts": HTTP });
+});

@@ -10,12 +10,15 @@ import { portableBundle } from "./portable.js";
 /** How a bundle is put together: all in one scope, or with its packages apart. */
 export type Layout = 1 | 2;
 
-/** Builds bundle.js from a checked source. A tool that is one file is the same in both layouts. */
+/**
+ * Builds bundle.js from a checked source. A tool that is one file is the same in both layouts. One
+ * with shared modules is never in the first, which has no place for the sources that a review shows.
+ */
 export async function bundleTool(job: BundleJob, layout: Layout = 2): Promise<Bundled> {
-  const isOneFile = job.imports.length === 0 && Object.keys(job.shared).length === 0;
   // The sandbox would take such text for a package in one scope, and hold back the newer globals.
-  const isPlain = isOneFile && !job.source.includes(PACKAGE_HEADING);
-  const bundled = await (isPlain || layout === 1 ? inOneScope(job) : withPackagesApart(job));
+  const isPlain = job.imports.length === 0 && !job.source.includes(PACKAGE_HEADING);
+  const isApart = Object.keys(job.shared).length > 0 || (layout === 2 && !isPlain);
+  const bundled = await (isApart ? withPackagesApart(job) : inOneScope(job));
   if (Buffer.byteLength(bundled.bundle) > MAX.bundleBytes) throw tooLarge();
   return bundled;
 }
