@@ -280,3 +280,14 @@ test("installedPackages lists the dependencies that are there", async () => {
   expect(await installedPackages(join(root, "tools"))).toEqual({ lib: "1.2.3" });
   expect(await installedPackages(join(root, "unmade"))).toEqual({});
 });
+
+test.for([
+  ["CommonJS", 'exports.b = () => "b"; exports.a = function () { return this.b(); };'],
+  ["ES", 'export const a = () => "b"; export const unused = () => "left out";'],
+])("a function is called on the namespace of a %s module", async ([, code]) => {
+  const files = { "index.js": code, "index.d.ts": "export function a(): string;" };
+  const packageRoot = folderWith(packageAt("node_modules/lib", files));
+  const built = await compile(returning("lib.a()", 'import * as lib from "lib";'), { packageRoot });
+  expect(await runInSandbox(built.files["bundle.js"])).toEqual({ ok: true, value: "b" });
+  expect(built.files["bundle.js"]).not.toContain("left out");
+});

@@ -31,6 +31,7 @@ export function packageEntry(code: string): string | undefined {
 /** An expression for what these declarations take from their one module. */
 function moduleFor(declarations: ImportDeclaration[], program: Program): string {
   const members = new Map<string, string>();
+  let whole = "";
   for (const binding of declarations.flatMap(({ specifiers }) => specifiers)) {
     const local = binding.local.name;
     if (binding.type === "ImportDefaultSpecifier") members.set("default", local);
@@ -38,13 +39,22 @@ function moduleFor(declarations: ImportDeclaration[], program: Program): string 
     else {
       const used = membersUsed(local, program);
       if (!used) return local;
+      whole = wholeIfCommonJs(local);
       for (const name of used) members.set(name, `${local}[${JSON.stringify(name)}]`);
     }
   }
   const getters = [...members.keys()]
     .sort()
     .map((name) => `get ${JSON.stringify(name)}() { return ${members.get(name)}; }`);
-  return `{ ${getters.join(", ")} }`;
+  return `${whole}{ ${getters.join(", ")} }`;
+}
+
+/**
+ * A CommonJS module's functions may reach each other through `this`, and none of it is left out
+ * anyway. Only its namespace inherits `valueOf`: to name the namespace itself would keep all of an ES module.
+ */
+function wholeIfCommonJs(namespace: string): string {
+  return `${namespace}.valueOf === {}.valueOf ? ${namespace}.valueOf() : `;
 }
 
 /** The members that are read of a namespace, unless it is also used whole. */
