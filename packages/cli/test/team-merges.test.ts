@@ -130,3 +130,15 @@ test("markers that compile are refused, unless they were approved as the tool's 
   okValue(await box.approveTool("sum"));
   expect(okValue(await box.runTool("sum"))).toBe(4);
 });
+
+test("a slip made while settling meta.json costs only that side's field", async () => {
+  const box = testToolbox();
+  await save(box, "sum", sum(1, 2));
+  const conflict =
+    '<<<<<<< a\n  "version": 3x,\n  "uses": ,\n=======\n  "version": 2,\n>>>>>>> b\n';
+  edit(box, "sum/meta.json", (text) =>
+    text.replace('  "version": 1,\n', conflict).replace(/,\n {2}"uses": 0/, ""),
+  );
+  expect(okValue(await box.listTools())[0].broken).toContain("A merge left");
+  expect(okValue(await box.approveTool("sum")).meta.version).toBe(3);
+});

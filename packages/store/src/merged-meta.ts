@@ -18,17 +18,15 @@ const UNREADABLE = Symbol("unreadable");
 export function mergeMeta(sides: Sides): Fields | string {
   const [ours, theirs] = [fieldsIn(sides.ours), fieldsIn(sides.theirs)];
   const base = sides.base === undefined ? undefined : fieldsIn(sides.base);
-  const [older, newer] =
-    Number(theirs.version) > Number(ours.version) ? [ours, theirs] : [theirs, ours];
+  const [older, newer] = isAbove(theirs.version, ours.version) ? [ours, theirs] : [theirs, ours];
 
   const merged = new Map<string, unknown>();
   const disputes: string[] = [];
   for (const key of Object.keys({ ...ours, ...theirs })) {
     const [one, other] = [own(newer, key), own(older, key)];
     const changed = [one, other].filter((value) => !base || !same(value, own(base, key)));
-    if (REBUILT.has(key)) merged.set(key, either(key, one, other));
-    else if (HIGHEST.has(key))
-      merged.set(key, (other ?? "") > (one ?? "") ? other : (one ?? other));
+    if (HIGHEST.has(key) && isAbove(other, one)) merged.set(key, other);
+    else if (REBUILT.has(key) || HIGHEST.has(key)) merged.set(key, either(key, one, other));
     else if (same(one, other)) merged.set(key, one);
     else if (changed.length === 1 && changed[0] !== UNREADABLE) merged.set(key, changed[0]);
     else disputes.push(`${excerpt(key)} (${spell(ours, key)} or ${spell(theirs, key)})`);
@@ -41,6 +39,14 @@ export function mergeMeta(sides: Sides): Fields | string {
 function either(key: string, newer: unknown, older: unknown): unknown {
   const readable = [older, newer].filter((value) => value !== UNREADABLE && value !== undefined);
   return key === "calls" || key === "reach" ? Object.assign({}, ...readable) : readable.at(-1);
+}
+
+/** Of two numbers or ISO times. What is missing or unreadable is below them all. */
+function isAbove(one: unknown, other: unknown): boolean {
+  const [a = "", b = ""] = [one, other].map((value) =>
+    typeof value === "number" || typeof value === "string" ? value : "",
+  );
+  return a > b;
 }
 
 function same(one: unknown, other: unknown): boolean {
