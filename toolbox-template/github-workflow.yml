@@ -25,10 +25,10 @@ jobs:
             cd ..
           done
 
-      - name: Verify that each bundle was built from its impl.ts
+      - name: Verify that each bundle was built from its impl.ts and _shared/
         run: |
           cd {{dir}}
-          npx --no -- toolkiln verify --dir .
+          npx --no -- toolkiln verify --shared --dir .
 
       # Nothing is approved here, and a case that would really act is skipped.
       - name: Run the cases

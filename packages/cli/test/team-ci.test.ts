@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { CLI, inTerminal, toolkiln } from "../../../test/support/cli.js";
+import { plant } from "../../../test/support/files.js";
 import { save, testToolbox } from "../../../test/support/toolbox.js";
 import { edit, GIT, greeter, sum, teammate } from "./team-support.js";
 
@@ -21,6 +22,17 @@ test("verify names each tool that fails, and why, and goes on", async () => {
   expect(stderr).toContain("2 of 3 tools failed.");
   const { error } = (await toolkiln(box, ["verify", "whole", "gone", "--json"])).json;
   expect(error.details.tools).toMatchObject([{ name: "whole" }, { error: { code: "not_found" } }]);
+});
+
+test("verify tells of a shared module that is only in a bundle, and --shared fails it", async () => {
+  const box = testToolbox();
+  plant(box.dir, { "_shared/n.ts": "export const n: number = 1;" });
+  await save(box, "one", 'import { n } from "#shared/n"; export const run = () => n;');
+  expect((await toolkiln(box, ["verify", "--shared"])).status).toBe(0);
+  edit(box, "_shared/n.ts", "export const n: number = 2;");
+  const told = expect.stringContaining("its copy of _shared/n.ts differs");
+  expect(await toolkiln(box, ["verify"])).toMatchObject({ status: 0, stdout: told });
+  expect(await toolkiln(box, ["verify", "--shared"])).toMatchObject({ status: 1, stderr: told });
 });
 
 test("the workflow's steps work in a fresh clone, whatever its folder is called", GIT, async () => {

@@ -75,10 +75,10 @@ export const edit: CommandSpec = {
 export const verify: CommandSpec = {
   usage: "verify [names...]",
   summary: "prove that each bundle was built from its impl.ts (default: every tool)",
-  flags: [],
-  examples: ["toolkiln verify --dir ./tools"],
+  flags: [flag("--shared", "also fail a tool whose shared modules differ from those in _shared/")],
+  examples: ["toolkiln verify --dir ./tools --shared"],
 
-  async run(invocation: Invocation, given: string[]) {
+  async run(invocation: Invocation<{ shared?: boolean }>, given: string[]) {
     return (await import("../on-demand.js")).verifyTools(invocation, given);
   },
 };
