@@ -4,7 +4,8 @@ import { parseArgsStringToArgv } from "string-argv";
 import { describe, expect, test } from "vitest";
 import { approve, reject } from "#toolkiln";
 import { toolkiln } from "../../../../test/support/cli.js";
-import { okValue, staged, testToolbox } from "../../../../test/support/toolbox.js";
+import { plant } from "../../../../test/support/files.js";
+import { okValue, save, staged, testToolbox } from "../../../../test/support/toolbox.js";
 import { echo } from "../support.js";
 import { accept, connect, DOUBLE, eventually, GENERATIONS, serve, serverArgs } from "./support.js";
 
@@ -204,4 +205,13 @@ describe.each(GENERATIONS)("at the %s client's prompt", (generation) => {
     meanwhile = ({ id }) => toolbox.resumeDraft(id, approve());
     expect(await agent.value("propose_tool", DRAFT)).toMatchObject({ state: "saved", version: 1 });
   });
+});
+
+test("a tool's source comes with the shared modules that it imports", async () => {
+  const { toolbox, agent } = await author("old");
+  const shared = { "_shared/n.ts": "export const n = 2;" };
+  plant(toolbox.dir, shared);
+  const source = 'import { n } from "#shared/n"; export const run = () => n;';
+  await save(toolbox, "two", source, { onInterrupt: () => approve() });
+  expect(await agent.value("get_tool_source", { name: "two" })).toMatchObject({ source, shared });
 });

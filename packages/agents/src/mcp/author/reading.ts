@@ -36,6 +36,7 @@ export const getToolSource: AuthorTool = {
     );
     const examples = (await readCases(tool)).map(asWritten) as unknown as Json[];
     const { version, purpose } = tool.meta;
-    return { name, version, purpose, source: tool.files["impl.ts"], examples };
+    const shared = Object.keys(tool.shared ?? {}).length > 0 && { shared: tool.shared ?? {} };
+    return { name, version, purpose, source: tool.files["impl.ts"], ...shared, examples };
   },
 };
