@@ -3,12 +3,11 @@ export {
   type BriefInput,
   briefFrom,
   briefOfEdited,
-  briefOfSaved,
   findSaved,
   following,
   parseText,
 } from "./src/build/brief.js";
-export { buildCandidate, type Candidate } from "./src/build/candidate.js";
+export { briefToRebuild, buildCandidate, type Candidate } from "./src/build/candidate.js";
 export { changesNothing } from "./src/build/reach.js";
 export {
   asCase,

@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createPatch } from "diff";
 import { expect, test } from "vitest";
-import { CODE_FILES } from "#core";
+import { compileTool } from "#compiler";
+import { CODE_FILES, DEFAULT_LIMITS } from "#core";
+import { Host } from "#toolbox";
 import { plant } from "../../../test/support/files.js";
 import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
 
@@ -82,4 +84,19 @@ test("text that looks like a package's heading costs a tool none of its globals"
   await save(box, "a", "export const run = () => new Blob([`\n// node_modules/a`]).size;");
   expect(okValue(await box.runTool("a", {}))).toBe(18);
   okValue(await box.verifyTool("a"));
+});
+
+test("approving a tool of the first layout that imports only types makes no new version", async () => {
+  const box = boxWith("");
+  const source =
+    'import type { work } from "lib";\nexport const run = (): typeof work.name => "a";';
+  const input = { name: "a", source, limits: DEFAULT_LIMITS, packageRoot: box.dir, layout: 1 };
+  const { files, random, notes, ...built } = await compileTool({
+    ...input,
+    schemasOf: async () => ({}),
+  });
+  const manifest = { purpose: "A.", ...built, ...DEFAULT_LIMITS, reach: {} };
+  const { store } = new Host({ dir: box.dir, home: testToolbox().home });
+  await store.tools.publish({ name: "a", manifest, files }, { cases: [] });
+  expect(okValue(await box.approveTool("a")).meta.version).toBe(1);
 });

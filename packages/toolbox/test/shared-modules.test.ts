@@ -87,10 +87,66 @@ test("a module's effects need the permissions of the tool that imports it", asyn
   errorOf(await box.runTool("b", {}), "denied");
 });
 
-test("a module that is a link to another kind of file is refused, unread", async () => {
-  const box = testToolbox();
-  plant(box.dir, { "key.pem": "private words", "_shared/tax.ts": link("../key.pem") });
+test.for([
+  [
+    "another kind of file",
+    { "tools/key.pem": "private words", "tools/_shared/tax.ts": link("../key.pem") },
+  ],
+  [
+    "a file outside",
+    { "tools.ts": "private words", "tools/_shared/tax.ts": link("../../tools.ts") },
+  ],
+  ["a folder outside", { "app/tax.ts": "private words", "tools/_shared": link("../app") }],
+])("a module that is a link to %s is refused, unread", async ([, tree]) => {
+  const root = testToolbox().workspace;
+  plant(root, tree);
+  const box = testToolbox({ dir: join(root, "tools") });
   const written = await box.writeTool({ name: "tax", purpose: "Tax.", source: TOOL });
   expect(errorOf(written, "invalid_argument").message).toContain("is a link");
   expect(JSON.stringify(written)).not.toContain("private words");
+});
+
+test("a change of limits takes in no change to a module", async () => {
+  const box = await taxBox();
+  setRate(box, 2);
+  okValue(await box.writeTool({ name: "tax", replace: true, maxTime: "9s" }));
+  expect(await result(box)).toBe(1);
+});
+
+test("conflict markers in a module are refused, though they compile", async () => {
+  const box = await taxBox();
+  plant(box.dir, { "_shared/tax.ts": `${rate(1)}/*\n<<<<<<< a\n=======\n>>>>>>> b\n*/\n` });
+  expect(errorOf(await box.approveTool("tax"), "broken").message).toContain("tax.ts, at line 3.");
+});
+
+test("approving takes in a request type that has changed in a module", async () => {
+  const box = testToolbox();
+  const setFields = (fields) =>
+    plant(box.dir, { "_shared/who.ts": `export type Who = { ${fields} };` });
+  setFields("name: string");
+  const uses = { a: "export type Request = Who;", b: "export type Request = { who: Who };" };
+  for (const [name, type] of Object.entries(uses))
+    await save(
+      box,
+      name,
+      `import type { Who } from "#shared/who";\n${type}\nexport const run = (request: Request) => request;`,
+    );
+  setFields("name: string; age: number");
+  const who = { name: "Ann", age: 3 };
+  for (const [name, request] of Object.entries({ a: who, b: { who } })) {
+    okValue(await box.verifyTool(name));
+    okValue(await box.approveTool(name));
+    expect(okValue(await box.runTool(name, request))).toEqual(request);
+  }
+});
+
+test("a request type that was given still binds after a change to a module", async () => {
+  const box = testToolbox();
+  setRate(box, 1);
+  const source = `export type Request = { n: number };\n${TOOL}`;
+  await save(box, "tax", source, { request: "{\n/** @minimum 1 */\nn: number }" });
+  setRate(box, 2);
+  okValue(await box.approveTool("tax"));
+  expect(okValue(await box.runTool("tax", { n: 1 }))).toBe(2);
+  errorOf(await box.runTool("tax", { n: 0 }), "invalid_request");
 });

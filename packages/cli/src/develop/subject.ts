@@ -6,8 +6,7 @@ import { CASES_FILE, casesIn, readCases, readSource, type ScannedTool } from "#s
 import { expandPath } from "#system";
 import {
   type Brief,
-  briefOfEdited,
-  briefOfSaved,
+  briefToRebuild,
   buildCandidate,
   type Candidate,
   findSaved,
@@ -69,15 +68,15 @@ export async function build(
     ? await readSource(tool)
     : parseText(originOf(source), await readInput(source, MAX.sourceBytes));
   const brief = tool
-    ? nextVersion(tool, flags)
+    ? await nextVersion(host, tool, flags)
     : { name, purpose: "Not stated.", limits: parseLimits(flags) };
   host.emit({ type: "step", name, step: "check" });
   return { brief, candidate: await buildCandidate(host, brief, text) };
 }
 
 /** As on `run`, the flags can only lower a saved tool's limits. */
-function nextVersion(tool: ScannedTool, flags: Flags): Brief {
-  const brief = tool.broken ? briefOfEdited(tool) : briefOfSaved(tool);
+async function nextVersion(host: Host, tool: ScannedTool, flags: Flags): Promise<Brief> {
+  const brief = await briefToRebuild(host, tool);
   const limits = parseLimits(flags, brief.limits);
   for (const key of Object.keys(limits) as (keyof Limits)[])
     limits[key] = Math.min(limits[key], brief.limits[key]);

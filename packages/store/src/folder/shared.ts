@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { badArgument, isSharedFile, SHARED_FOLDER } from "#core";
 import type { SharedModules } from "../store.js";
 import { entriesOf, readText, unlessMissing } from "./disk/read.js";
@@ -13,8 +13,11 @@ export function sharedModulesIn(root: string): SharedModules {
     async read(file) {
       const path = join(root, file);
       // A toolbox may come from anyone, and what is read here can end up in a prompt or a bundle.
-      if (unlessMissing(() => realpathSync(path))?.endsWith(".ts") === false)
-        throw badArgument(path, `${path} is a link to a file that is not TypeScript. Remove it.`);
+      const real = unlessMissing(() => realpathSync(path));
+      if (real && !(real.endsWith(".ts") && real.startsWith(join(realpathSync(root), sep)))) {
+        const message = `${path} is a link to something other than a TypeScript file in the toolbox. Put a copy in its place.`;
+        throw badArgument(path, message);
+      }
       return readText(path);
     },
   };

@@ -1,4 +1,5 @@
 import {
+  attempt,
   Failure,
   formatBytes,
   invalidArgument,
@@ -89,6 +90,17 @@ export function briefOfSaved(version: ScannedTool): Brief {
   // Text that is too long to be given was read from the source.
   const given = Buffer.byteLength(request) <= MAX.sourceBytes;
   return { ...briefOfEdited(version), ...(given && { request }), rebuilds: digest };
+}
+
+/** The shared modules in a tool's bundle that the toolbox no longer has in that form. */
+export async function changedShared(host: Host, tool: ScannedTool): Promise<string[]> {
+  const changed: string[] = [];
+  for (const [file, source] of Object.entries(tool.shared ?? {})) {
+    const today = await attempt(() => host.store.shared.read(file));
+    if (today.ok && today.value?.replaceAll("\r", "\n") === source) continue;
+    changed.push(file);
+  }
+  return changed;
 }
 
 export function findSaved(host: Host, name: string): Promise<ScannedTool | undefined> {

@@ -7,9 +7,9 @@ import {
   trailerOf,
   unwrap,
 } from "#core";
-import { digestOf } from "#store";
+import { digestOf, readSource, type ScannedTool } from "#store";
 import type { Host } from "../host/host.js";
-import type { Brief } from "./brief.js";
+import { type Brief, briefOfEdited, briefOfSaved, changedShared } from "./brief.js";
 import { reachOf, schemasOf } from "./reach.js";
 import { assertStarts } from "./trial-load.js";
 
@@ -27,7 +27,8 @@ export interface Candidate extends Code {
 /** Checks and bundles a source, and writes nothing. What it imports is started once, sealed. */
 export async function buildCandidate(host: Host, brief: Brief, source: string): Promise<Candidate> {
   const built = await attempt(() => build(host, brief, source));
-  const differs = !built.ok || (built.value.digest !== brief.rebuilds && hasPackages(built.value));
+  const differs =
+    !built.ok || (built.value.digest !== brief.rebuilds && hasTwoLayouts(built.value));
   if (brief.rebuilds && differs) {
     // Merely approving a tool of the first layout must not make it another tool.
     const asBefore = await attempt(() => build(host, brief, source, 1));
@@ -36,6 +37,18 @@ export async function buildCandidate(host: Host, brief: Brief, source: string): 
   const { notes, ...candidate } = unwrap(built);
   for (const note of notes) host.note(note);
   return candidate;
+}
+
+/** The brief for a saved tool's impl.ts and shared modules as they are today. */
+export async function briefToRebuild(host: Host, tool: ScannedTool): Promise<Brief> {
+  if (tool.broken) return briefOfEdited(tool);
+  const saved = briefOfSaved(tool);
+  if ((await changedShared(host, tool)).length === 0) return saved;
+  // A request type that was read from the source follows its modules. One that was given still binds.
+  const open = briefOfEdited(tool);
+  const source = await readSource(tool);
+  const before = await attempt(() => build(host, { ...open, shared: tool.shared }, source));
+  return before.ok && before.value.manifest.request !== saved.request ? saved : open;
 }
 
 async function build(
@@ -61,10 +74,13 @@ async function build(
   const reach = await reachOf(host, name, compiled.permissions.tools, known);
   const manifest: Manifest = { purpose, ...compiled, ...limits, reach };
   const code = { name, manifest, files, digest: digestOf({ name, manifest, files }) };
-  if (hasPackages(code) || trailerOf(files["bundle.js"])) await assertStarts(host, code);
+  if (Object.keys(manifest.packages).length > 0 || trailerOf(files["bundle.js"]))
+    await assertStarts(host, code);
   return { ...code, random, notes };
 }
 
-function hasPackages({ manifest }: Code): boolean {
-  return Object.keys(manifest.packages).length > 0;
+/** It imports a package, if only for its types, and no shared module. */
+function hasTwoLayouts({ files }: Code): boolean {
+  const trailer = trailerOf(files["bundle.js"]);
+  return trailer !== undefined && Object.keys(trailer.shared).length === 0;
 }

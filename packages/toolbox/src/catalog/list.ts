@@ -1,5 +1,6 @@
 import { attempt, type Options, parseName, type Result, sliced, type ToolEntry } from "#core";
 import type { ScannedTool } from "#store";
+import { changedShared } from "../build/brief.js";
 import { reachHolds } from "../build/reach.js";
 import { Host, withHost } from "../host/host.js";
 
@@ -33,13 +34,9 @@ export async function entryOf(host: Host, tool: ScannedTool): Promise<ToolEntry>
   const approved =
     !broken && (await host.approves(name, meta.digest)) && (await reachHolds(host, tool));
   const module = { signature, ...(docstring && { docstring }), effects };
-  const entry: ToolEntry = { name, dir, module, meta, approved, ...(broken && { broken }) };
-  for (const [file, source] of Object.entries(tool.shared ?? {})) {
-    const today = await attempt(() => host.store.shared.read(file));
-    if (today.ok && today.value?.replaceAll("\r", "\n") === source) continue;
-    entry.sharedChanged = [...(entry.sharedChanged ?? []), file];
-  }
-  return entry;
+  const sharedChanged = await changedShared(host, tool);
+  const marks = { ...(broken && { broken }), ...(sharedChanged.length > 0 && { sharedChanged }) };
+  return { name, dir, module, meta, approved, ...marks };
 }
 
 export function raiseList(host: Host, dir: string): Promise<void> {

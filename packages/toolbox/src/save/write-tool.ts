@@ -52,8 +52,8 @@ export function writeTool(input: WriteToolInput | ReplaceToolInput): Promise<Res
 }
 
 /**
- * An edited tool is refused, so that an edit cannot ride in on a change of limits. Every saved case
- * must pass, so that a tighter limit cannot drop one.
+ * An edited tool is refused and the shared modules are its own, so that an edit cannot ride in on a
+ * change of limits. Every saved case must pass, so that a tighter limit cannot drop one.
  */
 async function keepingSource(
   host: Host,
@@ -62,6 +62,7 @@ async function keepingSource(
   const tool = await host.store.tools.load(parseName(input.name));
   const brief = await briefFrom(host, input, tool);
   brief.request ??= briefOfSaved(tool).request;
+  brief.shared = tool.shared;
   const cases = await mergeCases(await parseExamples(input.examples), await readCases(tool));
   return withNewDraft(host, brief, (draft) => submit(draft, tool.files["impl.ts"], cases));
 }

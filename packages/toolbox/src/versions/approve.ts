@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { Failure, type Options, parseName, type Result, type ToolEntry } from "#core";
+import { Failure, type Options, own, parseName, type Result, type ToolEntry } from "#core";
 import { markerLines, mergeLeft, readCases, readSource, type ScannedTool } from "#store";
-import { type Brief, briefOfEdited, briefOfSaved, following } from "../build/brief.js";
+import { type Brief, following } from "../build/brief.js";
+import { briefToRebuild } from "../build/candidate.js";
 import { isExample } from "../cases/examples.js";
 import { withNewDraft } from "../drafts/lifetime.js";
 import type { Submission } from "../drafts/staged-files.js";
@@ -31,21 +32,24 @@ export function approveTool(name: string, options?: Options): Promise<Result<Too
 /** Writes nothing, and asks nothing. */
 export async function rebuild(host: Host, tool: ScannedTool): Promise<Rebuilt> {
   const source = await readSource(tool);
-  if (tool.broken) await refuseConflicts(host, tool, source);
-  const saved = tool.broken ? briefOfEdited(tool) : briefOfSaved(tool);
+  if (tool.broken) {
+    const approved = (await baselineOf(host, tool))?.files["impl.ts"];
+    refuseConflicts(tool.name, join(tool.dir, "impl.ts"), source, approved);
+  }
+  const saved = await briefToRebuild(host, tool);
   const brief: Brief = { ...saved, ...following(tool), action: "approve" };
   const examples = (await readCases(tool)).filter(isExample);
   const submission = await withNewDraft(host, brief, (draft) => examine(draft, source, examples));
+  for (const { file, source, previous } of submission.proposal.shared ?? [])
+    refuseConflicts(tool.name, join(host.dir, file), source, own(tool.shared, file) ?? previous);
   return { brief, submission };
 }
 
-/** Markers in a comment or a template would compile. Those that were approved are the tool's own text. */
-async function refuseConflicts(host: Host, tool: ScannedTool, source: string): Promise<void> {
+/** Markers in a comment or a template would compile. Those that `saved` has too are the file's own text. */
+function refuseConflicts(name: string, path: string, source: string, saved?: string): void {
   const lines = markerLines(source);
-  if (lines.length === 0) return;
-  const approved = await baselineOf(host, tool);
-  if (lines.length <= markerLines(approved?.files["impl.ts"]).length) return;
-  const reason = mergeLeft(`${join(tool.dir, "impl.ts")}, at line ${lines[0]}`);
-  const message = `${reason} Settle the conflict there, and approve ${tool.name} again.`;
-  throw new Failure("broken", message, { name: tool.name, reason });
+  if (lines.length <= markerLines(saved).length) return;
+  const reason = mergeLeft(`${path}, at line ${lines[0]}`);
+  const message = `${reason} Settle the conflict there, and approve ${name} again.`;
+  throw new Failure("broken", message, { name, reason });
 }
