@@ -29,24 +29,41 @@ function Workbench(): ReactNode {
   const { count, isStale, answer } = useInbox();
   const [location] = useLocation();
   // A server that is started again has a new token.
-  if (answer?.ok === false && answer.error.code === "denied") return <main><SignIn /></main>;
+  if (answer?.ok === false && answer.error.code === "denied")
+    return (
+      <main>
+        <SignIn />
+      </main>
+    );
   const tab = (href: string, within: RegExp, label: ReactNode): ReactNode => (
-    <Link href={href} aria-current={within.test(location) ? "page" : undefined}>{label}</Link>
+    <Link href={href} aria-current={within.test(location) ? "page" : undefined}>
+      {label}
+    </Link>
   );
   return (
     <>
       <header className="top">
         <img src={`${BASE}/assets/icon.svg`} alt="Toolkiln" width={24} height={24} />
         <nav aria-label="Main">
-          {tab("/", /^\/($|drafts|jobs)/, <>Inbox {count > 0 && <span className="count">{count}</span>}</>)}
+          {tab(
+            "/",
+            /^\/($|drafts|jobs)/,
+            <>Inbox {count > 0 && <span className="count">{count}</span>}</>,
+          )}
           {tab("/tools", /^\/tools/, "Tools")}
           {tab("/runs", /^\/(runs|audit)/, "Runs")}
           {may("reviewer") && tab("/new", /^\/new/, "New tool")}
         </nav>
-        <span className="who">{by} · {role}</span>
+        <span className="who">
+          {by} · {role}
+        </span>
       </header>
       <main>
-        {isStale && <p role="alert" className="box bad">{UNREACHABLE}</p>}
+        {isStale && (
+          <p role="alert" className="box bad">
+            {UNREACHABLE}
+          </p>
+        )}
         {/* Each screen starts afresh, so that nothing typed for one draft is offered for another. */}
         <Boundary key={location.split("/", 3).join()}>
           <Switch>
@@ -56,13 +73,17 @@ function Workbench(): ReactNode {
             <Route path="/new/:way?">{({ way }) => <NewTool writes={way === "write"} />}</Route>
             <Route path="/tools" component={Catalog} />
             <Route path="/tools/:name/edit">{({ name }) => <EditTool name={name} />}</Route>
-            <Route path="/tools/:name/:tab?">{({ name, tab }) => <Tool name={name} tab={tab} />}</Route>
+            <Route path="/tools/:name/:tab?">
+              {({ name, tab }) => <Tool name={name} tab={tab} />}
+            </Route>
             <Route path="/runs" component={Runs} />
             <Route path="/runs/:id">{({ id }) => <Run id={id} />}</Route>
             <Route path="/audit" component={Audit} />
             <Route>
               <Screen title="Not found">
-                <Empty>Nothing is at this address. <Link href="/">Go to the inbox</Link>.</Empty>
+                <Empty>
+                  Nothing is at this address. <Link href="/">Go to the inbox</Link>.
+                </Empty>
               </Screen>
             </Route>
           </Switch>

@@ -1,6 +1,6 @@
 // The build has every element made here, so no screen can forget to show control characters and
 // direction marks.
-import { type ElementType, type Key, type ReactElement } from "react";
+import type { ElementType, Key, ReactElement } from "react";
 import * as react from "react/jsx-runtime";
 import { visible } from "#core/portable";
 
@@ -11,7 +11,11 @@ export const jsxs = withVisibleText(react.jsxs);
 function withVisibleText(make: typeof react.jsx): typeof react.jsx {
   return (type: ElementType, props: unknown, key?: Key): ReactElement => {
     const given: object = Object(props);
-    return make(type, "children" in given ? { ...given, children: shown(given.children) } : given, key);
+    return make(
+      type,
+      "children" in given ? { ...given, children: shown(given.children) } : given,
+      key,
+    );
   };
 }
 

@@ -15,7 +15,13 @@ function takeToken(): boolean {
 // The server may be on this machine, so a browser that thinks itself offline must still ask.
 const client = new QueryClient({
   defaultOptions: {
-    queries: { networkMode: "always", retry: false, gcTime: 0, refetchOnWindowFocus: false, refetchOnMount: false },
+    queries: {
+      networkMode: "always",
+      retry: false,
+      gcTime: 0,
+      refetchOnWindowFocus: false,
+      refetchOnMount: false,
+    },
     mutations: { networkMode: "always" },
   },
 });

@@ -20,8 +20,12 @@ export function AskButtons({ job, ask, yes, no }: Props): ReactNode {
     <>
       <Trouble of={answer} />
       <div className="actions">
-        <Button isBusy={isBusy} onClick={() => start(false)}>{no}</Button>
-        <Button isBusy={isBusy} tone="primary" onClick={() => start(true)}>{yes}</Button>
+        <Button isBusy={isBusy} onClick={() => start(false)}>
+          {no}
+        </Button>
+        <Button isBusy={isBusy} tone="primary" onClick={() => start(true)}>
+          {yes}
+        </Button>
       </div>
     </>
   );

@@ -6,7 +6,11 @@ import { Boundary } from "./states.js";
 const Editor = lazy(() => import("../editor/editor.js"));
 
 export function Code(props: EditorProps): ReactNode {
-  return <Boundary><Editor {...props} /></Boundary>;
+  return (
+    <Boundary>
+      <Editor {...props} />
+    </Boundary>
+  );
 }
 
 /** A file's source, or its changes if it has an earlier one. */
@@ -19,10 +23,21 @@ export function Source({ label, source, previous, untested }: EditorProps): Reac
         <h3 className="mono">{label}</h3>
         {previous === source && <span className="hint">unchanged</span>}
         <div className="actions">
-          {differs && <Toggle label={`${label} as`} options={{ diff: "Changes", whole: "Whole file" }} value={view} onChange={setView} />}
+          {differs && (
+            <Toggle
+              label={`${label} as`}
+              options={{ diff: "Changes", whole: "Whole file" }}
+              value={view}
+              onChange={setView}
+            />
+          )}
         </div>
       </div>
-      <Code {...{ label, source, untested }} key={view + source} previous={differs && view === "diff" ? previous : undefined} />
+      <Code
+        {...{ label, source, untested }}
+        key={view + source}
+        previous={differs && view === "diff" ? previous : undefined}
+      />
     </div>
   );
 }

@@ -19,7 +19,9 @@ export function Outcome({ of: answer, linked }: { of: Answer<Json>; linked?: boo
     <div className="stack">
       <p role="status" className={waits ? "box warn" : "hint"}>
         {waits ? "It waits for a person’s approval." : answer.ok ? "It succeeded" : "It failed"}
-        {!waits && usage && ` in ${formatTime(usage.ms)}${usage.cost ? `, for ${formatDollars(usage.cost)}` : ""}.`}{" "}
+        {!waits &&
+          usage &&
+          ` in ${formatTime(usage.ms)}${usage.cost ? `, for ${formatDollars(usage.cost)}` : ""}.`}{" "}
         {linked && runId && <Link href={`/runs/${runId}`}>Open the run</Link>}
       </p>
       <Trouble of={answer} />
@@ -30,7 +32,14 @@ export function Outcome({ of: answer, linked }: { of: Answer<Json>; linked?: boo
 }
 
 export function Logs({ of: logs = [] }: { of?: string[] }): ReactNode {
-  return logs.length > 0 && <div className="stack"><h3>Logs</h3><Long text={logs.join("\n")} file="logs.txt" /></div>;
+  return (
+    logs.length > 0 && (
+      <div className="stack">
+        <h3>Logs</h3>
+        <Long text={logs.join("\n")} file="logs.txt" />
+      </div>
+    )
+  );
 }
 
 /** JSON as a table or as text, where it is one. */
@@ -44,7 +53,14 @@ export function Value({ label, of: value }: { label: string; of: Json }): ReactN
       <div className="heading">
         <h3>{label}</h3>
         <div className="actions">
-          {plain && <Toggle label={`${label} as`} options={{ plain, json: "JSON" }} value={view} onChange={setView} />}
+          {plain && (
+            <Toggle
+              label={`${label} as`}
+              options={{ plain, json: "JSON" }}
+              value={view}
+              onChange={setView}
+            />
+          )}
         </div>
       </div>
       {isPlain && isTable ? (
@@ -66,17 +82,26 @@ function Rows({ label, rows }: { label: string; rows: Row[] }): ReactNode {
   const shown = rows.slice(0, MOST.rows).map((row) => new Map(Object.entries(row)));
   const names = [...new Set(shown.flatMap((row) => [...row.keys()]))];
   const head = names.slice(0, MOST.columns);
-  const cell = (value: Json = ""): string => (typeof value === "string" && value.length < 500 ? value : excerpt(value, 500));
+  const cell = (value: Json = ""): string =>
+    typeof value === "string" && value.length < 500 ? value : excerpt(value, 500);
   return (
     <>
       <Table label={label} head={head}>
         {shown.map((row, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place
-          <tr key={index}>{head.map((name) => <td key={name} className="lines">{cell(row.get(name))}</td>)}</tr>
+          <tr key={index}>
+            {head.map((name) => (
+              <td key={name} className="lines">
+                {cell(row.get(name))}
+              </td>
+            ))}
+          </tr>
         ))}
       </Table>
       {(rows.length > shown.length || names.length > head.length) && (
-        <p className="hint">{shown.length} of {rows.length} rows and {head.length} of {names.length} columns are shown. The JSON has them all.</p>
+        <p className="hint">
+          {shown.length} of {rows.length} rows and {head.length} of {names.length} columns are
+          shown. The JSON has them all.
+        </p>
       )}
     </>
   );
@@ -91,7 +116,11 @@ function Long({ text, file }: { text: string; file: string }): ReactNode {
   return (
     <>
       <Pre>{text.slice(0, MOST.characters)}</Pre>
-      {text.length > MOST.characters && <p className="hint">Only the start is shown. <Button onClick={download}>Download it all</Button></p>}
+      {text.length > MOST.characters && (
+        <p className="hint">
+          Only the start is shown. <Button onClick={download}>Download it all</Button>
+        </p>
+      )}
     </>
   );
 }

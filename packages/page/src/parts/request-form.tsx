@@ -53,9 +53,18 @@ export function RequestForm({ schema, example, label, isBusy, onSubmit }: Props)
       )}
       <Trouble of={fault ? failure(fault) : undefined} />
       <div className="heading">
-        <Button tone="primary" isBusy={isBusy}>{label}</Button>
+        <Button tone="primary" isBusy={isBusy}>
+          {label}
+        </Button>
         <div className="actions">
-          {schema && <Toggle label="Request as" options={{ form: "Form", json: "JSON" }} value={text === undefined ? "form" : "json"} onChange={show} />}
+          {schema && (
+            <Toggle
+              label="Request as"
+              options={{ form: "Form", json: "JSON" }}
+              value={text === undefined ? "form" : "json"}
+              onChange={show}
+            />
+          )}
         </div>
       </div>
     </Form>

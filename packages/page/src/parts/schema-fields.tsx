@@ -1,6 +1,8 @@
-import { type Schema, validate } from "jsonschema";
-import SchemaForm, { type FormProps, getDefaultRegistry } from "@rjsf/core";
+// The package's index would bring in ajv.
+import SchemaForm, { type FormProps } from "@rjsf/core/lib/components/Form.js";
+import getDefaultRegistry from "@rjsf/core/lib/getDefaultRegistry.js";
 import type { IconButtonProps, ValidatorType, WidgetProps } from "@rjsf/utils";
+import { type Schema, validate } from "jsonschema";
 import type { ReactNode } from "react";
 import type { Json, JsonSchema } from "#core";
 
@@ -16,11 +18,24 @@ const validator: ValidatorType = {
 
 const button =
   (text: string) =>
-  ({ id, onClick, disabled }: IconButtonProps): ReactNode => <button type="button" {...{ id, onClick, disabled }}>{text}</button>;
+  ({ id, onClick, disabled }: IconButtonProps): ReactNode => (
+    <button type="button" {...{ id, onClick, disabled }}>
+      {text}
+    </button>
+  );
 
 const templates: FormProps["templates"] = {
-  ButtonTemplates: { AddButton: button("Add"), RemoveButton: button("Remove"), SubmitButton: () => null },
-  DescriptionFieldTemplate: ({ id, description }) => description ? <p id={id} className="hint">{description}</p> : null,
+  ButtonTemplates: {
+    AddButton: button("Add"),
+    RemoveButton: button("Remove"),
+    SubmitButton: () => null,
+  },
+  DescriptionFieldTemplate: ({ id, description }) =>
+    description ? (
+      <p id={id} className="hint">
+        {description}
+      </p>
+    ) : null,
   UnsupportedFieldTemplate: () => <p className="hint">Give this field in the JSON view.</p>,
 };
 

@@ -14,7 +14,10 @@ import { Loaded, Trouble } from "../parts/states.js";
 /** A design, or the adding of a pack, as it goes on. */
 export function JobScreen({ id }: { id: string }): ReactNode {
   const [, navigate] = useLocation();
-  const forget = useAction(() => send("DELETE /jobs/{id}", { subject: id }), () => navigate("/"));
+  const forget = useAction(
+    () => send("DELETE /jobs/{id}", { subject: id }),
+    () => navigate("/"),
+  );
   const fetched = useJob(id);
   const job = fetched.answer?.ok ? fetched.answer.value : undefined;
   const next = job?.kind === "design" && job.end && placeAfter(job.end);
@@ -22,9 +25,21 @@ export function JobScreen({ id }: { id: string }): ReactNode {
   return (
     <Screen
       title={job ? `${job.kind === "pack" ? "Adding the pack" : "Working on"} ${job.name}` : "Job"}
-      actions={job && !job.ask && !job.end?.ok && <ActionButton action={forget}>{job.end ? "Dismiss" : "Stop"}</ActionButton>}
+      actions={
+        job &&
+        !job.ask &&
+        !job.end?.ok && <ActionButton action={forget}>{job.end ? "Dismiss" : "Stop"}</ActionButton>
+      }
     >
-      <Loaded from={fetched}>{(job) => (job.ask?.tools ? <Pack job={id} ask={job.ask.id} tools={job.ask.tools} /> : <Progress {...job} />)}</Loaded>
+      <Loaded from={fetched}>
+        {(job) =>
+          job.ask?.tools ? (
+            <Pack job={id} ask={job.ask.id} tools={job.ask.tools} />
+          ) : (
+            <Progress {...job} />
+          )
+        }
+      </Loaded>
     </Screen>
   );
 }
@@ -40,11 +55,19 @@ function Progress({ kind, progress, cost, end }: Job): ReactNode {
     );
   return (
     <>
-      {kind === "design" && <p className="hint">{formatDollars(cost)} spent{end ? "." : " so far. You can close this tab: the draft will be in the inbox."}</p>}
+      {kind === "design" && (
+        <p className="hint">
+          {formatDollars(cost)} spent
+          {end ? "." : " so far. You can close this tab: the draft will be in the inbox."}
+        </p>
+      )}
       <ol className={end ? "steps" : "steps going"} aria-live="polite">
         <li className="step">Starting</li>
-        {/* biome-ignore lint/suspicious/noArrayIndexKey: the list only grows */}
-        {progress.map(({ type, text }, index) => <li key={index} className={type}>{text}</li>)}
+        {progress.map(({ type, text }, index) => (
+          <li key={index} className={type}>
+            {text}
+          </li>
+        ))}
       </ol>
       <Trouble of={end} />
       {typeof source === "string" && <Source label="The last draft" source={source} />}
@@ -60,7 +83,10 @@ function Pack({ job, ask, tools }: { job: string; ask: string; tools: ReviewView
           <h2>{tool.name}</h2>
           <p>{tool.purpose}</p>
           <PowersView of={tool} />
-          <details><summary>Source</summary><Source label={`${tool.name}/impl.ts`} source={tool.source} previous={tool.previous} /></details>
+          <details>
+            <summary>Source</summary>
+            <Source label={`${tool.name}/impl.ts`} source={tool.source} previous={tool.previous} />
+          </details>
         </div>
       ))}
       <section className="decision" aria-label="Decision">

@@ -20,7 +20,10 @@ export function Draft({ id }: { id: string }): ReactNode {
   const { review } = draft ?? {};
   const kind = review?.replaces ? `Changes version ${review.replaces}` : "New tool";
   return (
-    <Screen title={draft?.name ?? "Draft"} badge={draft && <Badge of="">{review ? kind : "Question"}</Badge>}>
+    <Screen
+      title={draft?.name ?? "Draft"}
+      badge={draft && <Badge of="">{review ? kind : "Question"}</Badge>}
+    >
       <Loaded from={fetched}>
         {(draft) => (review ? <Review draft={draft} review={review} /> : <Question {...draft} />)}
       </Loaded>
@@ -28,7 +31,13 @@ export function Draft({ id }: { id: string }): ReactNode {
   );
 }
 
-function Review({ draft: { id, feedback }, review }: { draft: DraftView; review: ReviewView }): ReactNode {
+function Review({
+  draft: { id, feedback },
+  review,
+}: {
+  draft: DraftView;
+  review: ReviewView;
+}): ReactNode {
   const decides = useSession().may("reviewer");
   const goOn = useGoOn();
   const [rulings, setRulings] = useState<(Case | undefined)[]>([]);
@@ -51,16 +60,25 @@ function Review({ draft: { id, feedback }, review }: { draft: DraftView; review:
   return (
     <>
       {feedback.length > 0 && (
-        <div className="box warn"><h2>Its author has been asked for changes</h2><List of={feedback} /></div>
+        <div className="box warn">
+          <h2>Its author has been asked for changes</h2>
+          <List of={feedback} />
+        </div>
       )}
       <Summary of={review} />
-      {open > 0 && <Disputes of={review.disputes} rulings={rulings} onRule={decides ? rule : undefined} />}
+      {open > 0 && (
+        <Disputes of={review.disputes} rulings={rulings} onRule={decides ? rule : undefined} />
+      )}
       {review.changedRuns > 0 && <ChangedRuns id={id} count={review.changedRuns} />}
       <Evidence of={review} />
       {decides && (
         <>
           <Section title="Try it">
-            <TryIt id={id} review={review} onKeep={(example) => reply.start([...settled, example])} />
+            <TryIt
+              id={id}
+              review={review}
+              onKeep={(example) => reply.start([...settled, example])}
+            />
           </Section>
           <section className="decision" aria-label="Decision">
             <Trouble of={accept.answer ?? reply.answer} />
@@ -72,7 +90,12 @@ function Review({ draft: { id, feedback }, review }: { draft: DraftView; review:
                   confirm="Send to the author"
                   title={`Ask for a change to ${review.name}`}
                   field={{ label: "What should change?", kind: "text", required: true }}
-                  work={(feedback) => send("POST /drafts/{id}/reply", { subject: id, body: { feedback, examples: settled } })}
+                  work={(feedback) =>
+                    send("POST /drafts/{id}/reply", {
+                      subject: id,
+                      body: { feedback, examples: settled },
+                    })
+                  }
                   after={goOn}
                 />
               )}
@@ -103,18 +126,27 @@ function Question({ id, name, purpose, question }: DraftView): ReactNode {
   return (
     <>
       <p className="lead lines">{purpose}</p>
-      <div className="box warn"><h2>The author asks</h2><p className="lines">{question}</p></div>
+      <div className="box warn">
+        <h2>The author asks</h2>
+        <p className="lines">{question}</p>
+      </div>
       {decides && (
         <>
           <Form onSubmit={() => reply.start(text)}>
             <Field label="Your answer" kind="text" value={text} onChange={setText} required />
             <Trouble of={reply.answer} />
             <div className="buttons">
-              <Button tone="primary" isBusy={reply.isBusy}>Answer</Button>
-              <Button isBusy={reply.isBusy} onClick={() => reply.start("")}>Leave it to the author</Button>
+              <Button tone="primary" isBusy={reply.isBusy}>
+                Answer
+              </Button>
+              <Button isBusy={reply.isBusy} onClick={() => reply.start("")}>
+                Leave it to the author
+              </Button>
             </div>
           </Form>
-          <div><Reject id={id} name={name} /></div>
+          <div>
+            <Reject id={id} name={name} />
+          </div>
         </>
       )}
     </>

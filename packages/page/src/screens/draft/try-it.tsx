@@ -17,11 +17,21 @@ interface Props {
 }
 
 export function TryIt({ id, review, onKeep }: Props): ReactNode {
-  const { start, isBusy, answer } = useAction((body: Json) => send("POST /drafts/{id}/try", { subject: id, body }));
+  const { start, isBusy, answer } = useAction((body: Json) =>
+    send("POST /drafts/{id}/try", { subject: id, body }),
+  );
   return (
     <>
-      {review.permissions.length > 0 && <p className="hint">This run is real. You are asked before each thing that it does.</p>}
-      <RequestForm schema={review.requestSchema} example={review.tests.cases[0]?.written.request} label="Try it" isBusy={isBusy} onSubmit={start} />
+      {review.permissions.length > 0 && (
+        <p className="hint">This run is real. You are asked before each thing that it does.</p>
+      )}
+      <RequestForm
+        schema={review.requestSchema}
+        example={review.tests.cases[0]?.written.request}
+        label="Try it"
+        isBusy={isBusy}
+        onSubmit={start}
+      />
       <Trouble of={answer} />
       {answer?.ok && <Trial key={answer.value.id} id={answer.value.id} onKeep={onKeep} />}
     </>
@@ -42,14 +52,29 @@ function Trial({ id, onKeep }: Omit<Props, "review">): ReactNode {
               <AskButtons job={id} ask={ask.id} yes="Allow" no="Refuse" />
             </div>
           )}
-          {!ask && !end && <p role="status">Running… <ActionButton action={stop}>Stop</ActionButton></p>}
-          {end && <Outcome of={{ ...end, notes: progress.filter(({ type }) => type === "note").map(({ text }) => text) }} />}
+          {!ask && !end && (
+            <p role="status">
+              Running… <ActionButton action={stop}>Stop</ActionButton>
+            </p>
+          )}
+          {end && (
+            <Outcome
+              of={{
+                ...end,
+                notes: progress.filter(({ type }) => type === "note").map(({ text }) => text),
+              }}
+            />
+          )}
           {end && kept?.ok === false && <p className="hint lines">{kept.error.message}</p>}
           {end && kept?.ok && (
             <div className="box">
               <Cases of={[kept.value]} />
-              <p className="hint">A case holds the run’s real replies and goes into git, so open it first.</p>
-              <div><Button onClick={() => onKeep(kept.value.written)}>Keep as a case</Button></div>
+              <p className="hint">
+                A case holds the run’s real replies and goes into git, so open it first.
+              </p>
+              <div>
+                <Button onClick={() => onKeep(kept.value.written)}>Keep as a case</Button>
+              </div>
             </div>
           )}
         </>

@@ -26,17 +26,29 @@ function NoModel(): ReactNode {
   return (
     <div className="box">
       <h2>No model is set</h2>
-      <p>To have a model write a tool, start the server with a model’s name and its provider’s key:</p>
+      <p>
+        To have a model write a tool, start the server with a model’s name and its provider’s key:
+      </p>
       <Pre>{"export TOOLKILN_MODEL=<model> OPENAI_API_KEY=<key>\ntoolkiln ui"}</Pre>
-      <p>For Anthropic, Google, OpenRouter or Ollama, see docs/models.md in the package. In a server of your own, give <code>model</code> to <code>openToolbox</code>.</p>
-      <p>You need no model to <Link href="/new/write">write a tool yourself</Link>.</p>
+      <p>
+        For Anthropic, Google, OpenRouter or Ollama, see docs/models.md in the package. In a server
+        of your own, give <code>model</code> to <code>openToolbox</code>.
+      </p>
+      <p>
+        You need no model to <Link href="/new/write">write a tool yourself</Link>.
+      </p>
     </div>
   );
 }
 
 /** What was typed stays after it is sent, as a design that fails is begun again from here. */
 function Describe(): ReactNode {
-  const [task, setTask] = useKept("task", { name: "", purpose: "", request: "", rows: [] as Typed[] });
+  const [task, setTask] = useKept("task", {
+    name: "",
+    purpose: "",
+    request: "",
+    rows: [] as Typed[],
+  });
   const [files, setFiles] = useState<File[]>([]);
   const { name, purpose, request, rows } = task;
   const design = useAction(async () => {
@@ -47,17 +59,47 @@ function Describe(): ReactNode {
   const id = useId();
   return (
     <Form onSubmit={() => design.start()}>
-      <Field label="Name" hint={NAME_HINT} value={name} onChange={(name) => setTask({ ...task, name })} required />
-      <Field label="Purpose" hint="What should it do? Say what a colleague would need to know: units, edge cases, addresses." kind="text" value={purpose} onChange={(purpose) => setTask({ ...task, purpose })} required />
-      <Field label="Request type" hint="Optional, in TypeScript, such as { title: string }. Left blank, the author proposes one." kind="code" value={request} onChange={(request) => setTask({ ...task, request })} />
+      <Field
+        label="Name"
+        hint={NAME_HINT}
+        value={name}
+        onChange={(name) => setTask({ ...task, name })}
+        required
+      />
+      <Field
+        label="Purpose"
+        hint="What should it do? Say what a colleague would need to know: units, edge cases, addresses."
+        kind="text"
+        value={purpose}
+        onChange={(purpose) => setTask({ ...task, purpose })}
+        required
+      />
+      <Field
+        label="Request type"
+        hint="Optional, in TypeScript, such as { title: string }. Left blank, the author proposes one."
+        kind="code"
+        value={request}
+        onChange={(request) => setTask({ ...task, request })}
+      />
       <Examples rows={rows} onChange={(rows) => setTask({ ...task, rows })} />
       <div className="field">
         <label htmlFor={id}>Sample files</label>
-        <p className="hint">Up to five. The model is sent the start of each, and the draft is run on the whole.</p>
-        <input id={id} type="file" multiple onChange={({ target }) => setFiles([...(target.files ?? [])])} />
+        <p className="hint">
+          Up to five. The model is sent the start of each, and the draft is run on the whole.
+        </p>
+        <input
+          id={id}
+          type="file"
+          multiple
+          onChange={({ target }) => setFiles([...(target.files ?? [])])}
+        />
       </div>
       <Trouble of={design.answer} />
-      <div><Button tone="primary" isBusy={design.isBusy}>Design it</Button></div>
+      <div>
+        <Button tone="primary" isBusy={design.isBusy}>
+          Design it
+        </Button>
+      </div>
     </Form>
   );
 }
@@ -68,7 +110,8 @@ function samplesFrom(files: File[]): Promise<Task["samples"]> {
   const read = (file: File): Promise<{ name: string; base64: string }> =>
     new Promise((resolve, reject) => {
       const reader = new FileReader();
-      reader.onload = () => resolve({ name: file.name, base64: String(reader.result).replace(/^.*,|^data:$/, "") });
+      reader.onload = () =>
+        resolve({ name: file.name, base64: String(reader.result).replace(/^.*,|^data:$/, "") });
       reader.onerror = () => reject(new Error(`${file.name} cannot be read. Choose it again.`));
       reader.readAsDataURL(file);
     });

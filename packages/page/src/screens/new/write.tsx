@@ -11,7 +11,8 @@ import { Screen } from "../../parts/screen.js";
 import { Loaded, Trouble } from "../../parts/states.js";
 import { casesFrom, Examples, type Typed } from "./examples.js";
 
-export const NAME_HINT = "A letter, then letters, digits, _ or -. Programs and agents call it by this.";
+export const NAME_HINT =
+  "A letter, then letters, digits, _ or -. Programs and agents call it by this.";
 
 const NO_FAULTS: Diagnostic[] = [];
 const STARTER = `export type Request = {
@@ -28,7 +29,9 @@ export function run({ name }: Request): string {
 export function EditTool({ name }: { name: string }): ReactNode {
   return (
     <Screen title={`Edit ${name}`}>
-      <Loaded from={useApi("GET /tools/{name}", { subject: name })}>{(tool) => <Write saved={tool} />}</Loaded>
+      <Loaded from={useApi("GET /tools/{name}", { subject: name })}>
+        {(tool) => <Write saved={tool} />}
+      </Loaded>
     </Screen>
   );
 }
@@ -60,23 +63,50 @@ export function Write({ saved }: { saved?: ToolView }): ReactNode {
 
   return (
     <Form onSubmit={() => submit.start()}>
-      {!saved && <Field label="Name" hint={NAME_HINT} value={tool.name} onChange={(name) => setTool({ ...tool, name })} required />}
-      <Field label="Purpose" hint="What it is for, in a sentence. It is found by this." kind="text" value={tool.purpose} onChange={(purpose) => setTool({ ...tool, purpose })} required />
+      {!saved && (
+        <Field
+          label="Name"
+          hint={NAME_HINT}
+          value={tool.name}
+          onChange={(name) => setTool({ ...tool, name })}
+          required
+        />
+      )}
+      <Field
+        label="Purpose"
+        hint="What it is for, in a sentence. It is found by this."
+        kind="text"
+        value={tool.purpose}
+        onChange={(purpose) => setTool({ ...tool, purpose })}
+        required
+      />
       <div className="field">
         <h2 className="label">Source</h2>
-        <Code label="Source" source={tool.source} onChange={(source) => setTool({ ...tool, source })} diagnostics={(faults as Diagnostic[] | undefined) ?? NO_FAULTS} />
+        <Code
+          label="Source"
+          source={tool.source}
+          onChange={(source) => setTool({ ...tool, source })}
+          diagnostics={(faults as Diagnostic[] | undefined) ?? NO_FAULTS}
+        />
       </div>
       <div className="verdict" aria-live="polite">
         {checked ? <Verdict of={checked} /> : <p className="hint">Checking…</p>}
       </div>
       <Examples rows={tool.rows} onChange={(rows) => setTool({ ...tool, rows })} />
       <Trouble of={submit.answer} />
-      <div><Button tone="primary" isBusy={submit.isBusy}>Send to review</Button></div>
+      <div>
+        <Button tone="primary" isBusy={submit.isBusy}>
+          Send to review
+        </Button>
+      </div>
     </Form>
   );
 }
 
-async function check({ source, rows }: { source: string; rows: Typed[] }, saved?: ToolView): Promise<Answer<ReviewView>> {
+async function check(
+  { source, rows }: { source: string; rows: Typed[] },
+  saved?: ToolView,
+): Promise<Answer<ReviewView>> {
   const compared = saved && { name: saved.name, replace: true };
   return send("POST /check", { body: { source, examples: casesFrom(rows), ...compared } });
 }
@@ -88,9 +118,16 @@ function Verdict({ of: checked }: { of: Answer<ReviewView> }): ReactNode {
       <Trouble of={checked} />
       {review && (
         <div className="box">
-          <h2><span className="tick">✓</span> It passes the check, and may</h2>
+          <h2>
+            <span className="tick">✓</span> It passes the check, and may
+          </h2>
           <PowersView of={review} />
-          {review.findings.map(({ title, items }) => <div key={title}><h3>{title}</h3><List of={items} /></div>)}
+          {review.findings.map(({ title, items }) => (
+            <div key={title}>
+              <h3>{title}</h3>
+              <List of={items} />
+            </div>
+          ))}
           {review.tests.cases.length > 0 && <Cases of={review.tests.cases} />}
         </div>
       )}

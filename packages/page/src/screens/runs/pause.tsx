@@ -27,27 +27,50 @@ export function Pause({ run }: { run: RunView }): ReactNode {
   const isPaused = outcome?.ok === false && outcome.error.code === "paused";
   return (
     <>
-      {outcome && !isPaused && (!outcome.ok || run.result === undefined) && <Outcome of={outcome} />}
+      {outcome && !isPaused && (!outcome.ok || run.result === undefined) && (
+        <Outcome of={outcome} />
+      )}
       {shown && (
         <div className="box warn">
-          <h2>{shown.pause?.effect === "std::uncertain" ? "This may or may not have happened" : "It waits for you"}</h2>
-          {shown.pause ? <Effect of={shown.pause} /> : <p>It was cut off. It can go on from its record, and no change is made twice.</p>}
+          <h2>
+            {shown.pause?.effect === "std::uncertain"
+              ? "This may or may not have happened"
+              : "It waits for you"}
+          </h2>
+          {shown.pause ? (
+            <Effect of={shown.pause} />
+          ) : (
+            <p>It was cut off. It can go on from its record, and no change is made twice.</p>
+          )}
           <Decisions pause={shown.pause} resume={resume} />
         </div>
       )}
       {isNext && (
         <p role="status" className="box warn">
-          <span>It now waits for another decision. <Button onClick={() => setShown(run)}>Show it</Button></span>
+          <span>
+            It now waits for another decision.{" "}
+            <Button onClick={() => setShown(run)}>Show it</Button>
+          </span>
         </p>
       )}
     </>
   );
 }
 
-function Decisions({ pause, resume }: { pause: RunView["pause"]; resume(body: Resumption): Promise<Answer<Json>> }): ReactNode {
+function Decisions({
+  pause,
+  resume,
+}: {
+  pause: RunView["pause"];
+  resume(body: Resumption): Promise<Answer<Json>>;
+}): ReactNode {
   const { start, isBusy, answer } = useAction(resume);
   const isUncertain = pause?.effect === "std::uncertain";
-  const [decision, label] = isUncertain ? (["retry", "Do it again"] as const) : pause ? (["approve", "Allow"] as const) : (["continue", "Go on"] as const);
+  const [decision, label] = isUncertain
+    ? (["retry", "Do it again"] as const)
+    : pause
+      ? (["approve", "Allow"] as const)
+      : (["continue", "Go on"] as const);
   const ends = isUncertain || !pause;
   return (
     <div className="actions">
@@ -57,7 +80,11 @@ function Decisions({ pause, resume }: { pause: RunView["pause"]; resume(body: Re
         confirm={ends ? "Yes, end it" : "Refuse it"}
         tone="danger"
         title={ends ? "End this run?" : "Refuse this?"}
-        field={{ label: "Reason", hint: "The tool is told, and it goes on the audit list.", kind: "text" }}
+        field={{
+          label: "Reason",
+          hint: "The tool is told, and it goes on the audit list.",
+          kind: "text",
+        }}
         work={(reason) => resume({ decision: "reject", reason })}
       />
       {isUncertain && (
@@ -65,11 +92,18 @@ function Decisions({ pause, resume }: { pause: RunView["pause"]; resume(body: Re
           label="It was done"
           confirm="Count it as done"
           title="What did it answer?"
-          field={{ label: "Reply, as JSON", hint: "As in a case’s world: {} for a request or a program, and null for a write.", kind: "code", required: true }}
+          field={{
+            label: "Reply, as JSON",
+            hint: "As in a case’s world: {} for a request or a program, and null for a write.",
+            kind: "code",
+            required: true,
+          }}
           work={(text) => resume({ decision: "done", reply: parseTyped(text, "The reply") })}
         />
       )}
-      <Button tone="primary" isBusy={isBusy} onClick={() => start({ decision })}>{label}</Button>
+      <Button tone="primary" isBusy={isBusy} onClick={() => start({ decision })}>
+        {label}
+      </Button>
     </div>
   );
 }

@@ -18,8 +18,15 @@ export function Calling({ name, signature, cases }: ToolView): ReactNode {
   };
   return (
     <>
-      {Object.entries(ways).map(([title, text]) => <Section key={title} title={title}><Pre>{text}</Pre></Section>)}
-      <p className="hint">These use the default toolbox. For another, set TOOLKILN_DIR, or give <code>dir</code> or <code>--dir</code>.</p>
+      {Object.entries(ways).map(([title, text]) => (
+        <Section key={title} title={title}>
+          <Pre>{text}</Pre>
+        </Section>
+      ))}
+      <p className="hint">
+        These use the default toolbox. For another, set TOOLKILN_DIR, or give <code>dir</code> or{" "}
+        <code>--dir</code>.
+      </p>
     </>
   );
 }
