@@ -10,6 +10,7 @@ const SLOW = [
   "packages/cli/test/{batch,commands,develop,terminal,waiting-runs}.test.ts",
   "packages/compiler/test/{properties,thread}.test.ts",
   "packages/core/test/schema-sizes.test.ts",
+  "packages/page/**",
   "packages/store/test/{counting,crashes,disks}.test.ts",
   "packages/toolbox/test/{replay-properties,resume}.test.ts",
   "test/{install,install-managers,limits,packages}.test.ts",

@@ -1,12 +1,12 @@
 // The package's index would bring in ajv.
 import SchemaForm, { type FormProps } from "@rjsf/core/lib/components/Form.js";
 import getDefaultRegistry from "@rjsf/core/lib/getDefaultRegistry.js";
-import type { IconButtonProps, ValidatorType, WidgetProps } from "@rjsf/utils";
+import type { IconButtonProps, RJSFSchema, ValidatorType, WidgetProps } from "@rjsf/utils";
 import { type Schema, validate } from "jsonschema";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import type { Json, JsonSchema } from "#core";
 
-const { TextWidget, TextareaWidget } = getDefaultRegistry().widgets;
+const { TextWidget, TextareaWidget, SelectWidget } = getDefaultRegistry().widgets;
 
 /** It only picks the branch of a union that a value is in. ajv would need `eval`, which the page forbids. */
 const validator: ValidatorType = {
@@ -48,6 +48,36 @@ function Text(props: WidgetProps): ReactNode {
   return Widget && <Widget {...props} options={options} />;
 }
 
+/** The library gives no label to the menu of a union's branches. */
+function Menu(props: WidgetProps): ReactNode {
+  const isBranch = /__(any|one)of_select$/.test(props.id);
+  return (
+    <>
+      {isBranch && (
+        <label htmlFor={props.id} className="hint">
+          Kind of {props.name.replace(/__\w+$/, "") || "request"}
+        </label>
+      )}
+      {SelectWidget && <SelectWidget {...props} />}
+    </>
+  );
+}
+
+/** Names each branch of a union by what tells it apart, where the library would say "Option 1". */
+function withNamedBranches(schema: JsonSchema): RJSFSchema {
+  const nameOf = ({ $ref, const: value, type, properties = {} }: RJSFSchema): string => {
+    const fields = Object.entries(properties).map(([name, field]) =>
+      "const" in Object(field) ? `${name}: ${Object(field).const}` : name,
+    );
+    return $ref?.split("/").at(-1) ?? (fields.join(", ") || String(value ?? type));
+  };
+  return JSON.parse(JSON.stringify(schema), (key, part) =>
+    key === "anyOf" && Array.isArray(part)
+      ? part.map((branch) => ({ title: nameOf(branch), ...branch }))
+      : part,
+  );
+}
+
 interface Props {
   schema: JsonSchema;
   value?: Json;
@@ -57,11 +87,12 @@ interface Props {
 export default function SchemaFields({ schema, value, onChange }: Props): ReactNode {
   return (
     <SchemaForm
-      {...{ schema, validator, templates }}
+      {...{ validator, templates }}
+      schema={useMemo(() => withNamedBranches(schema), [schema])}
       tagName="div"
       formData={value}
       // The browser's picker for a date and time works in local time, and would change the value.
-      widgets={{ TextWidget: Text, DateTimeWidget: Text }}
+      widgets={{ TextWidget: Text, DateTimeWidget: Text, SelectWidget: Menu }}
       uiSchema={{ "ui:globalOptions": { orderable: false } }}
       // A default informs the caller, and is the tool's to apply.
       experimental_defaultFormStateBehavior={{ emptyObjectFields: "populateRequiredDefaults" }}

@@ -82,7 +82,8 @@ function findingsOf(proposal: Proposal & Partial<Review>): ReviewView["findings"
     "The review agent objects": blocking,
     "The author could not fix": unresolved,
     "Requests that it would now refuse": changes?.breaking,
-    "Saved cases whose results change": changes?.changedCases.map(describeChangedCase),
+    "Saved cases whose results change, which accepting rewrites or drops":
+      changes?.changedCases.map(describeChangedCase),
     "Also changed": changes?.differences,
     "The author assumed": assumptions,
   };

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { excerpt, plural } from "#core/portable";
 import { useApi, useSession } from "../../hooks.js";
-import { Facts } from "../../parts/facts.js";
+import { Table } from "../../parts/facts.js";
 import { Loaded } from "../../parts/states.js";
 
 export function ChangedRuns({ id, count }: { id: string; count: number }): ReactNode {
@@ -17,18 +17,19 @@ export function ChangedRuns({ id, count }: { id: string; count: number }): React
 function Replays({ id }: { id: string }): ReactNode {
   return (
     <Loaded from={useApi("GET /drafts/{id}/changed-runs", { subject: id })}>
-      {(runs) =>
-        runs.map(({ id, request, was, now }) => (
-          <Facts
-            key={id}
-            of={{
-              For: <Link href={`/runs/${id}`}>{excerpt(request, 300)}</Link>,
-              Was: was,
-              Now: now,
-            }}
-          />
-        ))
-      }
+      {(runs) => (
+        <Table label="Changed runs" head={["Request", "Was", "Now"]}>
+          {runs.map(({ id, request, was, now }) => (
+            <tr key={id}>
+              <td>
+                <Link href={`/runs/${id}`}>{excerpt(request, 300)}</Link>
+              </td>
+              <td>{was}</td>
+              <td>{now}</td>
+            </tr>
+          ))}
+        </Table>
+      )}
     </Loaded>
   );
 }

@@ -40,7 +40,7 @@ export function Evidence({ of: review }: { of: ReviewView }): ReactNode {
         {tests.cases.length > 0 ? (
           <Cases of={tests.cases} />
         ) : (
-          <p className="box warn">It has no cases, so none of its code has been run.</p>
+          <p className="box warn">No case shows that it is right.</p>
         )}
         {samples.length > 0 && <h3>On your sample files</h3>}
         {samples.length > 0 && <Cases of={samples} />}

@@ -30,7 +30,7 @@ export function Pause({ run }: { run: RunView }): ReactNode {
       {outcome && !isPaused && (!outcome.ok || run.result === undefined) && (
         <Outcome of={outcome} />
       )}
-      {shown && (
+      {shown && !/succeeded|failed|cancelled/.test(status) && (
         <div className="box warn">
           <h2>
             {shown.pause?.effect === "std::uncertain"

@@ -5,7 +5,7 @@ import { BASE } from "../../client.js";
 import { Pre } from "../../parts/facts.js";
 import { Section } from "../../parts/screen.js";
 
-export function Calling({ name, signature, cases }: ToolView): ReactNode {
+export function Calling({ name, signature, docstring, cases }: ToolView): ReactNode {
   const request = JSON.stringify(cases[0]?.written.request ?? {});
   const address = shellWord(`${location.origin}${BASE}/api/tools/${name}/run`);
   const server = { command: "toolkiln", args: ["mcp"] };
@@ -18,6 +18,7 @@ export function Calling({ name, signature, cases }: ToolView): ReactNode {
   };
   return (
     <>
+      {docstring && <p className="lines">{docstring}</p>}
       {Object.entries(ways).map(([title, text]) => (
         <Section key={title} title={title}>
           <Pre>{text}</Pre>

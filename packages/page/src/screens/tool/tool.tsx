@@ -117,7 +117,7 @@ function Unready({ name, state, trouble }: ToolView): ReactNode {
 }
 
 function Running(tool: ToolView): ReactNode {
-  const { name, docstring, effects, requestSchema, cases } = tool;
+  const { name, effects, requestSchema, cases } = tool;
   // Only a durable run can wait for an approval.
   const query = { durable: effects.length > 0 ? "true" : "false" } as const;
   const { start, isBusy, answer } = useAction((body: Json) =>
@@ -127,7 +127,6 @@ function Running(tool: ToolView): ReactNode {
   const example = effects.length === 0 ? cases[0]?.written.request : undefined;
   return (
     <>
-      {docstring && <p className="lines">{docstring}</p>}
       <div className="box">
         <h2>It may</h2>
         <PowersView of={tool} />

@@ -1,0 +1,223 @@
+import { appendFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { reject, scriptedModel } from "#toolkiln";
+import { cases, code, sourceOf, TASK } from "../../../test/support/design.js";
+import { allText, startService } from "../../../test/support/service.js";
+import { okValue } from "../../../test/support/toolbox.js";
+import { api } from "./client.js";
+import { NOTE } from "./support.js";
+
+const draftOf = ({ error }) => `/drafts/${error.details.id}`;
+
+test("every operation does its work, and answers as the OpenAPI description says", async () => {
+  const author = ["QUESTION: By two?", code("n * 2"), code("n + n"), code("n * 3")];
+  const model = scriptedModel({ author, tester: cases([0, 0]) });
+  const { box, add, ask, value, rested, operations, succeeded } = await api({ model });
+  const accept = async (draft) =>
+    value(`POST ${draft}/accept`, { digest: (await value(`GET ${draft}`)).review.digest });
+  const ended = async (...args) => (await rested(await value(...args))).end;
+  expect(await value("GET /session")).toEqual({ by: "ada", role: "reviewer", hasModel: true });
+
+  // A design, through a question and feedback.
+  const question = draftOf(await ended("POST /designs", TASK));
+  expect(await value("GET /inbox")).toMatchObject([{ kind: "question", text: "By two?" }]);
+  const first = draftOf(await ended(`POST ${question}/reply`, { answer: "Yes." }));
+  const second = draftOf(await ended(`POST ${first}/reply`, { feedback: "Add instead." }));
+  expect((await value(`GET ${second}`)).review.previous).toBe(sourceOf("n * 2"));
+  expect(await accept(second)).toMatchObject({ name: "double", version: 1, state: "ready" });
+
+  // Runs and their records.
+  const run = await ask("POST /tools/double/run", { n: 4 });
+  expect(run).toMatchObject({ status: 200, value: 8, logs: [] });
+  expect(await value("GET /runs?name=double")).toMatchObject([{ id: run.runId, by: "ada" }]);
+  expect(await value(`GET /runs/${run.runId}`)).toMatchObject({ request: { n: 4 }, result: 8 });
+  expect(await value(`POST /runs/${run.runId}/replay`)).toBe(8);
+  expect((await value(`POST /runs/${run.runId}/keep`, { name: "four" })).name).toBe("four");
+  expect((await value("POST /tools/double/test")).cases).toHaveLength(2);
+  expect((await value("GET /stats?range=hour")).filter(({ runs }) => runs)).toHaveLength(1);
+
+  // A revision that is rejected, an edit, a rollback and an approval.
+  const revised = draftOf(await ended("POST /tools/double/revise", { change: "Triple." }));
+  expect(await value(`GET ${revised}/changed-runs`)).toMatchObject([{ was: "8", now: "12" }]);
+  await value(`POST ${revised}/reject`, { reason: "Too much." });
+  const edit = { name: "double", source: sourceOf("2 * n"), replace: true };
+  expect((await value("POST /check", edit)).replaces).toBe(1);
+  await accept(draftOf(await ask("POST /tools", edit)));
+  await accept(draftOf(await ask("POST /tools/double/rollback", { version: 1 })));
+  appendFileSync(join(box.dir, "double/impl.ts"), "// Edited.\n");
+  expect(await value("GET /tools/double")).toMatchObject({
+    state: "broken",
+    source: expect.stringContaining("Edited"),
+  });
+  await accept(draftOf(await ask("POST /tools/double/approve")));
+  expect(await value("GET /tools/double/versions")).toHaveLength(4);
+  await value("DELETE /tools/double");
+  expect((await value("GET /audit?name=double")).slice(0, 5)).toMatchObject([
+    ...["remove", "approve", "rollback", "save"].map((action) => ({ action, by: "ada" })),
+    { action: "reject", note: "Too much." },
+  ]);
+
+  // A trial, paused runs and a pack.
+  const note = draftOf(await ask("POST /tools", { name: "note", purpose: "Notes.", source: NOTE }));
+  const trial = await rested(await value(`POST ${note}/try`, { text: "a" }));
+  await value(`DELETE /jobs/${trial.id}`);
+  await add("note", NOTE);
+  const paused = () => ask("POST /tools/note/run?durable=true", { text: "b" });
+  await value(`POST /runs/${(await paused()).runId}/cancel`);
+  const { id } = (await paused()).error.details;
+  expect(existsSync(join(box.workspace, "notes"))).toBe(false);
+  expect(await value(`POST /runs/${id}/resume`, { decision: "approve" })).toBe(1);
+  expect((await value("GET /packs")).map(({ name }) => name)).toContain("shell");
+  const pack = await rested(await value("POST /packs/shell"));
+  expect((await value("GET /tools")).total).toBe(1);
+  await value(`POST /jobs/${pack.id}/answer`, { ask: pack.ask.id, approve: true });
+  expect((await rested(pack)).end.value).toMatchObject({ runCommand: "added" });
+
+  expect([...succeeded].sort()).toEqual(operations.map(({ name }) => name).sort());
+});
+
+test("a trial asks about each effect that the toolbox's handlers leave open, and can be kept", async () => {
+  const { host, url, paths } = await startService(() => "pong");
+  const onInterrupt = ({ effect, data }) =>
+    effect === "std::fetch" && data.url.endsWith("/never") ? reject("policy") : undefined;
+  const { box, ask, value, rested } = await api({ onInterrupt });
+  const source = `export type Request = { paths: string[] };
+    export const permissions = { net: ["${host}"] };
+    export const run = ({ paths }: Request) => Promise.all(paths.map((path) =>
+      fetch("${url}/" + path, { method: "POST", body: path }).then((reply) => reply.text(), () => "refused")));`;
+  const draft = draftOf(await ask("POST /tools", { name: "ping", purpose: "Pings.", source }));
+  async function tried(request, ...answers) {
+    let job = await rested(await value(`POST ${draft}/try`, request));
+    for (const approve of answers) {
+      const answer = { ask: job.ask.id, approve };
+      await value(`POST /jobs/${job.id}/answer`, answer);
+      expect((await ask(`POST /jobs/${job.id}/answer`, answer)).status).toBe(404);
+      job = await rested(job);
+    }
+    return job;
+  }
+
+  const mixed = await tried({ paths: ["a", "never", "b"] }, true, false);
+  expect([mixed.end.value, paths()]).toEqual([["pong", "refused", "refused"], ["POST /a"]]);
+  const { kept } = await tried({ paths: ["c"] }, true);
+  const { end } = await rested(
+    await value(`POST ${draft}/reply`, { examples: [kept.value.written] }),
+  );
+  const { tests } = (await value(`GET ${draftOf(end)}`)).review;
+  expect(tests.cases).toMatchObject([
+    { status: "passed", story: expect.stringContaining("POSTs c") },
+  ]);
+  expect(okValue(await box.listTools())).toEqual([]);
+});
+
+test("a decision is for the digest that was shown, and of two reviewers one is told who won", async () => {
+  const { box, ask, value } = await api();
+  const write = async (name) =>
+    draftOf(await ask("POST /tools", { name, purpose: "Doubles.", source: sourceOf("n * 2") }));
+  const draft = await write("double");
+  const { digest } = (await value(`GET ${draft}`)).review;
+  expect((await ask(`POST ${draft}/accept`, { digest: "sha256:0" })).status).toBe(400);
+
+  const both = ["ada", "ben"].map((by) =>
+    ask(`POST ${draft}/accept`, { digest }, { as: `${by}:reviewer` }),
+  );
+  const [ada, ben] = await Promise.all(both);
+  expect([ada.status, ben.status].sort()).toEqual([200, 404]);
+  const late = await ask(`POST ${draft}/reject`);
+  expect(late.error.message).toContain(`double was last saved by ${ada.ok ? "ada" : "ben"}`);
+
+  const edited = await write("edited");
+  const shown = (await value(`GET ${edited}`)).review;
+  appendFileSync(join(okValue(await box.listDrafts())[0].dir, "impl.ts"), "// Slipped in.\n");
+  const again = await ask(`POST ${edited}/accept`, { digest: shown.digest });
+  expect(again).toMatchObject({
+    status: 202,
+    error: { message: expect.stringContaining("not what was shown") },
+  });
+  expect(okValue(await box.listTools())).toHaveLength(1);
+});
+
+test("an empty reply accepts nothing", async () => {
+  const { box, ask } = await api();
+  const draft = draftOf(await ask("POST /tools", { name: "a", purpose: "A.", source: NOTE }));
+  for (const body of [{}, { feedback: " " }, { examples: [] }, { answer: "accept" }])
+    expect((await ask(`POST ${draft}/reply`, body)).status).toBe(400);
+  expect(okValue(await box.listDrafts())).toHaveLength(1);
+});
+
+test("a design reads uploaded samples, and one that fails stays in the inbox until it is dismissed", async () => {
+  const author = [
+    "export type Request = { csv: string };\nexport const run = ({ csv }: Request) => csv.length;",
+  ];
+  const model = scriptedModel({
+    author,
+    tester: '{"cases":[{"request":{"csv":"ab"},"expected":2}]}',
+  });
+  const { box, ask, value, rested } = await api({ model });
+  const task = (name) => ({
+    name: "size",
+    purpose: "Sizes.",
+    samples: [{ name, base64: btoa("a,b\n1,2") }],
+  });
+  expect((await ask("POST /designs", task("../up.csv"))).status).toBe(400);
+  const { end } = await rested(await value("POST /designs", task("sales.csv")));
+  expect((await value(`GET ${draftOf(end)}`)).review).toMatchObject({
+    proposedRequest: expect.stringContaining("csv"),
+    samples: [{ name: "sales.csv", story: expect.stringContaining("gives 7") }],
+  });
+  expect(allText(join(box.home, "samples"))).toBe("a,b\n1,2");
+
+  const failed = await rested(await value("POST /designs", TASK));
+  expect((await value("GET /inbox"))[1]).toMatchObject({
+    kind: "job",
+    text: expect.stringContaining("no reply"),
+  });
+  await value(`DELETE /jobs/${failed.id}`);
+  expect(await value("GET /inbox")).toHaveLength(1);
+});
+
+test("the catalog is searched, filtered and cut to a page", async () => {
+  const { box, add, value } = await api();
+  await add("double", sourceOf("n * 2"), { purpose: "Doubles a number." });
+  await add("halve", sourceOf("n / 2"), { purpose: "Halves a number." });
+  await add("note", NOTE);
+  appendFileSync(join(box.dir, "halve/impl.ts"), "// Edited.\n");
+  const names = async (query) => (await value(`GET /tools?${query}`)).tools.map(({ name }) => name);
+  expect(await names("q=doubling")).toEqual(["double"]);
+  expect(await names("effect=std::write")).toEqual(["note"]);
+  expect(await names("effect=none&state=ready")).toEqual(["double"]);
+  expect(await names("state=broken")).toEqual(["halve"]);
+  expect(await value("GET /tools?limit=1")).toMatchObject({
+    total: 3,
+    tools: [{ name: "double" }],
+  });
+});
+
+test("no secret reaches the browser, though a service echoes it", async () => {
+  const { host, url } = await startService(({ headers }) => headers.authorization);
+  const secret = "very-private-value";
+  const { add, ask } = await api({
+    secrets: { KEY: secret },
+    apiKey: secret,
+    model: "m",
+    baseURL: `http://u:${secret}@${host}`,
+  });
+  await add(
+    "echo",
+    `import { secret } from "std:env";
+    export const permissions = { net: ["${host}"], secrets: { KEY: ["${host}"] }, confirmAll: true };
+    export const run = async () => (await fetch("${url}", { method: "POST", headers: { authorization: secret("KEY") } })).text();`,
+  );
+  const paused = await ask("POST /tools/echo/run?durable=true");
+  const seen = [
+    paused,
+    await ask("GET /inbox"),
+    await ask("GET /session"),
+    await ask("GET /tools/echo"),
+  ];
+  seen.push(await ask(`POST /runs/${paused.error.details.id}/resume`, { decision: "approve" }));
+  seen.push(await ask(`GET /runs/${paused.runId}`));
+  expect(seen.at(-1).value.status).toBe("succeeded");
+  expect(JSON.stringify(seen)).not.toContain(secret);
+});
