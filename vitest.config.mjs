@@ -27,6 +27,7 @@ const NOT_QUICK = [
   "packages/design/test/{evidence,pauses,worlds}.test.ts",
   "packages/model/test/{command,faults}.test.ts",
   "packages/sandbox/test/{effects,host,limits,neighbours,payloads,pool}.test.ts",
+  "packages/web/**",
   "packages/store/test/loading.test.ts",
   "packages/toolbox/test/{calls,crowding,durable,frame,proxy,replay,sealed-*,secret*,versions}.test.ts",
   "test/{manual,recipes,user-files}.test.ts",

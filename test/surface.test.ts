@@ -15,6 +15,7 @@ const ENTRIES = {
   "toolkiln/testing": "packages/toolkiln/src/entries/testing.ts",
   "toolkiln/agents": "packages/agents/src/entries/agents.ts",
   "toolkiln/mcp": "packages/agents/src/entries/mcp.ts",
+  "toolkiln/web": "packages/web/src/entries/web.ts",
 };
 const PROGRAM = "test/fixtures/released-program.ts";
 const { options } = ts.convertCompilerOptionsFromJson(

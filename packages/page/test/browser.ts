@@ -62,6 +62,11 @@ async function tab(browser, address) {
         .or(page.getByRole("searchbox", { name: label }))
         .or(page.getByRole("spinbutton", { name: label }))
         .fill(text),
+    async write(source) {
+      await page.getByRole("textbox", { name: "Source" }).press("Control+a");
+      await page.keyboard.press("Delete");
+      await page.keyboard.insertText(source);
+    },
     sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
     /** It fits a phone, and axe finds nothing serious, in either scheme. */
     async isAccessible() {

@@ -40,18 +40,18 @@ test("a described tool shows its steps and cost, and its design goes on when the
 
 test("with no model the page says how to set one, and a tool is written with its errors in place", async () => {
   const { box, open } = await workbench();
-  const { page, click, fill, follow, sees, isAccessible } = await open("/new");
+  const { page, click, fill, follow, sees, write, isAccessible } = await open("/new");
   await sees("TOOLKILN_MODEL");
   await isAccessible();
   await follow("write a tool yourself");
   await fill("Name", "double");
   await fill("Purpose", "Doubles a number.");
-  await fill("Source", sourceOf("missing * 2"));
+  await write(sourceOf("missing * 2"));
   await sees("Cannot find name 'missing'");
   expect(await page.locator(".cm-lintRange-error").textContent()).toBe("missing");
   await isAccessible();
 
-  await fill("Source", sourceOf("n * 2"));
+  await write(sourceOf("n * 2"));
   await sees("It passes the check");
   await page.reload();
   await sees("n * 2");

@@ -26,7 +26,8 @@ test("a form made from the schema sends what was typed and no more, and JSON is 
   await add("echo", ECHO);
   const { page, click, fill, sees, isAccessible } = await open("/tools/echo");
   await click("Run");
-  await sees("request.size is missing");
+  await sees("request.text is missing");
+  await fill("text", "two\nlines");
   await page.getByRole("combobox", { name: "size" }).selectOption("large");
   await click("Add");
   await fill("sku", "A-1");
@@ -38,7 +39,7 @@ test("a form made from the schema sends what was typed and no more, and JSON is 
   await sees("echoing");
   await isAccessible();
   const typed = {
-    text: "",
+    text: "two\nlines",
     urgent: false,
     size: "large",
     lines: [{ sku: "A-1", count: 2.5 }],
@@ -59,7 +60,7 @@ test("a tool is tested, edited, revised, rolled back, approved, removed and brou
   const model = scriptedModel({ author: code("n + n"), tester: cases([1, 2]) });
   const { box, add, open } = await workbench({ model });
   await add("double", sourceOf("n * 2"), { examples: [{ request: { n: 1 }, expected: 2 }] });
-  const { page, click, fill, follow, sees, isAccessible } = await open("/tools/double/call");
+  const { page, click, fill, follow, sees, write, isAccessible } = await open("/tools/double/call");
   const accepted = async (version) => {
     await click("Accept");
     await sees(`Version ${version}`);
@@ -71,7 +72,7 @@ test("a tool is tested, edited, revised, rolled back, approved, removed and brou
   await sees("1 passed");
 
   await follow("Edit");
-  await fill("Source", sourceOf("2 * n"));
+  await write(sourceOf("2 * n"));
   await click("Send to review");
   await accepted(2);
   await click("Revise");

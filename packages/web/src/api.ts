@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { attempt, badArgument, Failure, formatBytes, MAX, type Options, parseJson } from "#core";
 import { withHost } from "#toolbox";
 import { bound, type Toolbox } from "#toolkiln";
@@ -27,11 +26,6 @@ const ROUTES: Routes = {
   ...toolRoutes,
   ...runRoutes,
 };
-
-const limitBody = bodyLimit({
-  maxSize: MAX.payloadBytes,
-  onError: () => refusal(413, `The body is over ${formatBytes(MAX.payloadBytes)}.`, "too_large"),
-});
 
 /** All that is under `/api`. No body is read until its sender is known, and may send it. */
 export function api(toolbox: Toolbox, authenticate: Authenticate, base: string): Hono<Env> {
@@ -63,7 +57,6 @@ export function api(toolbox: Toolbox, authenticate: Authenticate, base: string):
         ROLES.indexOf(context.var.visitor.role) < ROLES.indexOf(least)
           ? refusal(403, `Only a ${least} can do that.`)
           : next(),
-      limitBody,
       async (context) => {
         const { visitor } = context.var;
         const notes = new Set<string>();
@@ -92,15 +85,30 @@ async function inputOf(
 ): Promise<{ subject: string; query: unknown; body: unknown }> {
   const { limit, ...texts } = req.query();
   const query = { ...texts, ...(limit !== undefined && { limit: Number(limit) }) };
-  const body = parseJson(textOf(await req.arrayBuffer()) || "{}", "The body");
+  const body = parseJson((await textOf(req.raw)) || "{}", "The body");
   await assertFits(schemas, operation, "query", query);
   await assertFits(schemas, operation, "body", body);
   return { subject: req.param("subject") ?? "", query, body };
 }
 
-function textOf(bytes: ArrayBuffer): string {
+/** Hono's own limit copies the request, which fails for one from its adapter for Node. */
+async function textOf({ body, headers }: Request): Promise<string> {
+  const assertSmall = (bytes: number): void => {
+    if (bytes <= MAX.payloadBytes) return;
+    const message = `The body is over the limit of ${formatBytes(MAX.payloadBytes)}.`;
+    throw new Failure("too_large", message, { what: "body", limit: MAX.payloadBytes });
+  };
+  assertSmall(Number(headers.get("content-length")));
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    assertSmall(size);
+  }
+  const bytes = Buffer.concat(chunks);
   if (!isUtf8(bytes)) throw badArgument("body", "The body is not UTF-8.");
-  return Buffer.from(bytes).toString();
+  return bytes.toString();
 }
 
 /** A misspelt role must not pass for any of them. */

@@ -19,7 +19,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 export function respond(answer: Answer<unknown>, role?: Role): Response {
   if (answer.ok) return Response.json(answer);
   const error = role === "reviewer" ? answer.error : withoutInterrupt(answer.error);
-  return Response.json({ ...answer, error }, { status: STATUSES[error.code] ?? 422 });
+  return Response.json({ ...answer, error }, { status: STATUSES[error.code as ErrorCode] ?? 422 });
 }
 
 export function refusal(status: number, message: string, code: ErrorCode = "denied"): Response {

@@ -3,13 +3,10 @@
 import type {
   AuditEntry,
   Case,
-  ErrorCode,
   Json,
   JsonSchema,
   Limits,
-  Proposal,
   RunBucket,
-  RunRecord,
   RunStatus,
   Usage,
 } from "#core";
@@ -102,7 +99,8 @@ export interface Api {
 }
 
 export interface Fault {
-  code: ErrorCode;
+  /** One of Toolkiln's error codes, such as `not_found`. */
+  code: string;
   message: string;
   details: Record<string, unknown>;
 }
@@ -180,7 +178,7 @@ export interface ReviewView extends Powers {
   replaces?: number;
   source: string;
   previous: string;
-  shared: NonNullable<Proposal["shared"]>;
+  shared: { file: string; source: string; previous: string }[];
   /** The request's type, if its author chose it. */
   proposedRequest?: string;
   requestSchema?: JsonSchema;
@@ -302,24 +300,28 @@ export interface RunsQuery {
   limit?: Count;
 }
 
-export type RunSummary = Pick<
-  RunRecord,
-  | "id"
-  | "name"
-  | "kind"
-  | "version"
-  | "parent"
-  | "by"
-  | "status"
-  | "startedAt"
-  | "ms"
-  | "cost"
-  | "durable"
-  | "replayable"
-  | "effectCount"
-> & { errorCode?: ErrorCode };
+export interface RunSummary {
+  id: string;
+  name: string;
+  kind: "tool" | "external" | "draft" | "script";
+  version?: number;
+  /** The run that called it. */
+  parent?: string;
+  by?: string;
+  status: RunStatus;
+  errorCode?: string;
+  startedAt: string;
+  ms: number;
+  cost: number;
+  durable: boolean;
+  replayable: boolean;
+  effectCount: number;
+}
 
-export interface RunView extends RunSummary, Pick<RunRecord, "request" | "result" | "logs"> {
+export interface RunView extends RunSummary {
+  request?: Json;
+  result?: Json;
+  logs?: string[];
   errorMessage?: string;
   /** `id` is for `resume`. */
   pause?: EffectView & { id: string };

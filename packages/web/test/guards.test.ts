@@ -92,6 +92,17 @@ test("a body that is wrong is refused with its cause, and one with a BOM is take
     });
 });
 
+test("a body of no stated length is cut off at the limit", async () => {
+  const handle = workbench(testToolbox(), { authenticate: () => ({ by: "a", role: "runner" }) });
+  const body = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(2 ** 20)) });
+  const request = new Request("http://a.example/api/tools/a/run", {
+    method: "POST",
+    body,
+    duplex: "half",
+  });
+  expect((await handle(request)).status).toBe(413);
+});
+
 test.each([
   [{ origin: "http://other.example" }, 403],
   [{ origin: "null" }, 403],

@@ -1,12 +1,5 @@
-import {
-  excerpt,
-  formatDollars,
-  type Proposal,
-  plural,
-  type Review,
-  type VersionChanges,
-} from "#core";
-import { describeAnswer, describeDispute, describeFailedCase } from "#toolbox";
+import { formatDollars, type Proposal, plural, type Review, type VersionChanges } from "#core";
+import { describeChangedCase, describeDispute } from "#toolbox";
 import { limitsView, powersView } from "./facts.js";
 import { hanging, labelled } from "./layout.js";
 import { diffView, sourceView } from "./source.js";
@@ -115,11 +108,7 @@ export function changesView(
   { breaking, changedCases, changedRuns = [], differences = [], approvedAt }: VersionChanges,
   runIds = true,
 ): string[] {
-  const results = changedCases.map(({ request, before, after, case: result }) =>
-    result
-      ? describeFailedCase(result)
-      : `for ${excerpt(request)}: was ${excerpt(before)}, now ${describeAnswer(after)}`,
-  );
+  const results = changedCases.map(describeChangedCase);
   const fate = "Saving rewrites each such case to its new result, and drops one that has none.";
   const runs = `${plural(changedRuns.length, "recorded run")} would go differently${runIds ? `: ${changedRuns.join(", ")}` : "."}`;
   const before = approvedAt && `This version was approved here before, on ${when(approvedAt)}.`;
