@@ -7,7 +7,7 @@ const conditions = ["toolkiln-source", "node"];
 const SLOW = [
   "evals/**",
   "packages/agents/test/{examples,mcp/clients,mcp/durable,mcp/results}.test.ts",
-  "packages/cli/test/{batch,commands,develop,terminal,waiting-runs}.test.ts",
+  "packages/cli/test/{batch,commands,develop,terminal,ui,waiting-runs}.test.ts",
   "packages/compiler/test/{properties,thread}.test.ts",
   "packages/core/test/schema-sizes.test.ts",
   "packages/page/**",

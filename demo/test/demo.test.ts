@@ -1,7 +1,8 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { designServer } from "../../test/support/design.js";
 
 // 8750 at 3:2:1 is 4375, 2916.67 and 1458.33.
@@ -41,4 +42,19 @@ test("with a model configured the demo calls it", async () => {
   expect(output).toMatch(/^Designing a tool with live/);
   expect(output).toContain(RESULT);
   expect(requests).toHaveLength(4);
+});
+
+test("with --ui a draft is left waiting in the page, until the demo is ended", async () => {
+  const child = spawn(process.execPath, ["scripts/run.mjs", "demo/main.ts", "--ui"]);
+  onTestFinished(() => child.kill());
+  let output = "";
+  child.stderr.on("data", (data) => {
+    output += data;
+  });
+  await expect.poll(() => output, { timeout: 120_000 }).toContain("Ctrl-C");
+  const [, url, token] = /(http:\S+)#token=(\S+)/.exec(output);
+  const inbox = await fetch(`${url}api/inbox`, { headers: { authorization: `Bearer ${token}` } });
+  expect((await inbox.json()).value).toMatchObject([{ kind: "review", name: "reportLowStock" }]);
+  child.kill("SIGINT");
+  expect(await once(child, "exit")).toEqual([0, null]);
 });

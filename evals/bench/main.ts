@@ -21,6 +21,7 @@ const ROWS: Record<string, () => Promise<{ measure(): Promise<Finding[]> }>> = {
   sealed: () => import("./rows/sealed.js"),
   records: () => import("./rows/records.js"),
   stats: () => import("./rows/stats.js"),
+  page: () => import("./rows/page.js"),
   catalog: () => import("./rows/catalog.js"),
   payload: () => import("./rows/payload.js"),
   memory: () => import("./rows/memory.js"),

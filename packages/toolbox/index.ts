@@ -37,7 +37,12 @@ export {
 } from "./src/cases/verdict.js";
 export { type CatalogEntry, readCatalog } from "./src/catalog/catalog.js";
 export { getTool, listTools } from "./src/catalog/list.js";
-export { type SearchOptions, searchCatalog, searchTools } from "./src/catalog/search.js";
+export {
+  type SearchOptions,
+  searchCatalog,
+  searchEntries,
+  searchTools,
+} from "./src/catalog/search.js";
 export {
   type Draft,
   discardDraft,

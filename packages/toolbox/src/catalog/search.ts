@@ -19,10 +19,20 @@ export interface SearchOptions extends Options {
 
 /** The saved tools that best fit a query, best first: by words, and with `embedModel` by meaning. */
 export function searchTools(query: string, options?: SearchOptions): Promise<Result<ToolEntry[]>> {
-  return withHost(options, async (host) => {
-    const tools = (await readEntries(host)).map((entry) => ({ ...describeSaved(entry), entry }));
-    return (await rank(host, tools, query, options?.limit)).map(({ entry }) => entry);
-  });
+  return withHost(options, async (host) =>
+    searchEntries(host, await readEntries(host), query, options?.limit),
+  );
+}
+
+/** The same search over a listing that is at hand. */
+export async function searchEntries(
+  host: Host,
+  entries: ToolEntry[],
+  query: string,
+  limit?: number,
+): Promise<ToolEntry[]> {
+  const tools = entries.map((entry) => ({ ...describeSaved(entry), entry }));
+  return (await rank(host, tools, query, limit)).map(({ entry }) => entry);
 }
 
 /** The same search over what an agent can call. */

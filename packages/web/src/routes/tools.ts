@@ -1,21 +1,27 @@
 import { type Json, type Result, type ToolEntry, unwrap } from "#core";
-import { ok, type Routes } from "../route.js";
+import { searchEntries } from "#toolbox";
+import { type Call, ok, type Routes } from "../route.js";
 import { testsView } from "../views/review.js";
 import { toolSummary, toolView } from "../views/tools.js";
 import type { ToolSummary } from "../wire.js";
 
 const MOST_FOUND = 200;
+const REUSE = { fromTools: 500, forMs: 30_000 };
+
+const listings = new WeakMap<Call["toolbox"], { at: number; entries: ToolEntry[] }>();
 
 export const toolRoutes = {
   "GET /tools": [
     "viewer",
-    async ({ toolbox, options, query: { q, state, effect, limit = 50 } }) => {
-      const found = q?.trim()
-        ? await toolbox.searchTools(q, { ...options, limit: MOST_FOUND })
-        : await toolbox.listTools(options);
+    async (call) => {
+      const { q = "", state, effect, limit = 50 } = call.query;
+      const all = await listingFor(call, Boolean(q || state || effect));
+      const found = q.trim()
+        ? unwrap(await call.withHost((host) => searchEntries(host, all, q, MOST_FOUND)))
+        : all;
       const hasEffect = ({ effects }: ToolSummary): boolean =>
         !effect || (effect === "none" ? effects.length === 0 : effects.includes(effect));
-      const tools = unwrap(found)
+      const tools = found
         .map(toolSummary)
         .filter((tool) => (!state || tool.state === state) && hasEffect(tool));
       return ok({ tools: tools.slice(0, limit), total: tools.length });
@@ -73,6 +79,18 @@ export const toolRoutes = {
     },
   ],
 } satisfies Partial<Routes>;
+
+/** Reading a large toolbox again at each key that is typed would make its search lag. */
+async function listingFor(
+  { toolbox, options }: Pick<Call, "toolbox" | "options">,
+  isNarrowed: boolean,
+): Promise<ToolEntry[]> {
+  const last = listings.get(toolbox);
+  if (isNarrowed && last && Date.now() - last.at < REUSE.forMs) return last.entries;
+  const entries = unwrap(await toolbox.listTools(options));
+  if (entries.length >= REUSE.fromTools) listings.set(toolbox, { at: Date.now(), entries });
+  return entries;
+}
 
 /** The end of a call that saves a tool. */
 export function summarised(saved: Result<ToolEntry>): Result<ToolSummary & Json> {
