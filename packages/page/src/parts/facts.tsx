@@ -16,10 +16,9 @@ export function Badge({ of, children = of }: { of: string; children?: ReactNode 
 }
 
 export function When({ time }: { time: string }): ReactNode {
-  const text = new Date(time).toLocaleString(undefined, {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
+  const date = new Date(time);
+  const dateStyle = date.toDateString() === new Date().toDateString() ? undefined : "medium";
+  const text = date.toLocaleString(undefined, { dateStyle, timeStyle: "short" });
   return (
     <time dateTime={time} title={time}>
       {text}
@@ -78,9 +77,9 @@ export function PowersView({
       )}
       <Facts
         of={{
-          "Through other tools": reach.length > 0 && <List of={reach} />,
+          Reaches: reach.length > 0 && <List of={reach} />,
           Packages: packages.join(", "),
-          "Each run": `At most ${formatTime(limits.maxTime)}, ${formatDollars(limits.maxCost)} and ${limits.maxMemory} MB`,
+          Limits: `${formatTime(limits.maxTime)}, ${formatDollars(limits.maxCost)} and ${limits.maxMemory} MB`,
         }}
       />
     </>

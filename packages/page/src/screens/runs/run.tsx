@@ -104,7 +104,7 @@ function Timeline({ steps, ms: total }: RunView): ReactNode {
     <Table label="Timeline" head={["Effect", "Outcome", "Took", "When"]}>
       {steps.map(({ at, ms, depth, text, outcome, decision, runId }, index) => (
         <tr key={index}>
-          <td style={{ paddingInlineStart: `${0.75 + depth}rem` }}>
+          <td style={{ textIndent: `${depth}rem` }}>
             {runId ? <Link href={`/runs/${runId}`}>Run of {text}</Link> : text}
           </td>
           <td>

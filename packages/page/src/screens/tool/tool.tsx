@@ -27,7 +27,7 @@ export function Tool({ name, tab }: { name: string; tab?: string }): ReactNode {
     [`${at}/source`]: "Source",
     [`${at}/cases`]: "Cases",
     [`${at}/versions`]: "Versions",
-    [`${at}/call`]: "How to call it",
+    [`${at}/call`]: "Calling it",
     [`/runs?name=${name}`]: "Its runs",
   };
   return (
