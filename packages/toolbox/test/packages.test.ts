@@ -4,9 +4,9 @@ import { createPatch } from "diff";
 import { expect, test } from "vitest";
 import { compileTool } from "#compiler";
 import { CODE_FILES, DEFAULT_LIMITS } from "#core";
-import { Host } from "#toolbox";
+import { approveTools, Host } from "#toolbox";
 import { plant } from "../../../test/support/files.js";
-import { errorOf, okValue, save, testToolbox } from "../../../test/support/toolbox.js";
+import { errorOf, okValue, recorder, save, testToolbox } from "../../../test/support/toolbox.js";
 
 const USES_LIB = 'import { work } from "lib";\nexport const run = () => work();\n';
 
@@ -99,4 +99,39 @@ test("approving a tool of the first layout that imports only types makes no new 
   const { store } = new Host({ dir: box.dir, home: testToolbox().home });
   await store.tools.publish({ name: "a", manifest, files }, { cases: [] });
   expect(okValue(await box.approveTool("a")).meta.version).toBe(1);
+});
+
+const install = (box, version, code = 'exports.work = () => "a";') =>
+  plant(box.dir, {
+    "package.json": '{ "dependencies": { "lib": "*" } }',
+    "node_modules/lib/package.json": JSON.stringify({ name: "lib", version }),
+    "node_modules/lib/index.js": code,
+  });
+const OTHER_VERSION = "a was built with lib 1.0.0 (installed here: 2.0.0).";
+
+test("a tool from elsewhere is not rebuilt with another version of a package unawares", async () => {
+  const box = boxWith('exports.work = () => "a";');
+  await save(testToolbox({ dir: box.dir }), "a", USES_LIB);
+  install(box, "2.0.0");
+  const options = { dir: box.dir, home: box.home, review: async () => ["a"] };
+  const [{ status, error }] = okValue(await approveTools("all", options));
+  expect([status, error.message]).toEqual(["failed", expect.stringContaining(OTHER_VERSION)]);
+
+  const seen = recorder();
+  expect(okValue(await box.approveTool("a", { onInterrupt: seen })).meta.version).toBe(2);
+  expect(box.notes).toEqual([expect.stringContaining(OTHER_VERSION)]);
+  expect(seen.dataOf("std::toolbox::save")[0].changes.differences).toEqual(box.notes);
+});
+
+test("after a package is updated, verify and a failing case name both versions", async () => {
+  const box = boxWith('exports.work = () => "a";');
+  await save(box, "a", USES_LIB, { examples: [{ request: {}, expected: "a" }] });
+  install(box, "2.0.0", 'exports.work = () => "b";');
+  expect(errorOf(await box.verifyTool("a"), "broken").details.reason).toBe(OTHER_VERSION);
+  expect(errorOf(await box.approveTool("a"), "tests_failed").message).toContain(OTHER_VERSION);
+
+  install(box, "2.0.0");
+  okValue(await box.approveTool("a"));
+  okValue(await box.verifyTool("a"));
+  expect(box.notes).toEqual([]);
 });

@@ -150,3 +150,12 @@ test("a request type that was given still binds after a change to a module", asy
   expect(okValue(await box.runTool("tax", { n: 1 }))).toBe(2);
   errorOf(await box.runTool("tax", { n: 0 }), "invalid_request");
 });
+
+test("a case that fails after a shared module changed names the module", async () => {
+  const box = testToolbox();
+  setRate(box, 1);
+  await save(box, "tax", TOOL, { examples: [{ request: {}, expected: 1 }] });
+  setRate(box, 2);
+  const { message } = errorOf(await box.approveTool("tax"), "tests_failed");
+  expect(message.split("\n")[0]).toContain("_shared/tax.ts has changed since tax was built.");
+});

@@ -14,6 +14,7 @@ import {
 import { CASES_FILE, casesFile, readCases, type ScannedTool } from "#store";
 import type { Brief } from "../build/brief.js";
 import { buildCandidate, type Candidate } from "../build/candidate.js";
+import { undonePackages } from "../build/changed-packages.js";
 import { asksMore, mergeCases, parseExamples } from "../cases/examples.js";
 import { isContained, runCases } from "../cases/run-cases.js";
 import { assertPassed, assertRun } from "../cases/verdict.js";
@@ -79,6 +80,9 @@ export async function passGate(
   draft.submission = submission;
 
   if (!approved) {
+    // A handler may say yes with nobody having seen the proposal.
+    const undone = saved && (await undonePackages(host, saved, candidate));
+    if (undone) host.noteOnce(undone);
     host.emit({ type: "step", name, step: "save" });
     const verb = unchanged ? "Approve" : saved ? "Replace" : "Save";
     const fallback = accepted === digest ? "proceed" : "pause";

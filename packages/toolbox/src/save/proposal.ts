@@ -11,6 +11,7 @@ import {
 import type { ScannedTool } from "#store";
 import { type Brief, findSaved } from "../build/brief.js";
 import type { Candidate } from "../build/candidate.js";
+import { undonePackages } from "../build/changed-packages.js";
 import { asCase } from "../cases/examples.js";
 import type { Submission } from "../drafts/staged-files.js";
 import type { WorkingDraft } from "../drafts/working-draft.js";
@@ -52,6 +53,8 @@ export async function propose(
     changedRuns: await changedRuns(host, candidate),
   };
   const others = baseline ? differences(baseline, candidate) : [];
+  const undone = await undonePackages(host, saved, candidate);
+  if (undone) others.push(undone);
   if (others.length > 0) changes.differences = others;
   const approvedAt = await formerApproval(host, candidate);
   if (approvedAt) changes.approvedAt = approvedAt;

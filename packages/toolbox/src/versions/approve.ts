@@ -1,8 +1,17 @@
 import { join } from "node:path";
-import { Failure, type Options, own, parseName, type Result, type ToolEntry } from "#core";
+import {
+  Failure,
+  isFailure,
+  type Options,
+  own,
+  parseName,
+  type Result,
+  type ToolEntry,
+} from "#core";
 import { markerLines, mergeLeft, readCases, readSource, type ScannedTool } from "#store";
-import { type Brief, following } from "../build/brief.js";
+import { type Brief, changedShared, following } from "../build/brief.js";
 import { briefToRebuild } from "../build/candidate.js";
+import { changedPackages } from "../build/changed-packages.js";
 import { isExample } from "../cases/examples.js";
 import { withNewDraft } from "../drafts/lifetime.js";
 import type { Submission } from "../drafts/staged-files.js";
@@ -39,10 +48,30 @@ export async function rebuild(host: Host, tool: ScannedTool): Promise<Rebuilt> {
   const saved = await briefToRebuild(host, tool);
   const brief: Brief = { ...saved, ...following(tool), action: "approve" };
   const examples = (await readCases(tool)).filter(isExample);
-  const submission = await withNewDraft(host, brief, (draft) => examine(draft, source, examples));
+  const submission = await withNewDraft(host, brief, (draft) =>
+    examine(draft, source, examples),
+  ).catch(async (thrown: unknown) => {
+    throw await withLikelyCauses(host, tool, thrown);
+  });
   for (const { file, source, previous } of submission.proposal.shared ?? [])
     refuseConflicts(tool.name, join(host.dir, file), source, own(tool.shared, file) ?? previous);
   return { brief, submission };
+}
+
+/** A tool that nobody has touched can fail for a change in what it imports. */
+async function withLikelyCauses(host: Host, tool: ScannedTool, thrown: unknown): Promise<unknown> {
+  if (!isFailure(thrown, "tests_failed") && !isFailure(thrown, "check_failed")) return thrown;
+  const { installedPackages } = await import("#compiler");
+  const modules = await changedShared(host, tool);
+  const causes = [
+    ...modules.map((file) => `The shared module ${file} has changed since ${tool.name} was built.`),
+    ...[changedPackages(tool, await installedPackages(host.dir)) ?? []].flat(),
+  ];
+  if (causes.length === 0) return thrown;
+  const { code, message, details } = thrown.toError();
+  // On the first line, which is all that is shown of a message whose details have their own view.
+  const told = message.replace(/$/m, () => ` ${causes.join(" ")}`);
+  return new Failure(code, told, details);
 }
 
 /** Markers in a comment or a template would compile. Those that `saved` has too are the file's own text. */

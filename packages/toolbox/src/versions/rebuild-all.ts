@@ -1,5 +1,6 @@
-import { attempt, canonicalJson, parseName, type Result, throwIfAborted } from "#core";
+import { attempt, canonicalJson, Failure, parseName, type Result, throwIfAborted } from "#core";
 import { CASES_FILE, type ScannedTool } from "#store";
+import { undonePackages } from "../build/changed-packages.js";
 import { entryOf } from "../catalog/list.js";
 import type { Host } from "../host/host.js";
 import { Rehearsal } from "../save/rehearsal.js";
@@ -10,7 +11,8 @@ export type Waiting = Rebuilt & { state: string };
 
 /**
  * Rebuilds each tool against the rebuilt tools that it calls, and lists those before it. One that
- * needs no approval has no value. With `skipApproved`, an approved tool is not built at all.
+ * needs no approval has no value. With `skipApproved`, an approved tool is not built at all,
+ * and one that came with other versions of its packages is refused.
  */
 export async function rebuildAll(
   host: Host,
@@ -36,7 +38,13 @@ export async function rebuildAll(
     if (skipApproved && approved && !sharedChanged) return undefined;
     const state = await stateOf(tool);
     const rebuilt = await rebuildAfterCallees(tool);
-    const { digest } = rebuilt.submission.candidate;
+    const { candidate } = rebuilt.submission;
+    const reason = skipApproved && (await undonePackages(host, tool, candidate));
+    if (reason) {
+      const message = `${reason} If the installed versions are the right ones, approve it by name.`;
+      throw new Failure("broken", message, { name: tool.name, reason });
+    }
+    const { digest } = candidate;
     const isSaved = !tool.broken && tool.meta.digest === digest;
     return isSaved && (await host.approves(tool.name, digest)) ? undefined : { ...rebuilt, state };
   }

@@ -13,6 +13,7 @@ import {
 } from "#core";
 import type { StoredTool } from "#store";
 import { briefOfSaved } from "../build/brief.js";
+import { changedPackages } from "../build/changed-packages.js";
 import { entryOf } from "../catalog/list.js";
 import { type Host, withHost } from "../host/host.js";
 
@@ -62,6 +63,11 @@ async function rebuildAndCompare(
     layout: shared ? 2 : 1,
     flatTypes,
   });
+  const reason = changedPackages(tool, compiled.packages);
+  if (reason) {
+    const message = `${reason} It can be verified only with the same versions. Install those, or approve it, to build it with the ones that are here.`;
+    throw new Failure("broken", message, { name: tool.name, reason });
+  }
   const fields = ["docstring", ...Object.keys(compiled)] as (keyof typeof compiled &
     keyof Manifest)[];
   return [
