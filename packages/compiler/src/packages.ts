@@ -2,6 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { Failure, isRecord, messageOf, normalizeText } from "#core";
 
+const INSTALL = "npm install --ignore-scripts";
+
 /** The dependencies in a toolbox's package.json that are installed, with their versions. */
 export async function installedPackages(packageRoot: string): Promise<Record<string, string>> {
   const { dependencies } = readManifest(packageRoot);
@@ -14,6 +16,17 @@ export async function installedPackages(packageRoot: string): Promise<Record<str
       return dir ? [[name, versionOf(dir)]] : [];
     }),
   );
+}
+
+/** What to run for a package that is missing. One install brings all that a package.json lists. */
+export function installAdvice(packageRoot: string, name: string): string {
+  const listing = foldersUpFrom(packageRoot).find((folder) => {
+    const { dependencies, devDependencies } = readManifest(folder);
+    return Object.hasOwn({ ...Object(dependencies), ...Object(devDependencies) }, name);
+  });
+  return listing
+    ? `It is in package.json, so install all that is listed there. Run this in ${listing}: ${INSTALL}`
+    : `Do without it, or run this in the toolbox's folder: ${INSTALL} ${name}`;
 }
 
 /** The package that an import names, unless it is a path, a URL, or climbs out of the package. */

@@ -155,15 +155,23 @@ describe("a bundle", () => {
 });
 
 test.each([
-  ["is missing", undefined, /lib is not installed.*npm install lib$/],
-  ["has no types", { ...PLAIN, "index.d.ts": undefined }, /npm install @types\/lib$/],
-  ["has only types", {}, /No code is installed for "lib".*npm install lib$/],
+  ["is missing", undefined, /lib is not installed.*npm install --ignore-scripts lib$/],
+  [
+    "has no types",
+    { ...PLAIN, "index.d.ts": undefined },
+    /npm install --ignore-scripts @types\/lib$/,
+  ],
+  ["has only types", {}, /No code is installed for "lib".*npm install --ignore-scripts lib$/],
   [
     "needs Node",
     { "index.js": 'import "node:net"; export const value = "";' },
     /lib needs Node's "node:net".*pure-JavaScript/,
   ],
-  ["lacks a dependency", { "index.js": 'require("gone");' }, /lib needs gone.*npm install gone$/],
+  [
+    "lacks a dependency",
+    { "index.js": 'require("gone");' },
+    /lib needs gone.*npm install --ignore-scripts gone$/,
+  ],
   [
     "is native",
     { "index.js": 'require("./a.node");', "a.node": "" },
@@ -179,6 +187,12 @@ test.each([
   });
   const fault = await faultOf(USES_LIB, { packageRoot });
   expect(fault).toMatchObject({ line: 1, column: 23, message: expect.stringMatching(message) });
+});
+
+test("a missing package that package.json lists is advised one install of everything", async () => {
+  const packageRoot = folderWith({ "package.json": '{ "dependencies": { "lib": "1" } }' });
+  const { message } = await faultOf(USES_LIB, { packageRoot });
+  expect(message.split("Run this in ")[1]).toBe(`${packageRoot}: npm install --ignore-scripts`);
 });
 
 describe("a package", () => {

@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { type Diagnostic, excerpt, own, SHARED_FOLDER, type SharedSources } from "#core";
 import { nodeModuleAdvice } from "../node-modules.js";
-import { findPackage, packageNameOf } from "../packages.js";
+import { findPackage, installAdvice, packageNameOf } from "../packages.js";
 import { parse, type Unit } from "../program/compiler.js";
 import type { Faults } from "../program/faults.js";
 import { findAll } from "../program/syntax.js";
@@ -68,12 +68,13 @@ function importFault(specifier: string, { packageRoot, shared }: Importable): st
     return `A tool cannot import ${excerpt(specifier)}. It may import ${allowed}.`;
   }
   if (findPackage(packageRoot, typesPackageOf(name))) return undefined;
-  return `The package ${name} is not installed. Do without it, or run this in the toolbox's folder: npm install ${name}`;
+  return `The package ${name} is not installed. ${installAdvice(packageRoot, name)}`;
 }
 
 /** Says what to install for each import that TypeScript found code for, but no types. */
 export function checkImportsTyped(
   { ownFiles }: Unit,
+  packageRoot: string,
   errors: readonly ts.Diagnostic[],
   faults: Faults,
 ): void {
@@ -83,9 +84,10 @@ export function checkImportsTyped(
     const isHere = ({ file, start }: ts.Diagnostic): boolean =>
       file === literal.getSourceFile() && start === literal.getStart();
     if (!name || !untyped.some(isHere)) continue;
+    const types = typesPackageOf(name);
     faults.add(
       literal,
-      `The package ${name} has no types for this import. Use another, or run this in the toolbox's folder: npm install ${typesPackageOf(name)}`,
+      `The package ${name} has no types for this import, which ${types} may have. ${installAdvice(packageRoot, types)}`,
     );
   }
 }

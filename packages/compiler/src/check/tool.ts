@@ -78,7 +78,7 @@ function checkSource(compiler: Compiler, job: ToolJob): CheckedTool {
   faults.throwIfAny();
 
   const typeErrors = ownFiles.flatMap((one) => unit.program.getSemanticDiagnostics(one));
-  checkImportsTyped(unit, typeErrors, faults);
+  checkImportsTyped(unit, job.packageRoot, typeErrors, faults);
   for (const one of ownFiles) checkRunnable(one, faults);
   const { permissions } = checkPermissions(unit, job.calls, faults);
   const uses = findUses(unit, faults);
