@@ -14,13 +14,13 @@ import { authorizer } from "./authorize.js";
 import type { Grant } from "./grant.js";
 import type { Operation, Scope } from "./operation.js";
 import { previewer } from "./preview.js";
-import { noteBadAddress, noteDeadEnd } from "./secrets/stranded.js";
+import { noteBadAddress, noteDeadEnd, noteUnusedKeys } from "./secrets/stranded.js";
 
 /** The host side of one run. */
 export interface Effects {
   perform: EffectHost;
-  /** Gives a note if a placeholder is why the run failed with this message. */
-  explain(message: string): void;
+  /** Gives a note if a placeholder may be why the run went wrong. `message` is its error, if it failed. */
+  explain(message?: string): void;
   /**
    * Call it when the run has ended, and so each call's signal has fired. Resolves once no process,
    * socket or half-done write of the run is left.
@@ -66,7 +66,10 @@ export function createEffects(grant: Grant, layers: readonly EffectLayer[] = [])
         inFlight.delete(work);
       }
     },
-    explain: (message) => noteBadAddress(message, scope),
+    explain(message = "") {
+      noteBadAddress(message, scope);
+      noteUnusedKeys(scope);
+    },
     async close() {
       closed = true;
       await Promise.allSettled(inFlight);

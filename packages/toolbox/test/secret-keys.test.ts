@@ -134,3 +134,15 @@ test("no SigV4 key is made for a later date", async () => {
   const { message } = errorOf(await run({ type: "AWS4", text: "29990101" }), "denied");
   expect(message).toContain("no later than tomorrow");
 });
+
+test.each([
+  ["is hashed by the tool", SIGNS, 'return secret("KEY").length;', true],
+  ["fails to parse", SIGNS, 'return JSON.parse(secret("KEY")) as string;', true],
+  ["signs", SIGNS, HMAC, false],
+  ["is not read", SIGNS, "return 1;", false],
+  ["has hosts", opening(["signature"], "x.test"), 'return secret("KEY");', false],
+])("whether a key that %s gets a note on secretKey", async (_, permissions, body, isNoted) => {
+  const { run, notes } = await probe(permissions, body);
+  await run();
+  expect(notes().includes('secretKey("KEY", algorithm)')).toBe(isNoted);
+});

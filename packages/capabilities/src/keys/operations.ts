@@ -46,6 +46,7 @@ async function admit(call: EffectCall, scope: Scope, name: string, operation?: U
   if (!own(grant.permissions.secrets, name))
     throw notPermitted(grant, "std::secret", action, { [name]: [] });
   checkPlace(grant, name, "signature", action);
+  vaultOf(scope).keys.add(name);
   const data = { name, ...(operation && { operation }) };
   await scope.authorize(call, "std::secret", data, `${grant.tool} wants to ${action}`);
 }

@@ -31,3 +31,19 @@ export function noteBadAddress(message: string, scope: Scope): void {
   for (const { name } of vaultOf(scope).mentionedIn(message))
     noteUnswapped(scope.grant, name, "url", "an address", rule);
 }
+
+/** A package that parses or hashes a key in its own code gets the placeholder, and the host never hears of it. */
+export function noteUnusedKeys(scope: Scope): void {
+  const { tool, permissions, issued, note } = scope.grant;
+  if (!permissions.secretsIn) return;
+  const { held, keys } = vaultOf(scope);
+  for (const { name, hosts } of held) {
+    const isOnlyKey =
+      hosts.length === 0 && own(permissions.secretsIn, name)?.join() === "signature";
+    // A resumed run may have signed before it paused.
+    if (isOnlyKey && !keys.has(name) && !issued?.includes(name))
+      note?.(
+        `${tool} read the secret ${name}, and never signed or verified with it. Code that parses or hashes it gets only a placeholder. Make a key with secretKey("${name}", algorithm) from "std:env", and give that to crypto.subtle or to a package that takes a CryptoKey.`,
+      );
+  }
+}

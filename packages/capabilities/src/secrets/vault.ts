@@ -11,6 +11,8 @@ import type { Found, Secret } from "./places.js";
 /** The secrets of one run. */
 class Vault {
   readonly echoes = new Echoes();
+  /** The names of those that a key was made of, or that signed or verified. */
+  readonly keys = new Set<string>();
   private readonly lookups = new Map<string, Promise<Found | undefined>>();
   private readonly issued = new Set<Secret>();
 
@@ -35,9 +37,14 @@ class Vault {
     for (const name of this.grant.issued ?? []) await this.issue(name, signal);
   }
 
+  /** The secrets that the tool has read. */
+  get held(): Secret[] {
+    return [...this.issued];
+  }
+
   /** The issued secrets whose placeholders are in the text. */
   mentionedIn(text: string): Secret[] {
-    return [...this.issued].filter(({ placeholder }) => text.includes(placeholder));
+    return this.held.filter(({ placeholder }) => text.includes(placeholder));
   }
 
   /**

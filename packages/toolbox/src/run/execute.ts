@@ -77,8 +77,10 @@ export async function execute(
   });
   await effects.close();
   run.cost = budget.spent;
+  // One that was stopped or paused may not have come to its signing yet.
+  if (result.ok) effects.explain();
+  else if (result.error.code === "tool_error") effects.explain(result.error.message);
   if (result.ok) return result.value;
-  effects.explain(result.error.message);
   const error = refused.causeOf(result.error, program, host);
   throw Failure.from(caller || replay ? error : blamingCeiling(error, host.ceiling));
 }
