@@ -273,3 +273,17 @@ describe('"program"', () => {
     expect(errorOf(await run({ text: "1" }), "denied").message).toContain('"signature","program"');
   });
 });
+
+test("a run that throws has its notes in its error and record, and is replayed and kept as it was", async () => {
+  const { host, url } = await startService();
+  const body = `await fetch(url, { method: "POST", body: secret("KEY") }); throw new Error("Refused");`;
+  const { run, box, notes } = await probe(opening([], host), body);
+  const ran = await run({ url });
+  const { message } = errorOf(ran, "tool_error");
+  expect(notes()).toContain(lineFor("body"));
+  expect(message.split("\n")[1]).toBe(`Toolkiln noted: ${notes()}`);
+  expect(okValue(await box.getRun(ran.runId)).error.message).toBe(message);
+  expect((await box.replayRun(ran.runId)).error).toEqual(ran.error);
+  okValue(await box.keepRun(ran.runId));
+  expect(okValue(await box.testTool("probe")).cases).toMatchObject([{ throws: "Refused" }]);
+});

@@ -16,6 +16,7 @@ import {
   type TestCase,
   type TestReport,
 } from "#core";
+import { withoutNotes } from "../run/error-notes.js";
 import { asCase } from "./examples.js";
 import { narrate } from "./narrate.js";
 
@@ -39,9 +40,12 @@ function endsAsWanted({ expected, throws }: Case, actual: Answer): boolean {
   return throws !== undefined && Boolean(counts) && thrownText(message).includes(throws);
 }
 
-/** An error as the tool threw it. The tool's name and the place of the throw are our words. */
+/** An error as the tool threw it. The tool's name, the place of the throw and any notes are our words. */
 export function thrownText(message: string): string {
-  return message.replace(/^\S+ (threw|did not catch) (Error: )?| \([^()\s]+:\d+:\d+\)$/g, "");
+  return withoutNotes(message).replace(
+    /^\S+ (threw|did not catch) (Error: )?| \([^()\s]+:\d+:\d+\)$/g,
+    "",
+  );
 }
 
 /** The case that a tool would pass by doing just what it did, if there can be one. */

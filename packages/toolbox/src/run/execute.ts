@@ -8,6 +8,7 @@ import type { Notice } from "../host/host.js";
 import { usesProxy } from "../host/options.js";
 import { issuedIn } from "../recording/kept.js";
 import { controlOf, logsLayer } from "./control.js";
+import { withNotes } from "./error-notes.js";
 import { admitCall, callTool } from "./nested.js";
 import { RefusedFetches } from "./refusals.js";
 import { encodeRequest } from "./request.js";
@@ -56,7 +57,8 @@ export async function execute(
   });
   if (notice) await run.admit(notice);
 
-  const grant = grantFor(run, program, budget);
+  const notes = new Set<string>();
+  const grant = grantFor(run, program, budget, notes);
   const inner = recorded ?? (world ? [world.layer] : []);
   const refused = new RefusedFetches();
   const around = [refused.layer, logsLayer(run), ...inner, ...layers];
@@ -81,11 +83,11 @@ export async function execute(
   if (result.ok) effects.explain();
   else if (result.error.code === "tool_error") effects.explain(result.error.message);
   if (result.ok) return result.value;
-  const error = refused.causeOf(result.error, program, host);
+  const error = withNotes(refused.causeOf(result.error, program, host), notes, run.setting);
   throw Failure.from(caller || replay ? error : blamingCeiling(error, host.ceiling));
 }
 
-function grantFor(run: Run, program: Program, budget: Budget): Grant {
+function grantFor(run: Run, program: Program, budget: Budget, notes: Set<string>): Grant {
   const { host } = run;
   const { secrets, env, context } = host.options;
   const { workspace, protect } = run.places();
@@ -116,7 +118,10 @@ function grantFor(run: Run, program: Program, budget: Budget): Grant {
     context,
     budget,
     useProxy: Boolean(program.permissions.net) && usesProxy(host.options),
-    note: (message) => host.noteOnce(message),
+    note: (message) => {
+      notes.add(message);
+      host.noteOnce(message);
+    },
     ask: (interrupt, signal) => host.ask(interrupt, signal),
     model: async () => (await import("#model")).resolveModel(host.options),
     embedModel: async () => (await import("#model")).resolveEmbedModel(host.options),
