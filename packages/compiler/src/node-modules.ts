@@ -7,7 +7,8 @@ const INSTEAD: Record<string, string> = {
   process: 'Use env or secret from "std:env".',
   http: "Use the global fetch.",
   https: "Use the global fetch.",
-  crypto: "Use the global crypto, which has subtle.digest, getRandomValues and randomUUID.",
+  crypto:
+    'Use the global crypto, which has getRandomValues, randomUUID and subtle (digest, importKey, sign, verify). For a key that is a secret, use secretKey from "std:env".',
   url: "Use the globals URL and URLSearchParams.",
   querystring: "Use the global URLSearchParams.",
   buffer: "Use Uint8Array, with the globals TextEncoder, TextDecoder, atob and btoa.",

@@ -25,7 +25,11 @@ function boxWith(code) {
 
 test.each([
   ["needs a page", "document.title;", /In the package lib: .*document is not defined/],
-  ["needs Node's I/O", 'require("node:net");', /In the package lib: .*Node's "net"/],
+  [
+    "needs Node's I/O",
+    'require("node:net");',
+    /In the package lib: .*Node's "net".*\. Use a package that is made for browsers/,
+  ],
   [
     "passes the memory limit",
     "for (const all = []; ; ) all.push(Array(1e5).fill(1));",

@@ -146,3 +146,9 @@ test.each([
   await run();
   expect(notes().includes('secretKey("KEY", algorithm)')).toBe(isNoted);
 });
+
+test("an import of node:crypto is told how to sign", async () => {
+  const source = 'import "node:crypto";\nexport const run = () => 1;';
+  const { message } = errorOf(await testToolbox().checkTool({ source }), "check_failed");
+  expect(message).toMatch(/importKey, sign, verify.*secretKey from "std:env"/);
+});

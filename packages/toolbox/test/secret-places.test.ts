@@ -50,10 +50,16 @@ describe("the permission", () => {
     okValue(await box.runTool("probe", {}, { allow: opening(["url", "body"], "x.test") }));
   });
 
-  test.each([{ KEY: ["header"] }, { OTHER: ["body"] }])("%j fails the check", async (secretsIn) => {
+  test.each([
+    [{ KEY: ["header"] }, "permissions.secretsIn.KEY[0] must be one of"],
+    [
+      { OTHER: ["body"] },
+      'permissions.secretsIn names "OTHER", which is not in `secrets`. Add it there',
+    ],
+  ])("%j fails the check", async (secretsIn, words) => {
     const source = sourceOf({ secrets: { KEY: [] }, secretsIn }, HOLD);
     const error = errorOf(await testToolbox().checkTool({ source }), "check_failed");
-    expect(error.message).toContain("secretsIn");
+    expect(error.message).toContain(words);
   });
 
   test("no place is a file, and a note says so", async () => {

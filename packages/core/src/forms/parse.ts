@@ -1,5 +1,6 @@
 // Arguments and stored records are described with zod, and their faults are worded here. A message
-// in a schema says what is wanted: it follows the words "must be".
+// in a schema says what is wanted: it follows the words "must be". One with `params.whole` follows
+// only the name of its place.
 
 import * as z from "zod/mini";
 import { badArgument, invalidArgument } from "../errors.js";
@@ -23,6 +24,8 @@ export function parseAs<T>(schema: z.ZodMiniType<T>, given: unknown, root = "", 
   if (!issue) return data as T;
   const path = formatPath(root, issue.path as (string | number)[]).replace(/^\./, "");
   const place = [path, origin].filter(Boolean).join(" in ");
+  if (issue.code === "custom" && issue.params?.whole)
+    throw badArgument(place, `${place} ${issue.message}`);
   if (issue.code !== "unrecognized_keys") throw invalidArgument(place, issue.message, issue.input);
   const { message } = invalidArgument(`Each key of ${place}`, issue.message, issue.keys[0]);
   throw badArgument(place, message);

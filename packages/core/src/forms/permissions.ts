@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { nameFault } from "../names.js";
 import { type Permissions, SECRET_PLACES } from "../permissions.js";
+import { excerpt } from "../text.js";
 import { fitting, parseAs, recordOf } from "./parse.js";
 
 const HOST =
@@ -45,8 +46,9 @@ const FIELDS = z.partial(
 export const PERMISSIONS: z.ZodMiniType<Permissions> = FIELDS.check(({ value, issues }) => {
   const { secrets = {}, secretsIn = {} } = value;
   const input = Object.keys(secretsIn).find((name) => !Object.hasOwn(secrets, name));
-  const message = "about names that are in `secrets` too";
-  if (input !== undefined) issues.push({ code: "custom", path: ["secretsIn"], message, input });
+  if (input === undefined) return;
+  const message = `names ${excerpt(input)}, which is not in \`secrets\`. Add it there, with the hosts that it may be sent to, or [] for none.`;
+  issues.push({ code: "custom", path: ["secretsIn"], message, input, params: { whole: true } });
 });
 
 /** Checks the form of a tool's `permissions` or a host's `allow`; `root` says which it is. */

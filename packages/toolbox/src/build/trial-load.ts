@@ -40,5 +40,7 @@ function causeOf(error: ToolkilnError): string {
     return `Its imports took over ${formatTime(START_TIME)} to load.`;
   const stack = error.code === "tool_error" ? (error.details.stack ?? "") : "";
   const owner = /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(stack)?.[1];
-  return owner ? `In the package ${owner}: ${error.message}` : error.message;
+  if (!owner) return error.message;
+  const instead = "Use a package that is made for browsers or web workers, or do without it.";
+  return `In the package ${owner}: ${error.message.replace(/\.?$/, ".")} ${instead}`;
 }
