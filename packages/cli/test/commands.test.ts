@@ -393,3 +393,30 @@ test("verify and doctor report a tool that was changed", async () => {
     expect(stdout).not.toContain("toolkiln approve");
   }
 });
+
+test("what changes nothing says so, and a tool with no cases is not counted as a failure", async () => {
+  const box = testToolbox();
+  await save(box, "echo", ECHO, { examples: [{ request: { text: "a" }, expected: "a" }] });
+  await save(box, "bare", ECHO);
+  const same = "✓ Nothing changed in the code, purpose or limits of echo. It stays at version 1.\n";
+  const write = ["write", "echo", put(box, "echo.ts", ECHO), "--replace", "-y"];
+  expect((await toolkiln(box, write)).stdout).toBe(same);
+  expect((await toolkiln(box, ["rollback", "echo", "1", "-y"])).stdout).toBe(same);
+  expect((await toolkiln(box, [...write, "--max-time", "9s"])).stdout).toContain("as version 2");
+  const { stdout } = await toolkiln(box, ["test", "--all"]);
+  expect(stdout).toContain("1 case in 2 tools (1 with no cases): 1 passed");
+
+  writeFileSync(join(box.dir, "bare/meta.json"), "[]");
+  expect((await box.approveTool("bare")).error.message).toMatch(/^bare is broken\. meta\.json/);
+});
+
+test("a draft that a later save has made stale is advised to be rejected", async () => {
+  const box = testToolbox();
+  await save(box, "echo", ECHO);
+  const waiting = await toolkiln(box, ["write", "echo", "--replace", "-p", "Echoes.", "--json"]);
+  const { id } = waiting.json.error.details;
+  await save(box, "echo", ECHO, { replace: true, purpose: "Repeats." });
+  const { stderr } = await toolkiln(box, ["review", id, "--yes"]);
+  expect(stderr).toContain(`To delete it: toolkiln review ${id} --reject`);
+  expect((await toolkiln(box, ["review", id, "--reject"])).status).toBe(0);
+});

@@ -50,11 +50,12 @@ export const edit: CommandSpec = {
 
   async run({ toolbox, progress }: Invocation, name: string) {
     const { choose, editFile, hasTerminal, show } = await loadScreens();
-    const { dir, meta } = unwrap(await toolbox.getTool(name));
+    const before = await toolbox.getTool(name);
+    const { dir, meta } = unwrap(before);
     for (;;) {
       editFile(join(dir, "impl.ts"));
       const result = await toolbox.approveTool(name);
-      if (result.ok) return savedReport(result);
+      if (result.ok) return savedReport(result, before);
 
       progress.finish();
       if (

@@ -31,7 +31,8 @@ export const rollback: CommandSpec = {
   examples: ["toolkiln rollback slugify 1"],
 
   async run({ toolbox }: Invocation, name: string, version: string) {
-    return savedReport(await toolbox.rollbackTool(name, Number(version)));
+    const before = await toolbox.getTool(name);
+    return savedReport(await toolbox.rollbackTool(name, Number(version)), before);
   },
 };
 

@@ -83,7 +83,10 @@ export const write: CommandSpec = {
       });
     const tool = { name, purpose, request, source, examples: await readExamples(flags) };
     const input = { ...tool, keepExamples, maxTime, maxCost, maxMemory };
-    if (replace) return savedReport(await toolbox.writeTool({ ...input, replace }));
+    if (replace) {
+      const before = await toolbox.getTool(name);
+      return savedReport(await toolbox.writeTool({ ...input, replace }), before);
+    }
     if (source === undefined || purpose === undefined) {
       const message =
         "A new tool needs a file and --purpose. To change a saved one, add --replace.";

@@ -20,6 +20,8 @@ export function withAdvice(
 export function adviceOn(error: ToolkilnError, command: string, flags: Flags): string | undefined {
   const line = (...words: string[]): string => commandLine(words, command, flags);
   const id = "id" in error.details ? error.details.id : undefined;
+  // Another save has taken the draft's place, so accepting it would fail again.
+  if (id && error.code === "exists") return `To delete it: ${line("review", id, "--reject")}`;
   if (id) return `To decide on ${isRunId(id) ? "the run" : "it"}: ${line("review", id)}`;
   switch (error.code) {
     case "paused":

@@ -62,10 +62,17 @@ export function table(heading: string[], rows: string[][]): string[] {
   });
 }
 
-/** The report of every command that ends at the save gate. */
-export function savedReport(result: Result<ToolEntry> & { usage?: Usage }): Report {
+/** The report of every command that ends at the save gate. `before` is the tool as the command found it. */
+export function savedReport(
+  result: Result<ToolEntry> & { usage?: Usage },
+  before?: Result<ToolEntry>,
+): Report {
   const cost = result.usage?.cost ? ` It cost ${formatDollars(result.usage.cost)}.` : "";
   return report(result, ({ name, dir, meta }) => [
-    done(`${name} is saved as version ${meta.version}, in ${dir}.${cost}`),
+    done(
+      before?.ok && before.value.meta.version === meta.version
+        ? `Nothing changed in the code, purpose or limits of ${name}. It stays at version ${meta.version}.`
+        : `${name} is saved as version ${meta.version}, in ${dir}.${cost}`,
+    ),
   ]);
 }

@@ -35,10 +35,14 @@ export async function reportOfSeveral(tools: Tested[], sealed: boolean): Promise
   const ways = `Give them a \`given\`${sealed ? "" : ", or approve their tools"}.`;
   const skipped =
     report.notRun > 0 ? [`Skipped cases are not sealed, and would really act. ${ways}`] : [];
+  const caseless = tools.filter(({ report }) => report?.cases.length === 0).length;
+  const counted = `${plural(tools.length, "tool")}${caseless > 0 ? ` (${caseless} with no cases)` : ""}`;
   const lines = [
     ...failures,
     "",
-    `${plural(tools.length, "tool")}: ${countsOf(report)}`,
+    report.cases.length > 0
+      ? `${plural(report.cases.length, "case")} in ${counted}: ${countsOf(report)}`
+      : counted,
     ...skipped,
   ];
 

@@ -79,8 +79,7 @@ export function following({ meta }: ScannedTool): Pick<Brief, "replaces" | "know
 /** The brief for a saved tool's source, which may have been changed, its request type included. */
 export function briefOfEdited({ name, meta, broken }: ScannedTool): Brief {
   const { purpose, calls, reach } = meta;
-  if (broken && !purpose)
-    throw new Failure("broken", `${name} cannot be rebuilt. ${broken}`, { name, reason: broken });
+  if (broken && !purpose) throw new Failure("broken", broken, { name, reason: broken });
   return { name, purpose, limits: parseLimits(meta), known: { calls, reach } };
 }
 
