@@ -152,3 +152,8 @@ test("an import of node:crypto is told how to sign", async () => {
   const { message } = errorOf(await testToolbox().checkTool({ source }), "check_failed");
   expect(message).toMatch(/importKey, sign, verify.*secretKey from "std:env"/);
 });
+
+test("structuredClone refuses a key, whose copy could not sign", async () => {
+  const { run } = await probe(SIGNS, 'structuredClone(secretKey("KEY", "HS256")); return 1;');
+  expect(errorOf(await run(), "tool_error").message).toContain("a value of type CryptoKey");
+});

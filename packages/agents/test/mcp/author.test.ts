@@ -215,3 +215,15 @@ test("a tool's source comes with the shared modules that it imports", async () =
   await save(toolbox, "two", source, { onInterrupt: () => approve() });
   expect(await agent.value("get_tool_source", { name: "two" })).toMatchObject({ source, shared });
 });
+
+test("the guide names the toolbox's installed packages and shared modules", async () => {
+  const { toolbox, agent } = await author("new");
+  plant(toolbox.dir, {
+    "package.json": '{ "dependencies": { "lib": "1", "absent": "1" } }',
+    "node_modules/lib/package.json": '{ "version": "1.2.3" }',
+    "_shared/tax.ts": "export const rate = 1;",
+  });
+  expect(await agent.value("get_authoring_guide")).toContain(
+    "- npm packages: lib 1.2.3\n- Shared modules: _shared/tax.ts\n",
+  );
+});

@@ -19,9 +19,26 @@ export const getAuthoringGuide: AuthorTool = {
   description: "Explains how to write a tool, and what it can use. Read it before you write one.",
   requestSchema: objectOf({}, []),
   readOnly: true,
-  run: async () =>
-    `${(await authoringGuide()).trimEnd()}\n\n## Examples for a tool with effects\n\n${SEALED_CASES}\n\n${STEPS}`,
+  run: async (_, { toolbox }) =>
+    [
+      (await authoringGuide()).trimEnd(),
+      await bound(toolbox).call((options) => importables(new Host(options))),
+      `## Examples for a tool with effects\n\n${SEALED_CASES}`,
+      STEPS,
+    ].join("\n\n"),
 };
+
+async function importables({ dir, store }: Host): Promise<string> {
+  const { installedPackages } = await import("#compiler");
+  const packages = Object.entries(await installedPackages(dir)).map((entry) => entry.join(" "));
+  const modules = await store.shared.list();
+  return `## What this toolbox has to import
+
+- npm packages: ${packages.join(", ") || "none"}
+- Shared modules: ${modules.join(", ") || "none"}
+
+get_tool_source gives the text of the shared modules that a tool imports.`;
+}
 
 export const getToolSource: AuthorTool = {
   name: "get_tool_source",

@@ -10,7 +10,7 @@ const ERRORS = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, U
 const BOXES = [Boolean, Number, String, BigInt];
 /** Objects whose state is hidden, so that a copy of their properties would be an empty shell. */
 const OPAQUE =
-  /^(?:Promise|Symbol|Weak\w+|\w*Generator|.*Iterator.*|Intl\..+|URL\w*|Headers|Request|Response|FormData|\w+Stream)$/;
+  /^(?:Promise|Symbol|Weak\w+|\w*Generator|.*Iterator.*|Intl\..+|URL\w*|Headers|Request|Response|FormData|CryptoKey|\w+Stream)$/;
 
 export function structuredClone(
   value: unknown,
