@@ -8,6 +8,7 @@ import {
   type Json,
   layered,
   own,
+  type ToolkilnError,
   throwIfAborted,
 } from "#core";
 import { authorizer } from "./authorize.js";
@@ -19,8 +20,8 @@ import { noteBadAddress, noteDeadEnd, noteUnusedKeys } from "./secrets/stranded.
 /** The host side of one run. */
 export interface Effects {
   perform: EffectHost;
-  /** Gives a note if a placeholder may be why the run went wrong. `message` is its error, if it failed. */
-  explain(message?: string): void;
+  /** Gives a note if a placeholder may be why the run went wrong. */
+  explain(error?: ToolkilnError): void;
   /**
    * Call it when the run has ended, and so each call's signal has fired. Resolves once no process,
    * socket or half-done write of the run is left.
@@ -66,9 +67,10 @@ export function createEffects(grant: Grant, layers: readonly EffectLayer[] = [])
         inFlight.delete(work);
       }
     },
-    explain(message = "") {
-      noteBadAddress(message, scope);
-      noteUnusedKeys(scope);
+    explain(error) {
+      if (error) noteBadAddress(error.message, scope);
+      // A run that was stopped or paused may not have come to its signing yet.
+      if (!error || error.code === "tool_error") noteUnusedKeys(scope);
     },
     async close() {
       closed = true;

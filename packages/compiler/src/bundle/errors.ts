@@ -11,7 +11,7 @@ import { PACKAGE_ENTRY } from "./package-entry.js";
 export function describeError(error: Message, job: BundleJob, owners: Owners): Diagnostic {
   const { text, location } = error;
   const missing = /^Could not resolve "(.+)"$/.exec(text)?.[1];
-  const message = missing ? notInstalled(missing, job) : `${text}.`;
+  const message = missing ? notInstalled(missing, owners) : `${text}.`;
   if (location?.file === PACKAGE_ENTRY) {
     const quoted = job.imports.find(({ specifier }) =>
       location.lineText.includes(`"${specifier}"`),
@@ -26,7 +26,7 @@ export function describeError(error: Message, job: BundleJob, owners: Owners): D
   }
   const owner = location && owners.ownerOf(location.file)?.name;
   if (!owner) return { message: `${location?.file ?? "The bundle"} is at fault: ${text}.` };
-  const problem = packageProblem(text, missing, job);
+  const problem = packageProblem(text, missing, owners);
   return { message: `The package ${owner} ${problem}`, ...placeOfImport(owner, job) };
 }
 
@@ -36,18 +36,18 @@ export function placeOfImport(name: string, { imports }: BundleJob): PackageImpo
   return (cause ?? (imports.length === 1 ? imports[0] : undefined))?.place ?? {};
 }
 
-function packageProblem(text: string, missing: string | undefined, job: BundleJob): string {
+function packageProblem(text: string, missing: string | undefined, owners: Owners): string {
   const instead = "Use a pure-JavaScript package, or this one's build for browsers if it has one.";
   if (missing && nodeModuleAdvice(missing)) {
     return `needs Node's ${excerpt(missing)}, which tools do not have. ${instead}`;
   }
   const lacks = missing && packageNameOf(missing);
   return lacks
-    ? `needs ${lacks}. ${notInstalled(missing, job)}`
+    ? `needs ${lacks}. ${notInstalled(missing, owners)}`
     : `cannot be bundled. ${text}. ${instead}`;
 }
 
-function notInstalled(specifier: string, { packageRoot }: BundleJob): string {
-  const advice = installAdvice(packageRoot, packageNameOf(specifier) ?? specifier);
+function notInstalled(specifier: string, { folder }: Owners): string {
+  const advice = installAdvice(folder, packageNameOf(specifier) ?? specifier);
   return `No code is installed for ${excerpt(specifier)}. ${advice}`;
 }

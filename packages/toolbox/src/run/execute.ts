@@ -79,9 +79,7 @@ export async function execute(
   });
   await effects.close();
   run.cost = budget.spent;
-  // One that was stopped or paused may not have come to its signing yet.
-  if (result.ok) effects.explain();
-  else if (result.error.code === "tool_error") effects.explain(result.error.message);
+  effects.explain(result.ok ? undefined : result.error);
   if (result.ok) return result.value;
   const error = withNotes(refused.causeOf(result.error, program, host), notes, run.setting);
   throw Failure.from(caller || replay ? error : blamingCeiling(error, host.ceiling));
