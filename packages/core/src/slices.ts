@@ -19,7 +19,10 @@ export async function sliced<T>(step: () => T, toolbox = ""): Promise<T> {
   while (used() > SLICE_MS) await nextTurn();
   const start = performance.now();
   try {
-    return step();
+    const value = step();
+    // It may reject during the turn below, before the caller has it, and that would end the process.
+    if (value instanceof Promise) value.catch(() => {});
+    return value;
   } finally {
     spent.set(toolbox, used() + performance.now() - start);
     if (used() > SLICE_MS) await nextTurn();
