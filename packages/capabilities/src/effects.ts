@@ -8,19 +8,20 @@ import {
   type Json,
   layered,
   own,
+  type ToolkilnError,
   throwIfAborted,
 } from "#core";
 import { authorizer } from "./authorize.js";
 import type { Grant } from "./grant.js";
 import type { Operation, Scope } from "./operation.js";
 import { previewer } from "./preview.js";
-import { noteBadAddress, noteDeadEnd } from "./secrets/stranded.js";
+import { noteBadAddress, noteDeadEnd, noteUnusedKeys } from "./secrets/stranded.js";
 
 /** The host side of one run. */
 export interface Effects {
   perform: EffectHost;
-  /** Gives a note if a placeholder is why the run failed with this message. */
-  explain(message: string): void;
+  /** Gives a note if a placeholder may be why the run went wrong. */
+  explain(error?: ToolkilnError): void;
   /**
    * Call it when the run has ended, and so each call's signal has fired. Resolves once no process,
    * socket or half-done write of the run is left.
@@ -66,7 +67,11 @@ export function createEffects(grant: Grant, layers: readonly EffectLayer[] = [])
         inFlight.delete(work);
       }
     },
-    explain: (message) => noteBadAddress(message, scope),
+    explain(error) {
+      if (error) noteBadAddress(error.message, scope);
+      // A run that was stopped or paused may not have come to its signing yet.
+      if (!error || error.code === "tool_error") noteUnusedKeys(scope);
+    },
     async close() {
       closed = true;
       await Promise.allSettled(inFlight);

@@ -50,10 +50,16 @@ describe("the permission", () => {
     okValue(await box.runTool("probe", {}, { allow: opening(["url", "body"], "x.test") }));
   });
 
-  test.each([{ KEY: ["header"] }, { OTHER: ["body"] }])("%j fails the check", async (secretsIn) => {
+  test.each([
+    [{ KEY: ["header"] }, "permissions.secretsIn.KEY[0] must be one of"],
+    [
+      { OTHER: ["body"] },
+      'permissions.secretsIn names "OTHER", which is not in `secrets`. Add it there',
+    ],
+  ])("%j fails the check", async (secretsIn, words) => {
     const source = sourceOf({ secrets: { KEY: [] }, secretsIn }, HOLD);
     const error = errorOf(await testToolbox().checkTool({ source }), "check_failed");
-    expect(error.message).toContain("secretsIn");
+    expect(error.message).toContain(words);
   });
 
   test("no place is a file, and a note says so", async () => {
@@ -272,4 +278,18 @@ describe('"program"', () => {
     const { run } = await probe(node(["signature"]), running(`{ ${GIVE} }`));
     expect(errorOf(await run({ text: "1" }), "denied").message).toContain('"signature","program"');
   });
+});
+
+test("a run that throws has its notes in its error and record, and is replayed and kept as it was", async () => {
+  const { host, url } = await startService();
+  const body = `await fetch(url, { method: "POST", body: secret("KEY") }); throw new Error("Refused");`;
+  const { run, box, notes } = await probe(opening([], host), body);
+  const ran = await run({ url });
+  const { message } = errorOf(ran, "tool_error");
+  expect(notes()).toContain(lineFor("body"));
+  expect(message.split("\n")[1]).toBe(`Toolkiln noted: ${notes()}`);
+  expect(okValue(await box.getRun(ran.runId)).error.message).toBe(message);
+  expect((await box.replayRun(ran.runId)).error).toEqual(ran.error);
+  okValue(await box.keepRun(ran.runId));
+  expect(okValue(await box.testTool("probe")).cases).toMatchObject([{ throws: "Refused" }]);
 });
