@@ -6,7 +6,7 @@ import { approve } from "#toolkiln";
 import { toolkiln } from "../../../../test/support/cli.js";
 import { okValue, save, testToolbox } from "../../../../test/support/toolbox.js";
 import { runIdIn } from "../waiting.js";
-import { accept, connect, DOUBLE, GENERATIONS, startHttp } from "./support.js";
+import { accept, connect, DOUBLE, eventually, GENERATIONS, startHttp } from "./support.js";
 
 const examples = [{ request: { n: 2 }, expected: 4 }];
 const DRAFT = { name: "double", purpose: "Doubles a number.", source: DOUBLE, examples };
@@ -90,6 +90,16 @@ test("a run that waits has a link too, and the page ends with the server", async
   expect(JSON.stringify(await api(link))).toContain('"status":"paused"');
   await server.stop();
   await expect(fetch(page)).rejects.toThrow();
+});
+
+test("a trial that waits for an answer does not keep the server from ending", async () => {
+  const { toolbox, server, page, api } = await withPage();
+  const { error } = await toolbox.writeTool({ name: "waiter", purpose: "Waits.", source: WAITER });
+  const { value: job } = await api(`${page}drafts/${error.details.id}`, "try", {});
+  await eventually(async () => (await api(`${page}jobs/${job.id}`)).value.ask).toBeDefined();
+  await server.stop();
+  expect(okValue(await toolbox.listRuns())).toMatchObject([{ error: { code: "aborted" } }]);
+  expect(okValue(await toolbox.listDrafts())).toHaveLength(1);
 });
 
 test("a port that is taken stops the server, and says so", async () => {

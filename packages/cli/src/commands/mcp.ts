@@ -59,7 +59,9 @@ export const mcp: CommandSpec = {
   async run({ flags, options, signal }: Invocation<McpFlags>) {
     const { serveMcp } = await import("#agents");
     const serving = servingOptions(flags);
-    const toolbox = openToolbox({ ...options, onEvent: noteTaker() });
+    // Closing the toolbox waits for its calls, and the page's jobs would wait for a person.
+    const stop = new AbortController();
+    const toolbox = openToolbox({ ...options, onEvent: noteTaker(), signal: stop.signal });
     let page: WorkbenchService | undefined;
     try {
       if (flags.ui !== undefined) {
@@ -76,6 +78,7 @@ export const mcp: CommandSpec = {
       onAbort([signal], () => void service.close());
       await service.closed;
     } finally {
+      stop.abort();
       await page?.close();
       await toolbox.close();
     }
