@@ -85,6 +85,7 @@ export { requestText } from "./src/run/request.js";
 export { Run, type RunOptions, type RunOutcome } from "./src/run/run.js";
 export { runCode } from "./src/run/run-code.js";
 export { raiseRun, runTool } from "./src/run/run-tool.js";
+export { baselineOf } from "./src/save/baseline.js";
 export { savedCases } from "./src/save/carried-cases.js";
 export { type Checked, type CheckToolInput, checkTool } from "./src/save/check-tool.js";
 export { examine, passGate, submit } from "./src/save/gate.js";

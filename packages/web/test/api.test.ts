@@ -138,6 +138,17 @@ test("a decision is for the digest that was shown, and of two reviewers one is t
   expect(okValue(await box.listTools())).toHaveLength(1);
 });
 
+test("a new version is shown against the approved one, also after feedback or an example", async () => {
+  const model = scriptedModel({ author: [code("n + n"), code("2 * n")], tester: cases([1, 2]) });
+  const { box, add, value, rested } = await api({ model });
+  await add("double", sourceOf("n * 2"));
+  let draft = draftOf(await box.reviseTool("double", "Add instead."));
+  for (const reply of [{ examples: [{ request: { n: 7 }, expected: 14 }] }, { feedback: "No." }]) {
+    draft = draftOf((await rested(await value(`POST ${draft}/reply`, reply))).end);
+    expect((await value(`GET ${draft}`)).review.previous).toBe(sourceOf("n * 2"));
+  }
+});
+
 test("an empty reply accepts nothing", async () => {
   const { box, ask } = await api();
   const draft = draftOf(await ask("POST /tools", { name: "a", purpose: "A.", source: NOTE }));

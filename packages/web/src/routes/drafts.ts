@@ -11,7 +11,7 @@ import {
   reject,
   unwrap,
 } from "#core";
-import { type Draft, describeAnswer, replayOn, tryProposal } from "#toolbox";
+import { baselineOf, type Draft, describeAnswer, findSaved, replayOn, tryProposal } from "#toolbox";
 import { bound } from "#toolkiln";
 import { type Call, ok, type Routes } from "../route.js";
 import { caseView, effectView, reviewView } from "../views/review.js";
@@ -37,7 +37,7 @@ export const draftRoutes = {
       const asked =
         interrupt.effect === "std::question"
           ? { question: interrupt.data.question }
-          : { review: reviewView(proposalOf(draft)) };
+          : { review: reviewView(await besideApproved(call, proposalOf(draft))) };
       return ok({ id, name, purpose, createdAt, feedback, ...asked });
     },
   ],
@@ -132,6 +132,22 @@ function proposalOf({ interrupt }: Draft): Proposal {
   if (interrupt.effect === "std::toolbox::review" || interrupt.effect === "std::toolbox::save")
     return interrupt.data;
   throw badArgument("id", "This draft waits for an answer, and has no code yet.");
+}
+
+/**
+ * After a reply, `previous` is the draft before this one, which whoever opens the page may never
+ * have seen. A new version is shown against the approved one, so that its diff hides no change.
+ */
+async function besideApproved(
+  { withHost }: Pick<Call, "withHost">,
+  proposal: Proposal,
+): Promise<Proposal> {
+  if (!proposal.changes) return proposal;
+  const baseline = await withHost(async (host) => {
+    const saved = await findSaved(host, proposal.name);
+    return saved && baselineOf(host, saved);
+  });
+  return { ...proposal, previous: unwrap(baseline)?.files["impl.ts"] ?? "" };
 }
 
 /** Of two reviewers one wins. The other is told what became of the tool. */
