@@ -6,7 +6,6 @@ import {
   describeProgress,
   Failure,
   type Json,
-  messageOf,
   type Options,
   onAbort,
   reject,
@@ -85,10 +84,10 @@ export class Jobs {
   }
 }
 
-/** A bug must not pass for silence, nor end the host's process. */
+/** The cause is only logged: `authenticate` may have thrown it, at a stranger's request. */
 export function unexpected(thrown: unknown): Answer<never> {
   console.error(thrown);
-  const message = `Toolkiln failed unexpectedly: ${messageOf(thrown)}`;
+  const message = "The server failed unexpectedly. Its log has the cause.";
   return { ok: false, error: { code: "io_error", message, details: {} } };
 }
 

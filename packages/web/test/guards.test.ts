@@ -150,6 +150,16 @@ test("wrong arguments throw, and a role that does not exist lets nobody in", asy
   ]);
 });
 
+test("what authenticate throws is logged, and not told to the caller", async () => {
+  const thrown = new Error("No session store at db.internal");
+  const handle = workbench(testToolbox(), { authenticate: () => Promise.reject(thrown) });
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => logged.mockRestore());
+  const reply = await handle(new Request("http://a.example/api/tools"));
+  expect([reply.status, logged.mock.calls]).toEqual([500, [[thrown]]]);
+  expect(await reply.text()).not.toContain("db.internal");
+});
+
 test("our own server takes its token, under a loopback name only", async () => {
   const service = await serveWorkbench(testToolbox(), { port: 0 });
   onTestFinished(() => service.close());
