@@ -50,6 +50,7 @@ export {
   listDrafts,
   pausedDrafts,
   runDraft,
+  standingOf,
 } from "./src/drafts/drafts.js";
 export { withNewDraft, withPausedDraft } from "./src/drafts/lifetime.js";
 export { type DraftCall, type PausedDraft, readingRecord } from "./src/drafts/record.js";

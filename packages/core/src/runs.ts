@@ -84,6 +84,7 @@ export interface RunBucket {
   start: string;
   runs: number;
   failures: number;
+  ended: number;
   /** The mean duration of those that have ended, or 0 if none has. */
   ms: number;
   /** Dollars. */

@@ -70,9 +70,13 @@ function Workbench(): ReactNode {
             <Route path="/" component={Inbox} />
             <Route path="/drafts/:id">{({ id }) => <Draft id={id} />}</Route>
             <Route path="/jobs/:id">{({ id }) => <JobScreen id={id} />}</Route>
-            <Route path="/new/:way?">{({ way }) => <NewTool writes={way === "write"} />}</Route>
+            {may("reviewer") && (
+              <Route path="/new/:way?">{({ way }) => <NewTool writes={way === "write"} />}</Route>
+            )}
             <Route path="/tools" component={Catalog} />
-            <Route path="/tools/:name/edit">{({ name }) => <EditTool name={name} />}</Route>
+            {may("reviewer") && (
+              <Route path="/tools/:name/edit">{({ name }) => <EditTool name={name} />}</Route>
+            )}
             <Route path="/tools/:name/:tab?">
               {({ name, tab }) => <Tool name={name} tab={tab} />}
             </Route>

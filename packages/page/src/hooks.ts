@@ -123,7 +123,7 @@ export function useKept<T>(key: string, first: T): [T, (value: T) => void] {
   );
   const keep = (next: T): void => {
     setValue(next);
-    sessionStorage.setItem(key, JSON.stringify(next));
+    sessionStorage.setItem(key, JSON.stringify(next ?? null));
   };
   return [value, keep];
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scriptedModel } from "#toolkiln";
@@ -124,6 +124,40 @@ test("a paused run shows its body, and each of its pauses takes a decision of it
   await click("Refuse it");
   await sees("failed: denied");
   expect(seen.map(({ body }) => body)).toEqual(["first sum"]);
+});
+
+test("a trial's question outlasts its tab, and the second half of a double click answers nothing", async () => {
+  const { host, url, seen } = await startService();
+  const { box, open } = await workbench();
+  const source = `export const permissions = { net: ["${host}"] };
+    export async function run() { for (const body of ["first sum", "second sum"]) await fetch("${url}", { method: "POST", body }); }`;
+  const tab = await open(placeOf(await box.writeTool({ name: "pay", purpose: "Pays.", source })));
+  await tab.click("Try it");
+  await tab.sees("first sum");
+  await tab.page.close();
+
+  const { button, click, follow, sees } = await open("/");
+  await follow("Asks you");
+  await click("Allow");
+  await sees("second sum");
+  await button("Allow").dispatchEvent("click", { detail: 2 });
+  await click("Refuse");
+  await sees("It failed");
+  expect(seen.map(({ body }) => body)).toEqual(["first sum"]);
+});
+
+test("a draft that has changed, or been overtaken, says so and is not saved", async () => {
+  const { box, add, open } = await workbench();
+  const place = placeOf(await box.writeTool({ ...TASK, source: sourceOf("n * 2") }));
+  const { button, click, follow, sees } = await open(place);
+  await button("Accept").waitFor();
+  appendFileSync(join(okValue(await box.listDrafts())[0].dir, "impl.ts"), "// Slipped in.\n");
+  await click("Accept");
+  await sees("Nothing was saved");
+  await add("double", sourceOf("n + n"));
+  await follow("Review it again");
+  await sees("this cannot be accepted");
+  expect(await button("Accept").isDisabled()).toBe(true);
 });
 
 test("markup stays text, and unseen characters show, wherever a tool's words are", async () => {

@@ -56,6 +56,42 @@ test("a form made from the schema sends what was typed and no more, and JSON is 
   expect(await page.getByLabel("note").inputValue()).toBe("by hand");
 });
 
+test("a form can say null, either side of a union, and that an optional part is left out", async () => {
+  const { box, add, open } = await workbench();
+  await add(
+    "echo",
+    `export type Request = {
+    id: string | number;
+    owner: string | null;
+    shape: { kind: "circle"; r: number } | { kind: "dot" };
+    place?: { x: number };
+    extra?: unknown;
+  };
+  export const run = (_: Request) => 1;`,
+  );
+  const { page, click, fill, follow, sees, isAccessible } = await open("/tools/echo");
+  await sees("Give this field in the JSON view");
+  await page.getByLabel("Kind of id").selectOption("number");
+  await page.getByRole("spinbutton").first().fill("7");
+  await page.getByLabel("Kind of owner").selectOption("null");
+  await page.getByLabel("Kind of shape").selectOption("dot");
+  await click("Include");
+  await fill("x", "1");
+  await isAccessible();
+  await click("Leave out");
+  await click("Run");
+  await sees("It succeeded");
+  expect(okValue(await box.listRuns())[0].request).toEqual({
+    id: 7,
+    owner: null,
+    shape: { kind: "dot" },
+  });
+
+  await follow("Open the run");
+  await page.goBack();
+  expect(await page.getByRole("spinbutton").first().inputValue()).toBe("7");
+});
+
 test("a tool is tested, edited, revised, rolled back, approved, removed and brought back", async () => {
   const model = scriptedModel({ author: code("n + n"), tester: cases([1, 2]) });
   const { box, add, open } = await workbench({ model });
@@ -83,6 +119,7 @@ test("a tool is tested, edited, revised, rolled back, approved, removed and brou
   await page.locator(".cm-deletedChunk", { hasText: "2 * n" }).waitFor();
   await isAccessible();
   await click("Roll back to 1…");
+  await sees("This is a rollback");
   await accepted(4);
 
   appendFileSync(join(box.dir, "double/impl.ts"), "// Edited.\n");

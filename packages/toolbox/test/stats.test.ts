@@ -19,7 +19,7 @@ test("each step has a bucket, and real runs show in the last as they are made", 
   const { box, stats, since } = await charted();
   const empty = (step) => {
     const start = new Date(since + step * HOUR).toISOString();
-    return { start, runs: 0, failures: 0, ms: 0, cost: 0 };
+    return { start, runs: 0, failures: 0, ended: 0, ms: 0, cost: 0 };
   };
   expect(await stats()).toEqual([0, 1, 2].map(empty));
 
@@ -27,7 +27,13 @@ test("each step has a bucket, and real runs show in the last as they are made", 
   okValue(await box.runTool("echo", 1));
   errorOf(await box.runTool("echo", "one"), "invalid_request");
   const [a, b] = okValue(await box.listRuns());
-  const last = { ...empty(2), runs: 2, failures: 1, ms: expect.closeTo((a.ms + b.ms) / 2) };
+  const last = {
+    ...empty(2),
+    runs: 2,
+    failures: 1,
+    ended: 2,
+    ms: expect.closeTo((a.ms + b.ms) / 2),
+  };
   expect(await stats()).toEqual([empty(0), empty(1), last]);
   expect(await stats({ name: "other" })).toEqual([0, 1, 2].map(empty));
 });

@@ -107,6 +107,12 @@ async function textOf({ body, headers }: Request): Promise<string> {
     assertSmall(size);
   }
   const bytes = Buffer.concat(chunks);
+  // Taken for `{}`, it would run a tool on its defaults.
+  if (size === 0 && Number(headers.get("content-length")) > 0)
+    throw badArgument(
+      "body",
+      "The server's own middleware has read the body. Mount the workbench before it.",
+    );
   if (!isUtf8(bytes)) throw badArgument("body", "The body is not UTF-8.");
   return bytes.toString();
 }

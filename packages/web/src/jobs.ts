@@ -79,7 +79,8 @@ export class Jobs {
   private find(id: string): Entry {
     const entry = this.entries.get(id);
     if (entry) return entry;
-    const message = "This job was stopped, or the server has restarted. Any draft is in the inbox.";
+    const message =
+      "This job was stopped, or the server has restarted. A draft that had reached its review is in the inbox.";
     throw new Failure("not_found", message, { name: id });
   }
 }

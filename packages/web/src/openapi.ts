@@ -51,7 +51,9 @@ function describeOperation({ operations, definitions }: Schemas, name: Operation
     requestBody: body && { content: content(body) },
     responses: {
       200: { description: "Done.", content: answer(true, "value", value) },
-      202: { description: "It is `paused`, and waits for a person.", content: failure },
+      ...(name.startsWith("POST") && {
+        202: { description: "It is `paused`, and waits for a person.", content: failure },
+      }),
       default: { description: "It failed.", content: failure },
     },
   };

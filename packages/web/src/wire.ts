@@ -47,7 +47,10 @@ export interface Api {
   /** Has a model write a tool. */
   "POST /designs": { body: Task; value: Job };
   /** Checks and tests a source, and saves nothing. */
-  "POST /check": { body: Partial<Written> & { source: string }; value: ReviewView };
+  "POST /check": {
+    body: Partial<Omit<Written, "basedOn">> & { source: string };
+    value: ReviewView;
+  };
   /** The starter packs. */
   "GET /packs": { value: { name: string; description: string; tools: string[] }[] };
   /** Adds a starter pack. The job asks before it saves. */
@@ -125,8 +128,8 @@ type Count = number;
 export type Range = "hour" | "day" | "week" | "month";
 
 export interface Waiting {
-  /** `author`: it has had feedback, which the agent that proposed it has yet to act on. */
-  kind: "review" | "question" | "author" | "run" | "job";
+  /** `author`: its agent has yet to act on feedback. A job is `working`, `asking` or `failed`. */
+  kind: "review" | "question" | "author" | "run" | "working" | "asking" | "failed";
   id: string;
   name: string;
   text: string;
@@ -149,6 +152,8 @@ export interface Written {
   source: string;
   examples?: Case[];
   replace?: boolean;
+  /** With `replace`: the digest that was edited. If another is saved by now, the call is `exists`. */
+  basedOn?: string;
 }
 
 export interface DraftView {
@@ -157,6 +162,10 @@ export interface DraftView {
   purpose: string;
   createdAt: string;
   feedback: string[];
+  /** It brings back an earlier version, and accepting it cancels the tool's waiting runs. */
+  isRollback: boolean;
+  /** Another version has been saved since it was begun, so it cannot be accepted. */
+  isOvertaken: boolean;
   /** It has one of these two. */
   question?: string;
   review?: ReviewView;

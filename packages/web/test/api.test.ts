@@ -149,6 +149,27 @@ test("a new version is shown against the approved one, also after feedback or an
   }
 });
 
+test("an edit of a version that has been replaced is refused, and a run's second decider is told who won", async () => {
+  const { add, ask, value } = await api();
+  const { meta } = await add("note", NOTE);
+  await add("note", `${NOTE}\n// Theirs.`, { replace: true });
+  const edit = { name: "note", source: `${NOTE}\n// Mine.`, replace: true, basedOn: meta.digest };
+  expect((await ask("POST /tools", edit)).status).toBe(409);
+
+  const pause = async () =>
+    (await ask("POST /tools/note/run?durable=true", { text: "a" })).error.details.id;
+  const [decided, waiting] = [await pause(), await pause()];
+  await ask(`POST /runs/${decided}/resume`, { decision: "approve" }, { as: "ben:reviewer" });
+  const late = await ask(`POST /runs/${decided}/resume`, { decision: "reject" });
+  expect(late.error.message).toContain('ben was first, with "approve"');
+
+  await value("DELETE /tools/note");
+  expect((await value("GET /audit"))[0]).toMatchObject({
+    action: "cancel",
+    runId: waiting.split("_")[0],
+  });
+});
+
 test("an empty reply accepts nothing", async () => {
   const { box, ask } = await api();
   const draft = draftOf(await ask("POST /tools", { name: "a", purpose: "A.", source: NOTE }));
@@ -181,7 +202,7 @@ test("a design reads uploaded samples, and one that fails stays in the inbox unt
 
   const failed = await rested(await value("POST /designs", TASK));
   expect((await value("GET /inbox"))[1]).toMatchObject({
-    kind: "job",
+    kind: "failed",
     text: expect.stringContaining("no reply"),
   });
   await value(`DELETE /jobs/${failed.id}`);

@@ -92,6 +92,13 @@ test("a body that is wrong is refused with its cause, and one with a BOM is take
     });
 });
 
+test("a body that the host's middleware has taken is not mistaken for an empty request", async () => {
+  const handle = workbench(testToolbox(), { authenticate: () => ({ by: "a", role: "runner" }) });
+  const init = { method: "POST", headers: { "content-length": "9" }, body: "" };
+  const reply = await handle(new Request("http://a.example/api/tools/a/run", init));
+  expect((await reply.json()).error.message).toContain("middleware");
+});
+
 test("a body of no stated length is cut off at the limit", async () => {
   const handle = workbench(testToolbox(), { authenticate: () => ({ by: "a", role: "runner" }) });
   const body = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(2 ** 20)) });

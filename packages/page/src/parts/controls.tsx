@@ -22,7 +22,10 @@ export function Button({ children, tone, disabled, onClick, isBusy }: ButtonProp
       className={tone}
       disabled={disabled}
       aria-disabled={isBusy}
-      onClick={(event) => (isBusy ? event.preventDefault() : onClick?.())}
+      // The second half of a double click must not answer the next question, which comes in the same place.
+      onClick={(event) =>
+        isBusy || (tone && event.detail > 1) ? event.preventDefault() : onClick?.()
+      }
     >
       {children}
     </button>

@@ -2,6 +2,7 @@ import { lazy, type ReactNode, useState } from "react";
 import type { Json, JsonSchema } from "#core";
 import { parsedRoundingFault } from "#core/portable";
 import { failure, parseTyped } from "../client.js";
+import { useKept } from "../hooks.js";
 import { Button, Field, Form, Toggle } from "./controls.js";
 import { Boundary, Trouble } from "./states.js";
 
@@ -11,15 +12,25 @@ interface Props {
   /** Without one, only JSON can be typed. */
   schema?: JsonSchema;
   example?: Json;
+  /** What was typed is kept under this name, for when the person comes back. */
+  keptAs: string;
   label: string;
   isBusy: boolean;
   onSubmit(request: Json): void;
 }
 
 /** A tool's request, as a form or as JSON. The server is what validates it. */
-export function RequestForm({ schema, example, label, isBusy, onSubmit }: Props): ReactNode {
-  const [value, setValue] = useState(example);
-  const [text, setText] = useState(schema ? undefined : spell(example));
+export function RequestForm({
+  schema,
+  example,
+  keptAs,
+  label,
+  isBusy,
+  onSubmit,
+}: Props): ReactNode {
+  const isForm = schema && (schema.type === "object" || "anyOf" in schema);
+  const [value, setValue] = useKept(`${keptAs} form`, example);
+  const [text, setText] = useKept(`${keptAs} text`, isForm ? undefined : spell(example));
   const [fault, setFault] = useState<string>();
 
   function withRequest(use: (request: Json) => void): void {
@@ -44,7 +55,7 @@ export function RequestForm({ schema, example, label, isBusy, onSubmit }: Props)
 
   return (
     <Form noValidate onSubmit={() => withRequest(onSubmit)}>
-      {schema && text === undefined ? (
+      {isForm && text === undefined ? (
         <Boundary instead="No form can be made for this request. Type it as JSON.">
           <SchemaFields schema={schema} value={value} onChange={setValue} />
         </Boundary>
@@ -57,7 +68,7 @@ export function RequestForm({ schema, example, label, isBusy, onSubmit }: Props)
           {label}
         </Button>
         <div className="actions">
-          {schema && (
+          {isForm && (
             <Toggle
               label="Request as"
               options={{ form: "Form", json: "JSON" }}

@@ -1,10 +1,17 @@
 // The package's index would bring in ajv.
 import SchemaForm, { type FormProps } from "@rjsf/core/lib/components/Form.js";
 import getDefaultRegistry from "@rjsf/core/lib/getDefaultRegistry.js";
-import type { IconButtonProps, RJSFSchema, ValidatorType, WidgetProps } from "@rjsf/utils";
+import {
+  englishStringTranslator,
+  type IconButtonProps,
+  TranslatableString,
+  type ValidatorType,
+  type WidgetProps,
+} from "@rjsf/utils";
 import { type Schema, validate } from "jsonschema";
 import { type ReactNode, useMemo } from "react";
 import type { Json, JsonSchema } from "#core";
+import { forForm } from "./form-schema.js";
 
 const { TextWidget, TextareaWidget, SelectWidget } = getDefaultRegistry().widgets;
 
@@ -14,6 +21,13 @@ const validator: ValidatorType = {
     validate(value, { ...schema, definitions } as Schema, { required: true }).valid,
   validateFormData: () => ({ errors: [], errorSchema: {} }),
   rawValidation: () => ({}),
+};
+
+const WORDS: Partial<Record<TranslatableString, TranslatableString>> = {
+  [TranslatableString.KeyLabel]: "Name" as TranslatableString,
+  [TranslatableString.CycleDetected]:
+    "This field has one of its own kind in it." as TranslatableString,
+  [TranslatableString.ExpandButton]: "Fill it in" as TranslatableString,
 };
 
 const button =
@@ -36,6 +50,11 @@ const templates: FormProps["templates"] = {
         {description}
       </p>
     ) : null,
+  OptionalDataControlsTemplate: ({ id, onAddClick, onRemoveClick }) => (
+    <button type="button" id={id} className="optional" onClick={onAddClick ?? onRemoveClick}>
+      {onAddClick ? "Include" : "Leave out"}
+    </button>
+  ),
   UnsupportedFieldTemplate: () => <p className="hint">Give this field in the JSON view.</p>,
 };
 
@@ -63,21 +82,6 @@ function Menu(props: WidgetProps): ReactNode {
   );
 }
 
-/** Names each branch of a union by what tells it apart, where the library would say "Option 1". */
-function withNamedBranches(schema: JsonSchema): RJSFSchema {
-  const nameOf = ({ $ref, const: value, type, properties = {} }: RJSFSchema): string => {
-    const fields = Object.entries(properties).map(([name, field]) =>
-      "const" in Object(field) ? `${name}: ${Object(field).const}` : name,
-    );
-    return $ref?.split("/").at(-1) ?? (fields.join(", ") || String(value ?? type));
-  };
-  return JSON.parse(JSON.stringify(schema), (key, part) =>
-    key === "anyOf" && Array.isArray(part)
-      ? part.map((branch) => ({ title: nameOf(branch), ...branch }))
-      : part,
-  );
-}
-
 interface Props {
   schema: JsonSchema;
   value?: Json;
@@ -88,13 +92,18 @@ export default function SchemaFields({ schema, value, onChange }: Props): ReactN
   return (
     <SchemaForm
       {...{ validator, templates }}
-      schema={useMemo(() => withNamedBranches(schema), [schema])}
+      schema={useMemo(() => forForm(schema), [schema])}
+      translateString={(text, parts) => englishStringTranslator(WORDS[text] ?? text, parts)}
       tagName="div"
       formData={value}
       // The browser's picker for a date and time works in local time, and would change the value.
       widgets={{ TextWidget: Text, DateTimeWidget: Text, SelectWidget: Menu }}
-      uiSchema={{ "ui:globalOptions": { orderable: false } }}
-      // A default informs the caller, and is the tool's to apply.
+      uiSchema={{
+        "ui:globalOptions": {
+          orderable: false,
+          enableOptionalDataFieldForType: ["object", "array"],
+        },
+      }}
       experimental_defaultFormStateBehavior={{ emptyObjectFields: "populateRequiredDefaults" }}
       onChange={({ formData }) => onChange(formData)}
     />

@@ -10,7 +10,7 @@ export function useInbox(): Fetched<Waiting[]> & { count: number } {
   const waiting = inbox.answer?.ok ? inbox.answer.value : [];
   return {
     ...inbox,
-    count: waiting.filter(({ kind }) => kind !== "job" && kind !== "author").length,
+    count: waiting.filter(({ kind }) => kind !== "working" && kind !== "author").length,
   };
 }
 

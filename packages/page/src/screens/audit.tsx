@@ -44,7 +44,7 @@ export function Audit(): ReactNode {
                     <td className="plain">
                       <When time={at} />
                     </td>
-                    <td>{note}</td>
+                    <td className="note">{note}</td>
                   </tr>
                 ))}
               </Table>

@@ -11,7 +11,9 @@ const KINDS: Record<Waiting["kind"], { place: string; label: string; tone: strin
   question: { place: "drafts", label: "Question", tone: "new" },
   run: { place: "runs", label: "Paused run", tone: "paused" },
   author: { place: "drafts", label: "With its author", tone: "" },
-  job: { place: "jobs", label: "Design", tone: "" },
+  working: { place: "jobs", label: "Being designed", tone: "" },
+  asking: { place: "jobs", label: "Asks you", tone: "new" },
+  failed: { place: "jobs", label: "Design failed", tone: "failed" },
 };
 
 export function Inbox(): ReactNode {

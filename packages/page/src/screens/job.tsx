@@ -10,6 +10,7 @@ import { ActionButton } from "../parts/controls.js";
 import { List, PowersView } from "../parts/facts.js";
 import { Screen } from "../parts/screen.js";
 import { Loaded, Trouble } from "../parts/states.js";
+import { Trial } from "./draft/try-it.js";
 
 /** A design, or the adding of a pack, as it goes on. */
 export function JobScreen({ id }: { id: string }): ReactNode {
@@ -22,6 +23,12 @@ export function JobScreen({ id }: { id: string }): ReactNode {
   const job = fetched.answer?.ok ? fetched.answer.value : undefined;
   const next = job?.kind === "design" && job.end && placeAfter(job.end);
   if (next) return <Redirect to={next} replace />;
+  if (job?.kind === "trial")
+    return (
+      <Screen title={`Trying ${job.name}`}>
+        <Trial id={id} />
+      </Screen>
+    );
   return (
     <Screen
       title={job ? `${job.kind === "pack" ? "Adding the pack" : "Working on"} ${job.name}` : "Job"}
@@ -70,6 +77,9 @@ function Progress({ kind, progress, cost, end }: Job): ReactNode {
         ))}
       </ol>
       <Trouble of={end} />
+      {end && kind === "design" && !end.error.details.id && (
+        <Link href="/new">Describe it again</Link>
+      )}
       {typeof source === "string" && <Source label="The last draft" source={source} />}
     </>
   );

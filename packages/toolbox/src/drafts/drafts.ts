@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { attempt, badArgument, type Interrupt, type Options, type Result } from "#core";
 import { readSource } from "#store";
+import { findSaved } from "../build/brief.js";
 import { buildCandidate } from "../build/candidate.js";
 import { raiseList } from "../catalog/list.js";
 import { Host, withHost } from "../host/host.js";
@@ -59,6 +60,19 @@ export function discardDraft(id: string, options?: Options): Promise<Result<null
     await discard(host, await readDraft(host, id));
     return null;
   });
+}
+
+/** What a reviewer should know of a waiting draft that its proposal does not say. */
+export async function standingOf(
+  host: Host,
+  id: string,
+): Promise<{ isRollback: boolean; isOvertaken: boolean }> {
+  const { name, action, replaces } = pausedDraft(await readDraft(host, id)).brief;
+  const saved = await findSaved(host, name);
+  return {
+    isRollback: action === "rollback",
+    isOvertaken: saved?.meta.version !== replaces?.version,
+  };
 }
 
 export async function pausedDrafts(host: Host): Promise<PausedDraft[]> {

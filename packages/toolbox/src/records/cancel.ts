@@ -37,8 +37,16 @@ export function cancelRun(id: string, options?: Options): Promise<Result<null>> 
 /** A tool that is removed or rolled back is not to go on from where it waits. */
 export async function cancelRunsOf(host: Host, name: string): Promise<void> {
   const cancelled = await attempt(async () => {
-    for (const id of await (await host.store.records()).unfinished(name))
-      if (await cancel(host, id)) host.note(`The run ${id}, which had not ended, is cancelled.`);
+    for (const id of await (await host.store.records()).unfinished(name)) {
+      if (!(await cancel(host, id))) continue;
+      host.note(`The run ${id}, which had not ended, is cancelled.`);
+      await host.audit({
+        action: "cancel",
+        name,
+        runId: id,
+        note: "its tool was removed or rolled back",
+      });
+    }
   });
   if (!cancelled.ok) host.note(`Runs of ${name} may be waiting still. ${cancelled.error.message}`);
 }

@@ -109,6 +109,7 @@ function bucketOf(start: number, parts: RunTotals[]): RunBucket {
     start: new Date(start).toISOString(),
     runs: sum("runs"),
     failures: sum("failures"),
+    ended: sum("ended"),
     ms: sum("ended") && sum("ms") / sum("ended"),
     cost: sum("cost"),
   };

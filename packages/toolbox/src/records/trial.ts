@@ -1,6 +1,16 @@
 // What a reviewer can find out about a proposal by running it.
-import type { CaseResult, Json, Options, Proposal, Result, RunRecord } from "#core";
+import {
+  type CaseResult,
+  caseKey,
+  Failure,
+  type Json,
+  type Options,
+  type Proposal,
+  type Result,
+  type RunRecord,
+} from "#core";
 import { buildCandidate } from "../build/candidate.js";
+import { sameDemand } from "../cases/examples.js";
 import { runCandidate } from "../run/execute.js";
 import { Run, type RunOutcome } from "../run/run.js";
 import { getRun } from "./browse.js";
@@ -29,12 +39,21 @@ export async function tryProposal(
       const candidate = await buildCandidate(host, { name, purpose, limits, shared }, source);
       return runCandidate(run, candidate, request).finally(() => {
         const keeper = recording?.keeper;
-        asCase = keeper && (async () => caseFromRun(host, candidate, await keeper.kept()));
+        asCase =
+          keeper &&
+          (async () =>
+            unlessKnown(proposal, await caseFromRun(host, candidate, await keeper.kept())));
       });
     },
     { subject: { name, kind: "draft", request, journalled: true } },
   );
   return outcome.ok || outcome.error.code === "tool_error" ? { outcome, asCase } : { outcome };
+}
+
+function unlessKnown({ name, tests }: Proposal, made: CaseResult): CaseResult {
+  if (tests.cases.some((one) => caseKey(one) === caseKey(made) && sameDemand(one, made)))
+    throw new Failure("exists", "The draft has that case already.", { name });
+  return made;
 }
 
 /** A real run's values are fetched for the reviewer's screen alone: a proposal has only the ids. */

@@ -1,4 +1,4 @@
-import { unwrap } from "#core";
+import { Failure, unwrap } from "#core";
 import { addPack, listPacks } from "#toolbox";
 import { bound } from "#toolkiln";
 import { ok, type Routes } from "../route.js";
@@ -16,7 +16,13 @@ export const authoringRoutes = {
 
   "POST /tools": [
     "reviewer",
-    async ({ toolbox, body: { replace, purpose, ...written }, options }) => {
+    async ({ toolbox, body: { replace, purpose, basedOn, ...written }, options }) => {
+      const { name } = written;
+      const now = basedOn && unwrap(await toolbox.getTool(name, options)).meta;
+      if (now && now.digest !== basedOn) {
+        const message = `Version ${now.version} of ${name} was saved while you were editing, and your source lacks its changes. Add them, or send it again to undo them.`;
+        throw new Failure("exists", message, { name });
+      }
       const kind = replace ? { replace, purpose } : { purpose: purpose ?? "" };
       return summarised(await toolbox.writeTool({ ...written, ...kind, ...options }));
     },

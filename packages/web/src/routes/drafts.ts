@@ -11,7 +11,15 @@ import {
   reject,
   unwrap,
 } from "#core";
-import { baselineOf, type Draft, describeAnswer, findSaved, replayOn, tryProposal } from "#toolbox";
+import {
+  baselineOf,
+  type Draft,
+  describeAnswer,
+  findSaved,
+  replayOn,
+  standingOf,
+  tryProposal,
+} from "#toolbox";
 import { bound } from "#toolkiln";
 import { type Call, ok, type Routes } from "../route.js";
 import { caseView, effectView, reviewView } from "../views/review.js";
@@ -38,7 +46,8 @@ export const draftRoutes = {
         interrupt.effect === "std::question"
           ? { question: interrupt.data.question }
           : { review: reviewView(await besideApproved(call, proposalOf(draft))) };
-      return ok({ id, name, purpose, createdAt, feedback, ...asked });
+      const standing = unwrap(await call.withHost((host) => standingOf(host, id)));
+      return ok({ id, name, purpose, createdAt, feedback, ...asked, ...standing });
     },
   ],
 

@@ -25,7 +25,7 @@ export const inboxRoutes = {
       const waiting = [
         ...drafts.map(waitingDraft),
         ...unwrap(runs).map((run) => waitingRun(run, isReviewer)),
-        ...(isReviewer ? jobs.all().filter(isOpenDesign).map(waitingJob) : []),
+        ...(isReviewer ? jobs.all().flatMap(waitingJob) : []),
       ];
       return ok(waiting.sort((a, b) => a.since.localeCompare(b.since)));
     },
@@ -52,12 +52,11 @@ function waitingRun(run: RunRecord, inFull: boolean): Waiting {
   return { kind: "run", id, name, since, text };
 }
 
-/** One that fails stays until it is dismissed, as whoever began it may have left. */
-function isOpenDesign({ kind, end }: Job): boolean {
-  return kind === "design" && (!end || (!end.ok && end.error.code !== "paused"));
-}
-
-function waitingJob({ id, name, startedAt: since, progress, end }: Job): Waiting {
+/** A design that fails stays until it is dismissed, as whoever began it may have left. */
+function waitingJob({ id, kind, name, startedAt: since, progress, ask, end }: Job): Waiting[] {
+  const as = (kind: Waiting["kind"], text: string): Waiting[] => [{ kind, id, name, since, text }];
+  if (ask) return as("asking", ask.effect?.message ?? "A starter pack is ready to be added.");
+  if (kind !== "design" || end?.ok || end?.error.code === "paused") return [];
   const doing = progress.findLast(({ type }) => type === "step")?.text ?? "Starting";
-  return { kind: "job", id, name, since, text: end && !end.ok ? end.error.message : `${doing}…` };
+  return end ? as("failed", end.error.message) : as("working", `${doing}…`);
 }

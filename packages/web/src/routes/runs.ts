@@ -52,7 +52,16 @@ export const runRoutes = {
 
   "POST /runs/{id}/resume": [
     "reviewer",
-    ({ toolbox, subject, body, options }) => toolbox.resumeRun(subject, decisionIn(body), options),
+    async ({ toolbox, subject, body, options }) => {
+      const outcome = await toolbox.resumeRun(subject, decisionIn(body), options);
+      if (outcome.ok || outcome.error.code !== "not_found") return outcome;
+      // Of two reviewers one wins, and the other is told who.
+      const audit = await toolbox.listAudit({ limit: 100 });
+      const last = audit.ok && audit.value.find(({ runId }) => runId === outcome.runId);
+      if (!last) return outcome;
+      const message = `Your decision was not used: ${last.by ?? "a program"} was first, with "${last.action}".`;
+      return { ok: false, error: { ...outcome.error, message } };
+    },
   ],
 
   "POST /runs/{id}/cancel": [

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { describePermissions, describeReach } from "#capabilities";
 import {
   asWritten,
@@ -103,7 +104,8 @@ function disputeView(dispute: Dispute): DisputeView {
 }
 
 function sampleView(run: SampleRun): CaseView {
-  const { sample: name, request, actual } = run;
+  const { request, actual } = run;
+  const name = basename(run.sample);
   const status = "value" in actual ? "passed" : "failed";
   return { name, status, story: storyOf(request, run), faults: [], written: { request } };
 }

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
-import { useLocation } from "wouter";
+import { Link, useLocation } from "wouter";
 import type { Case } from "#core";
 import { plural } from "#core/portable";
 import type { DraftView, ReviewView } from "#web/wire";
 import { send } from "../../client.js";
-import { useAction, useApi, useGoOn, useSession } from "../../hooks.js";
+import { placeAfter, useAction, useApi, useGoOn, useSession } from "../../hooks.js";
 import { ActionButton, Button, DialogButton, Field, Form } from "../../parts/controls.js";
 import { Badge, List } from "../../parts/facts.js";
 import { Screen, Section } from "../../parts/screen.js";
@@ -32,7 +32,7 @@ export function Draft({ id }: { id: string }): ReactNode {
 }
 
 function Review({
-  draft: { id, feedback },
+  draft: { id, feedback, isRollback, isOvertaken },
   review,
 }: {
   draft: DraftView;
@@ -48,8 +48,9 @@ function Review({
   );
   const accept = useAction(
     () => send("POST /drafts/{id}/accept", { subject: id, body: { digest: review.digest } }),
-    goOn,
+    (answer) => answer.ok && goOn(answer),
   );
+  const changed = accept.answer?.ok === false && placeAfter(accept.answer);
   const settled = rulings.filter((one) => one !== undefined);
   const rule = (index: number, example: Case): void => {
     const next = review.disputes.map((_, at) => (at === index ? example : rulings[at]));
@@ -64,6 +65,17 @@ function Review({
           <h2>Its author has been asked for changes</h2>
           <List of={feedback} />
         </div>
+      )}
+      {isOvertaken && (
+        <p className="box bad">
+          The saved tool has changed since this draft was begun, so this cannot be accepted. Copy
+          what you need of its source, and reject it.
+        </p>
+      )}
+      {isRollback && (
+        <p className="box warn">
+          This is a rollback. Accepting it also cancels the tool’s waiting runs.
+        </p>
       )}
       <Summary of={review} />
       {open > 0 && (
@@ -81,7 +93,16 @@ function Review({
             />
           </Section>
           <section className="decision" aria-label="Decision">
-            <Trouble of={accept.answer ?? reply.answer} />
+            <Trouble of={accept.answer} />
+            <Trouble of={reply.answer} />
+            {changed && (
+              <p role="alert" className="box bad">
+                <span>
+                  Nothing was saved, as the draft has changed since it was shown.{" "}
+                  <Link href={changed}>Review it again</Link>
+                </span>
+              </p>
+            )}
             <div className="actions">
               <Reject id={id} name={review.name} />
               {review.hasAuthor && (
@@ -104,7 +125,7 @@ function Review({
                   Settle {settled.length} of {open}
                 </Button>
               ) : (
-                <ActionButton tone="primary" action={accept}>
+                <ActionButton tone="primary" action={accept} disabled={isOvertaken}>
                   {open > 0 ? `Accept, with ${plural(open, "dispute")} open` : "Accept"}
                 </ActionButton>
               )}

@@ -56,7 +56,12 @@ export function Evidence({ of: review }: { of: ReviewView }): ReactNode {
             No case reached {tests.untestedText}, marked <span className="mark">!</span> below.
           </p>
         )}
-        <Source label="impl.ts" {...{ source, previous }} untested={tests.untested} />
+        <Source
+          label="impl.ts"
+          source={source}
+          previous={review.replaces || previous !== source ? previous : undefined}
+          untested={tests.untested}
+        />
         {shared.map(({ file, ...texts }) => (
           <Source key={file} label={file} {...texts} />
         ))}

@@ -26,6 +26,7 @@ export function TryIt({ id, review, onKeep }: Props): ReactNode {
         <p className="hint">This run is real. You are asked before each thing that it does.</p>
       )}
       <RequestForm
+        keptAs={`try ${review.digest}`}
         schema={review.requestSchema}
         example={review.tests.cases[0]?.written.request}
         label="Try it"
@@ -38,7 +39,7 @@ export function TryIt({ id, review, onKeep }: Props): ReactNode {
   );
 }
 
-function Trial({ id, onKeep }: Omit<Props, "review">): ReactNode {
+export function Trial({ id, onKeep }: { id: string; onKeep?: Props["onKeep"] }): ReactNode {
   const stop = useAction(() => send("DELETE /jobs/{id}", { subject: id }));
   const job = useJob(id);
   if (stop.answer?.ok) return <p role="status">It was stopped.</p>;
@@ -66,7 +67,7 @@ function Trial({ id, onKeep }: Omit<Props, "review">): ReactNode {
             />
           )}
           {end && kept?.ok === false && <p className="hint lines">{kept.error.message}</p>}
-          {end && kept?.ok && (
+          {end && onKeep && kept?.ok && (
             <div className="box">
               <Cases of={[kept.value]} />
               <p className="hint">

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import type { Diagnostic } from "#core";
 import type { Answer, ReviewView, ToolView } from "#web/wire";
 import { failure, send } from "../../client.js";
@@ -45,7 +46,13 @@ export function Write({ saved }: { saved?: ToolView }): ReactNode {
   const submit = useAction(
     () => {
       const { rows, ...written } = tool;
-      const body = { ...written, name: tool.name.trim(), examples: casesFrom(rows), replace };
+      const body = {
+        ...written,
+        name: tool.name.trim(),
+        examples: casesFrom(rows),
+        replace,
+        basedOn: saved?.digest,
+      };
       return send("POST /tools", { body });
     },
     (answer) => {
@@ -94,6 +101,9 @@ export function Write({ saved }: { saved?: ToolView }): ReactNode {
       </div>
       <Examples rows={tool.rows} onChange={(rows) => setTool({ ...tool, rows })} />
       <Trouble of={submit.answer} />
+      {!saved && submit.answer?.ok === false && submit.answer.error.code === "exists" && (
+        <Link href={`/tools/${tool.name.trim()}/edit`}>Edit that tool</Link>
+      )}
       <div>
         <Button tone="primary" isBusy={submit.isBusy}>
           Send to review
@@ -119,8 +129,9 @@ function Verdict({ of: checked }: { of: Answer<ReviewView> }): ReactNode {
       {review && (
         <div className="box">
           <h2>
-            <span className="tick">✓</span> It passes the check, and may
+            <span className="tick">✓</span> It passes the check
           </h2>
+          <h3>It may</h3>
           <PowersView of={review} />
           {review.findings.map(({ title, items }) => (
             <div key={title}>

@@ -36,7 +36,7 @@ export default function Charts({ buckets }: { buckets: RunBucket[] }): ReactNode
         title="Mean duration"
         measure="ms"
         format={formatTime}
-        total={runs && sum((one) => one.ms * one.runs) / runs}
+        total={sum((one) => one.ms * one.ended) / (sum((one) => one.ended) || 1)}
       />
       <Chart
         {...{ buckets }}

@@ -6,6 +6,7 @@ import { useAction } from "../../hooks.js";
 import { Button, DialogButton } from "../../parts/controls.js";
 import { Effect } from "../../parts/facts.js";
 import { Outcome } from "../../parts/outcome.js";
+import { Trouble } from "../../parts/states.js";
 
 /** What a run waits for, and how it went on. */
 export function Pause({ run }: { run: RunView }): ReactNode {
@@ -15,7 +16,12 @@ export function Pause({ run }: { run: RunView }): ReactNode {
   // What was decided on stays on the screen until the person asks for the next, so that a pause
   // which comes while they read can never get the click that was meant for this one.
   const [shown, setShown] = useState(waits ? run : undefined);
-  const isNext = waits && (!shown || shown.pause?.id !== pause?.id);
+  const [seenId, setSeenId] = useState(waits && (pause?.id ?? id));
+  const isNext = waits && seenId !== (pause?.id ?? id);
+  const showNext = (): void => {
+    setShown(run);
+    setSeenId(pause?.id ?? id);
+  };
 
   async function resume(body: Resumption): Promise<Answer<Json>> {
     const answer = await send("POST /runs/{id}/resume", { subject: shown?.pause?.id ?? id, body });
@@ -27,9 +33,14 @@ export function Pause({ run }: { run: RunView }): ReactNode {
   const isPaused = outcome?.ok === false && outcome.error.code === "paused";
   return (
     <>
-      {outcome && !isPaused && (!outcome.ok || run.result === undefined) && (
-        <Outcome of={outcome} />
-      )}
+      {outcome &&
+        !isPaused &&
+        (outcome.ok && run.result === undefined ? (
+          <Outcome of={outcome} />
+        ) : (
+          outcome.ok === false &&
+          outcome.error.message !== run.errorMessage && <Trouble of={outcome} />
+        ))}
       {shown && !/succeeded|failed|cancelled/.test(status) && (
         <div className="box warn">
           <h2>
@@ -48,8 +59,7 @@ export function Pause({ run }: { run: RunView }): ReactNode {
       {isNext && (
         <p role="status" className="box warn">
           <span>
-            It now waits for another decision.{" "}
-            <Button onClick={() => setShown(run)}>Show it</Button>
+            It now waits for another decision. <Button onClick={showNext}>Show it</Button>
           </span>
         </p>
       )}

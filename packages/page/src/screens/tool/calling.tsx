@@ -5,15 +5,17 @@ import { BASE } from "../../client.js";
 import { Pre } from "../../parts/facts.js";
 import { Section } from "../../parts/screen.js";
 
-export function Calling({ name, signature, docstring, cases }: ToolView): ReactNode {
+export function Calling({ name, signature, docstring, effects, cases }: ToolView): ReactNode {
   const request = JSON.stringify(cases[0]?.written.request ?? {});
-  const address = shellWord(`${location.origin}${BASE}/api/tools/${name}/run`);
+  const address = shellWord(
+    `${location.origin}${BASE}/api/tools/${name}/run${effects.length > 0 ? "?durable=true" : ""}`,
+  );
   const server = { command: "toolkiln", args: ["mcp"] };
   const ways = {
     "Its type": signature,
     "From code": `import { runTool } from "toolkiln";\n\nconst result = await runTool("${name}", ${request});`,
     "From the command line": `toolkiln run ${name} ${shellWord(request)}`,
-    "Over HTTP": `curl ${address} \\\n  --header "Authorization: Bearer $TOOLKILN_UI_TOKEN" \\\n  --data-raw ${shellWord(request)}`,
+    "Over HTTP": `curl ${address} \\\n  --header "Authorization: Bearer $TOKEN" \\\n  --data-raw ${shellWord(request)}`,
     "From an MCP client": JSON.stringify({ mcpServers: { toolkiln: server } }, null, 2),
   };
   return (

@@ -43,27 +43,30 @@ export function Tool({ name, tab }: { name: string; tab?: string }): ReactNode {
       }
       actions={tool && may("reviewer") && <Changes name={name} />}
     >
-      <Loaded from={fetched}>
-        {(tool) => (
-          <>
-            <p className="lead lines">{tool.purpose}</p>
-            {tool.trouble && <Unready {...tool} />}
-            <Tabs label="This tool" links={links} />
-            {tab === "source" ? (
-              <Source label="impl.ts" source={tool.source} />
-            ) : tab === "cases" ? (
-              <Tests {...tool} />
-            ) : tab === "versions" ? (
-              <Versions name={name} />
-            ) : tab === "call" ? (
-              <Calling {...tool} />
-            ) : (
-              <Running {...tool} />
-            )}
-          </>
-        )}
-      </Loaded>
-      {isGone && <Versions name={name} isRemoved />}
+      {isGone ? (
+        <Versions name={name} />
+      ) : (
+        <Loaded from={fetched}>
+          {(tool) => (
+            <>
+              <p className="lead lines">{tool.purpose}</p>
+              {tool.trouble && <Unready {...tool} />}
+              <Tabs label="This tool" links={links} />
+              {tab === "source" ? (
+                <Source label="impl.ts" source={tool.source} />
+              ) : tab === "cases" ? (
+                <Tests {...tool} />
+              ) : tab === "versions" ? (
+                <Versions name={name} />
+              ) : tab === "call" ? (
+                <Calling {...tool} />
+              ) : (
+                <Running {...tool} />
+              )}
+            </>
+          )}
+        </Loaded>
+      )}
     </Screen>
   );
 }
@@ -133,6 +136,7 @@ function Running(tool: ToolView): ReactNode {
       </div>
       {useSession().may("runner") ? (
         <RequestForm
+          keptAs={`run ${tool.digest}`}
           schema={requestSchema}
           example={example}
           label="Run"

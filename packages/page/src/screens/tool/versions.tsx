@@ -6,8 +6,7 @@ import { Button } from "../../parts/controls.js";
 import { Badge, When } from "../../parts/facts.js";
 import { Loaded, Trouble } from "../../parts/states.js";
 
-/** With `isRemoved`, there may be none, and that needs no words. */
-export function Versions({ name, isRemoved }: { name: string; isRemoved?: boolean }): ReactNode {
+export function Versions({ name }: { name: string }): ReactNode {
   const fetched = useApi("GET /tools/{name}/versions", { subject: name });
   const [opened, setOpened] = useState<number>();
   const rollback = useAction(
@@ -15,11 +14,13 @@ export function Versions({ name, isRemoved }: { name: string; isRemoved?: boolea
     useGoOn(),
   );
   const decides = useSession().may("reviewer");
-  if (isRemoved && !fetched.answer?.ok) return null;
   return (
     <Loaded from={fetched}>
       {(versions) => (
         <>
+          {!versions.some(({ current }) => current) && (
+            <p className="box warn">This tool was removed. A rollback brings it back.</p>
+          )}
           <Trouble of={rollback.answer} />
           {versions
             .map(({ version, createdAt, current, source }, index) => {

@@ -66,7 +66,7 @@ export async function decideProposal(
         tried = await tryIt(proposal, trial);
         break;
       case "keep": {
-        const example = tried && (await keepTrial(tried, proposal));
+        const example = tried && (await keepTrial(tried));
         if (example) return approve({ examples: [example] });
         break;
       }

@@ -4,12 +4,11 @@ import {
   attempt,
   type Case,
   type CaseResult,
-  caseKey,
   formatDollars,
   type Options,
   type Proposal,
 } from "#core";
-import { sameDemand, tryProposal } from "#toolbox";
+import { tryProposal } from "#toolbox";
 import { labelled } from "../views/layout.js";
 import { errorView, valueText } from "../views/outcome.js";
 import { caseView } from "../views/tests.js";
@@ -38,13 +37,10 @@ export async function tryIt(proposal: Proposal, options: Options): Promise<Trial
 }
 
 /** The case holds real replies and is likely to go into git, so the person sees it first. */
-export async function keepTrial(trial: Trial, { tests }: Proposal): Promise<Case | undefined> {
+export async function keepTrial(trial: Trial): Promise<Case | undefined> {
   const made = await attempt(trial);
   if (!made.ok) return void show([...errorView(paint, made.error), ""]);
   const kept = made.value;
-  if (tests.cases.some((one) => caseKey(one) === caseKey(kept) && sameDemand(one, kept)))
-    return void show(["The draft has that case already.", ""]);
-
   show([
     "",
     ...labelled(paint, "Case", caseView(paint, kept)),
