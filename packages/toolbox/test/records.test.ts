@@ -53,7 +53,8 @@ test("a summary has who, what and each effect, and no query, body, request or re
     { effect: "std::read", target: "b.txt", decision: "denied", outcome: "failed" },
     { effect: "std::call", target: "echo" },
   ]);
-  expect(allText(box.home)).not.toContain("private");
+  expect(allText(join(box.home, ".toolkiln-records"))).toContain("busy");
+  expect(allText(join(box.home, ".toolkiln-records"))).not.toContain("private");
   const [nested] = okValue(await box.listRuns());
   expect(nested).toMatchObject({ name: "echo", parent: runId, by: "ada" });
   expect(

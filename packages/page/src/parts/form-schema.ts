@@ -31,6 +31,7 @@ export function forForm(schema: JsonSchema): Part {
     ...(branches ? { anyOf: branches.map((branch) => named(forForm(Object(branch)))) } : { type }),
     // A type that the library does not know gets our advice to use JSON, where none gets no field.
     ...(isAny && { type: "any" as Part["type"] }),
+    ...(type === "null" && { default: null }),
     ...("const" in part && { readOnly: true }),
     ...(properties && { properties: eachOf(properties) }),
     ...(definitions && { definitions: eachOf(definitions) }),
