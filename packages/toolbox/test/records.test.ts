@@ -264,3 +264,20 @@ test.runIf(process.platform === "linux")(
     expect(held()).toEqual([]);
   },
 );
+
+test.each(["listRuns", "getRun", "listAudit"])(
+  "a caller that polls with %s and never sleeps still lets the event loop turn",
+  async (read) => {
+    const box = testToolbox();
+    await save(box, "echo", ECHO);
+    const { runId } = await box.runTool("echo", { n: 1 });
+    const poll = async () => okValue(await box[read](read === "getRun" ? runId : {}));
+    await poll();
+    let turned = false;
+    setImmediate(() => {
+      turned = true;
+    });
+    for (let polls = 0; polls < 20_000 && !turned; polls++) await poll();
+    expect(turned).toBe(true);
+  },
+);

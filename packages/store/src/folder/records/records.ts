@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type AuditEntry, type RunRecord, rootRunId, startOfRun } from "#core";
+import { type AuditEntry, type RunRecord, rootRunId, sliced, startOfRun } from "#core";
 import type {
   Hold,
   JournalEntry,
@@ -98,7 +98,7 @@ export class SqliteRecords implements Records {
   }
 
   async get(id: string): Promise<StoredRun | undefined> {
-    return this.reading<StoredRun | undefined>(undefined, (database) => {
+    return this.browsing<StoredRun | undefined>(undefined, (database) => {
       const [row] = database.rows<RunRow>(
         "SELECT * FROM runs LEFT JOIN details USING (id) WHERE id = ?",
         id,
@@ -142,7 +142,7 @@ export class SqliteRecords implements Records {
       FROM ${replayable ? "details JOIN runs" : "runs LEFT JOIN details"} USING (id)
       WHERE ${[replayable ? "summary ->> 'replayable'" : "true", ...tests.map(([test]) => test)].join(" AND ")}
       ORDER BY id DESC LIMIT ?`;
-    return this.reading([], (database) =>
+    return this.browsing([], (database) =>
       database
         .rows<RunRow>(sql, ...tests.map(([, value]) => value), limit)
         .map((row) => recordOf(database, row)),
@@ -179,7 +179,7 @@ export class SqliteRecords implements Records {
 
   async audit({ name, limit = -1 }: { name?: string; limit?: number }): Promise<AuditEntry[]> {
     const sql = `SELECT entry FROM audit ${name ? "WHERE name = ?" : ""} ORDER BY number DESC LIMIT ?`;
-    const rows = this.reading([], (database) =>
+    const rows = await this.browsing([], (database) =>
       database.rows<{ entry: string }>(sql, ...(name ? [name] : []), limit),
     );
     return rows.map(({ entry }) => JSON.parse(entry));
@@ -198,6 +198,11 @@ export class SqliteRecords implements Records {
     if (database.written <= this.retention.megabytes * 2 ** 20 * PRUNE_AFTER) return;
     findInterrupted(database);
     if (!prune(database, this.retention)) database.written = 0;
+  }
+
+  /** SQLite answers at once, so a caller that asks again and again would keep the event loop to itself. */
+  private browsing<T>(absent: NoInfer<T>, read: (database: Database) => T): Promise<T> {
+    return sliced(() => this.reading(absent, read), this.path);
   }
 
   /** Makes no file, and never shows a dead process's run as running. */
