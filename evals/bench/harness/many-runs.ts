@@ -5,7 +5,10 @@ import { leastRunId, RECORDS_FOLDER, unwrap } from "#core";
 import type { Toolbox } from "#toolkiln";
 import { REQUEST, SMALL_TOOL } from "./small-tool.js";
 
-/** One real run's record is copied, as if the tool had run once a second. Gives the ids, oldest first. */
+/** Collecting a million ids at once would be taken for a stall of Toolkiln's. */
+const BATCH = 2000;
+
+/** One real run's record is copied, as if the tool had run once a second. Gives the latest 50 ids. */
 export async function recordRuns(
   toolbox: Toolbox & { home: string },
   count: number,
@@ -15,16 +18,15 @@ export async function recordRuns(
   const folder = join(toolbox.home, RECORDS_FOLDER);
   const database = new Database(join(folder, readdirSync(folder).sort()[0] as string));
   const now = Date.now();
-  const ids = Array.from(
-    { length: count - 1 },
-    (_, n) => leastRunId(now - (count - n) * 1000) + runId.slice(9),
-  );
-  database
-    .prepare(`
-      INSERT INTO runs (id, name, version, status, ended, cost, summary)
-      SELECT value, name, version, status, ended, cost, json_set(summary, '$.id', value)
-      FROM json_each(?), runs WHERE runs.id = ?`)
-    .run(JSON.stringify(ids), runId);
+  const idOf = (age: number): string => leastRunId(now - age * 1000) + runId.slice(9);
+  const copy = database.prepare(`
+    INSERT INTO runs (id, name, version, status, ended, cost, summary)
+    SELECT value, name, version, status, ended, cost, json_set(summary, '$.id', value)
+    FROM json_each(?), runs WHERE runs.id = ?`);
+  for (let age = count - 1; age > 0; age -= BATCH) {
+    const ids = Array.from({ length: Math.min(age, BATCH) }, (_, n) => idOf(age - n));
+    copy.run(JSON.stringify(ids), runId);
+  }
   database.close();
-  return [...ids, runId];
+  return [runId, ...Array.from({ length: 49 }, (_, n) => idOf(n + 1))];
 }

@@ -45,6 +45,6 @@ async function lister(toolbox: Toolbox & { home: string }, count: number): Promi
   const list = async (): Promise<string[]> => unwrap(await toolbox.listRuns()).map(({ id }) => id);
   return {
     label: `of ${count.toLocaleString("en")}`,
-    sample: timed(watched(list), ids.slice(-50).reverse()),
+    sample: timed(watched(list), ids),
   };
 }
